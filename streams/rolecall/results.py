@@ -1,0 +1,175 @@
+"""The results that rolecall gives, and their JSON form. What the input cannot show is null, never zero."""
+
+import base64
+from hashlib import blake2b
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from rolecall.events import ClosedBy, Genre, Role
+from rolecall.limits import MAX_EVENT_BYTES
+
+# Half the event limit, so that the result still fits a Kafka message in base64.
+MAX_ORIGINAL_BYTES = MAX_EVENT_BYTES // 2
+
+
+class NameEvidence(Struct, frozen=True, gc=False):
+    """Why a speaker has a name: `stated` by a user or the source, or else the kind of utterance that shows it."""
+
+    kind: str
+    seq: int | None = None
+    text: str | None = None
+
+
+class Speaker(Struct, frozen=True, gc=False, kw_only=True):
+    """One speaker's label and counts. Times are in seconds."""
+
+    speaker: str
+    role: Role
+    confidence: float
+    role_stated: bool
+    leader_score: float
+    name: str | None
+    name_evidence: NameEvidence | None
+    title: str | None
+    words: int
+    utterances: int
+    turns: int
+    questions: int | None
+    talk_time: float
+    longest_turn: float
+    span: float
+    times_estimated: bool
+    words_per_minute: float | None
+    word_share: float
+    utterance_share: float
+    turn_share: float
+    talk_share: float
+    longest_turn_share: float
+    span_share: float
+    overlaps_made: int | None
+    overlaps_suffered: int | None
+    interruptions_made: int | None
+    interruptions_suffered: int | None
+    follows: dict[str, int]
+    """How many of this speaker's turns came straight after each other speaker's."""
+    topics_opened: int
+    signature_score: float
+    conversational_score: float
+    signature_phrases: list[str]
+
+
+class Topic(Struct, frozen=True, gc=False):
+    """One segment of a conversation. `seq` and `speaker` are those of its first utterance."""
+
+    seq: int
+    start: float | None
+    end: float | None
+    times_estimated: bool
+    speaker: str | None
+    keywords: list[str]
+
+
+class _Result(Struct, tag_field="type", kw_only=True, gc=False):
+    id: str = ""
+    """A hash of all the other fields, by which readers drop repeats."""
+
+
+class TopicShift(_Result, tag="topic_shift", kw_only=True):
+    """A new topic began at `seq`, as found on reading `detected_at_seq`, at most 30 utterances later."""
+
+    conversation_id: str
+    seq: int
+    detected_at_seq: int
+    start: float | None
+    times_estimated: bool
+    speaker: str | None
+    keywords: list[str]
+    confidence: float
+    genre: Genre
+    language: str
+
+
+class Snapshot(_Result, tag="snapshot", kw_only=True):
+    """Who seems to be what, on reading `seq`."""
+
+    conversation_id: str
+    seq: int
+    title: str | None
+    genre: Genre
+    language: str
+    leader: str | None
+    speakers: list[Speaker]
+    topic_mixture: list[float]
+
+
+class ModelInfo(Struct, frozen=True, gc=False):
+    """Which model gave a result, and by which methods."""
+
+    name: str
+    shifts: str
+    labeller: str
+    """`trained`, `structure` (in a language that the model does not know), `clusters` or `rule`."""
+
+
+class Labels(_Result, tag="labels", kw_only=True):
+    """The verdict on a closed conversation. A higher `revision` replaces a lower one."""
+
+    conversation_id: str
+    revision: int
+    status: Literal["provisional", "revised"]
+    closed_by: ClosedBy
+    title: str | None
+    genre: Genre
+    language: str
+    leader: str | None
+    speakers: list[Speaker]
+    topics: list[Topic]
+    utterances: int
+    words: int
+    model: ModelInfo
+    warnings: list[str]
+
+
+class Rejected(_Result, tag="rejected", kw_only=True):
+    """An event or a file that could not be used. `original` holds its bytes: as text if they are UTF-8."""
+
+    conversation_id: str | None
+    reason: str
+    source: str
+    original: str
+    original_encoding: Literal["utf-8", "base64"]
+    truncated: bool
+
+
+Result = TopicShift | Snapshot | Labels | Rejected
+
+encode_result = msgspec.json.Encoder().encode
+decode_result = msgspec.json.Decoder(Result).decode
+
+_R = TypeVar("_R", bound=_Result)
+
+
+def identified(result: _R) -> _R:
+    """Fill in the `id` of a new result."""
+    result.id = blake2b(encode_result(result), digest_size=16).hexdigest()
+    return result
+
+
+def rejection(reason: str, source: str, original: bytes = b"", conversation_id: str | None = None) -> Rejected:
+    """Say that something from `source`, such as `talk.jsonl:12`, cannot be used."""
+    kept = original[:MAX_ORIGINAL_BYTES]
+    text = kept.decode(errors="replace")
+    # Control characters grow sixfold in JSON.
+    is_text = text.encode() == kept and len(encode_result(text)) <= MAX_ORIGINAL_BYTES * 4 // 3
+    return identified(
+        Rejected(
+            conversation_id=conversation_id,
+            reason=reason,
+            source=source,
+            original=text if is_text else base64.b64encode(kept).decode(),
+            original_encoding="utf-8" if is_text else "base64",
+            truncated=len(kept) < len(original),
+        )
+    )
