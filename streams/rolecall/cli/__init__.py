@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rolecall.cli.convert import convert
 from rolecall.errors import RolecallError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(convert)
 
 
 def main() -> None:

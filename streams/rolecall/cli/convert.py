@@ -1,0 +1,33 @@
+"""`rolecall convert`: prints any transcript as events."""
+
+import sys
+
+import typer
+
+from rolecall.cli.options import Files, InputFormat
+
+
+def convert(files: Files, input_format: InputFormat = None) -> None:
+    """Print transcripts as events, one JSON object a line."""
+    import msgspec
+
+    from rolecall.errors import InputError
+    from rolecall.events import Open
+    from rolecall.readers import find_files, read
+
+    encode_lines = msgspec.json.Encoder().encode_lines
+    has_input = has_failed = False
+    for path in find_files(files):
+        has_input = True
+        for batch in read(path, input_format):
+            sys.stdout.buffer.write(encode_lines(batch.events))
+            sys.stdout.buffer.flush()
+            for warning in (warning for event in batch.events if type(event) is Open for warning in event.warnings):
+                typer.echo(f"rolecall: {batch.source}: warning: {warning}", err=True)
+            for rejected in batch.rejected:
+                has_failed = True
+                typer.echo(f"rolecall: {rejected.source}: {rejected.reason}", err=True)
+    if not has_input:
+        raise InputError(f"no transcripts in {', '.join(map(str, files))}")
+    if has_failed:
+        raise typer.Exit(1)

@@ -1,0 +1,145 @@
+"""Reads a file that is understood as a whole, which is any but a stream of events or live messages."""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rolecall.errors import InputError
+from rolecall.readers.assemble import assemble
+from rolecall.readers.batch import Batch
+from rolecall.readers.event_lines import read_event_lines
+from rolecall.readers.formats import JSON_FORMATS, TEXT_FORMATS, find_json_format
+from rolecall.readers.reading import line_layout
+from rolecall.readers.source import Source, describe, name_conversation, to_text
+from rolecall.readers.speech import Transcript
+from rolecall.results import rejection
+
+_HEAD = 20_000  # characters, from which a text format is recognised
+
+
+def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
+    if input_format == "docx" or data.startswith(b"PK\x03\x04"):
+        from rolecall.readers.text.word import read_docx
+
+        return _batches(path, name_conversation(path, data), "docx", partial(read_docx, data))
+    if data.startswith(b"%PDF"):
+        raise InputError("PDF is not supported: save the transcript as text or docx")
+    text = to_text(data)
+    conversation_id = name_conversation(path, text.encode())
+    if input_format in ("events", "live", *JSON_FORMATS) or (input_format is None and _is_json(text)):
+        return _read_json(path, text, conversation_id, input_format)
+    name = input_format or _text_format(text[:_HEAD])
+    if name == "ctm":
+        from rolecall.readers.text.nist import read_ctm
+
+        return _batches(path, conversation_id, name, partial(read_ctm, text, path))
+    return _batches(path, conversation_id, name, partial(TEXT_FORMATS[name].load(), text))
+
+
+def _is_json(text: str) -> bool:
+    """A transcript may open with a bracket too: `[00:01] Ada: ...`."""
+    opening = "".join(text[:_HEAD].split())
+    return opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "[")
+
+
+def _text_format(head: str) -> str:
+    from rolecall.readers.text.subtitles import is_subtitles
+
+    if head.lstrip().startswith("Scenarist_SCC"):
+        return "scc"
+    if is_subtitles(head):
+        return "vtt" if head.lstrip().startswith("WEBVTT") else "srt"
+    if head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html", "<tt ", "{\\rtf")):
+        raise InputError("HTML, XML and RTF are not supported: save the transcript as plain text, WebVTT or docx")
+    from rolecall.readers.text.nist import nist_format
+    from rolecall.readers.text.table import is_table
+
+    return "csv" if is_table(head) else nist_format(head) or "text"
+
+
+def _read_json(path: Path, text: str, conversation_id: str, input_format: str | None) -> Iterator[Batch]:
+    values, fault = _json_values(text)
+    items = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    found = None
+    if len(values) == 1 and isinstance(values[0], dict) and not fault and input_format not in ("events", "live"):
+        found = find_json_format(values[0], input_format)
+    if found is None and input_format not in JSON_FORMATS:
+        lines = text if fault else "\n".join(json.dumps(item, ensure_ascii=False) for item in items)
+        if stream := _read_lines(path, lines.encode(errors="replace"), conversation_id, input_format):
+            return stream
+    if fault:
+        raise InputError(fault)
+    name, document = found or _listed_format(items, input_format)
+    return _batches(path, conversation_id, name, partial(JSON_FORMATS[name].load(), document))
+
+
+def _json_values(text: str) -> tuple[list[Any], str | None]:
+    """The values that stand one after another, and what is wrong with the next. Unlike msgspec, `json` takes NaN."""
+    values, position = [], 0
+    decode = json.JSONDecoder(strict=False).raw_decode
+    skip_space = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
+    try:
+        while (position := skip_space(text, position).end()) < len(text):
+            value, position = decode(text, position)
+            values.append(value)
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError as error:
+        return values, f"not valid JSON: {error}"
+    return values, None
+
+
+def _listed_format(items: list[Any], input_format: str | None) -> tuple[str, dict[str, Any]]:
+    """A bare list is taken for the list of segments, or of chunks."""
+    if input_format and len(items) == 1 and isinstance(items[0], dict) and "text" not in items[0]:
+        return input_format, items[0]
+    found = find_json_format({"segments": items, "chunks": items}, input_format)
+    if found is None:
+        raise InputError(f"the file is not in the {input_format} format")
+    return found
+
+
+def _read_lines(path: Path, lines: bytes, conversation_id: str, input_format: str | None) -> Iterator[Batch] | None:
+    """Events or live messages that could not stream: they are in an array, say, or in UTF-16."""
+    layouts = (line_layout(line.strip()) for line in lines.split(b"\n", 1000)[:1000])
+    layout = next(filter(None, layouts), {"events": "events", "live": "messages"}.get(input_format or ""))
+    chunks = Source(path, io.BytesIO(lines), is_live=False).chunks()
+    if layout == "messages":
+        from rolecall.readers.live.capture import message_lines, read_capture
+
+        return read_capture(describe(path), message_lines(chunks), lambda _: conversation_id)
+    if layout:
+        return read_event_lines(describe(path), chunks, None if layout == "events" else conversation_id)
+    return None
+
+
+def _batches(path: Path, conversation_id: str, name: str, read: Callable[[], list[Transcript]]) -> Iterator[Batch]:
+    source = describe(path)
+    transcripts = _explained(name, read)
+    for number, transcript in enumerate(transcripts, 1):
+        own_id = transcript.conversation_id or conversation_id + (f"-{number}" if len(transcripts) > 1 else "")
+        try:
+            events = _explained(name, partial(assemble, transcript, own_id))
+            if not events:
+                raise InputError("; ".join([f"no speech found in this {name} transcript", *transcript.warnings]))
+            yield Batch(source, events)
+        except InputError as error:
+            if len(transcripts) == 1:
+                raise
+            shown_id = own_id[:100].encode(errors="replace").decode()
+            yield Batch(source, rejected=[rejection(str(error), source, conversation_id=shown_id)])
+    if not transcripts:
+        raise InputError(f"no speech found in this {name} transcript")
+
+
+def _explained(name: str, step: Callable[[], Any]) -> Any:
+    """Readers trust the shape of their format, and this says so when a file breaks it."""
+    try:
+        return step()
+    except KeyError as error:
+        raise InputError(f"not a valid {name} transcript: the field {error} is missing") from None
+    except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"not a valid {name} transcript: {error!a}") from None

@@ -1,0 +1,52 @@
+"""Finds the transcripts in folders."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+_MEDIA = frozenset(
+    ".aac .aif .aiff .amr .avi .flac .m4a .m4v .mkv .mov .mp3 .mp4 .mpeg .mpg .oga .ogg .opus .sph .ts .wav .webm "  # noqa: SIM905
+    ".wma .wmv .gif .ico .jpeg .jpg .png .svg .webp".split()
+)
+_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
+
+
+def find_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Expand folders, in sorted order. Any other path passes as it is, unless it is a companion of another."""
+    given = list(paths)
+    companions = _companions(given)
+    for path in given:
+        if str(path) != "-" and path.is_dir():
+            yield from _walk(path)
+        elif path not in companions:
+            yield path
+
+
+def turns_beside(words: Path) -> Path:
+    """Where the RTTM of a CTM would be."""
+    return words.with_suffix(".RTTM" if words.suffix.isupper() else ".rttm")
+
+
+def _companions(paths: list[Path]) -> set[Path]:
+    return {turns_beside(path) for path in paths if path.suffix.lower() == ".ctm"}
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry for entry in listing if not _is_hidden(entry.name)), key=lambda entry: entry.name)
+    except OSError:
+        yield folder  # reading it reports the cause
+        return
+    paths = [folder / entry.name for entry in entries]
+    companions = _companions(paths)
+    for entry, path in zip(entries, paths, strict=True):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(path)
+        # A pipe would block for ever, and a link to a folder may loop. A broken link is reported when read.
+        elif (path.is_file() or not path.exists()) and path.suffix.lower() not in _MEDIA and path not in companions:
+            yield path
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES

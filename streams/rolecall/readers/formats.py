@@ -1,0 +1,90 @@
+"""The formats of whole documents: how each is recognised, and which function reads it."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from rolecall.readers.speech import Transcript
+from rolecall.readers.vendors import Json
+
+
+class Format(NamedTuple):
+    reader: str
+    """`module:function`, imported when first needed."""
+    signs: tuple[str, ...] = ()
+    """For JSON: paths of keys, any one of which marks the format. A list stands for its first few items."""
+
+    def load(self) -> Callable[[Any], list[Transcript]]:
+        module, _, function = self.reader.partition(":")
+        reader: Callable[[Any], list[Transcript]] = getattr(import_module(f"rolecall.readers.{module}"), function)
+        return reader
+
+
+# The first that fits is taken, so the particular come before the general.
+JSON_FORMATS = {
+    "aws-transcribe": Format("vendors.aws:read_transcribe", ("results.items", "results.channel_labels")),
+    "aws-call-analytics": Format("vendors.aws:read_call_analytics", ("Transcript.Content",)),
+    "aws-data-automation": Format("vendors.aws:read_data_automation", ("audio_segments.start_timestamp_millis",)),
+    "deepgram": Format("vendors.deepgram:read_deepgram", ("results.channels",)),
+    "speechmatics": Format("vendors.speechmatics:read_speechmatics", ("results.alternatives.content", "words.name")),
+    "google": Format(
+        "vendors.google:read_google",
+        ("results.alternatives", "results.*.transcript", "results.*.inlineResult", "results.*.inline_result"),
+    ),
+    "azure": Format("vendors.azure:read_azure", ("recognizedPhrases", "combinedPhrases", "phrases.offsetMilliseconds")),
+    "revai": Format("vendors.revai:read_revai", ("monologues",)),
+    "assemblyai": Format("vendors.assemblyai:read_assemblyai", ("audio_duration", "audio_url", "acoustic_model")),
+    "elevenlabs": Format("vendors.elevenlabs:read_elevenlabs", ("words.type", "words.speaker_id", "transcripts.words")),
+    "podcast-json": Format("records:read_podcast", ("segments.body",)),
+    "seglst": Format("records:read_seglst", ("segments.session_id",)),
+    "whisper-chunks": Format("vendors.whisper:read_chunks", ("speakers.timestamp", "chunks.timestamp")),
+    "whisper-cpp": Format("vendors.whisper:read_whisper_cpp", ("transcription.offsets",)),
+    "whisperx": Format("vendors.whisper:read_segments", ("segments.start", "segments.words")),
+    "records": Format("records:read_records", ("segments", "utterances")),
+}
+TEXT_FORMATS = {
+    "vtt": Format("text.subtitles:read_subtitles"),
+    "srt": Format("text.subtitles:read_subtitles"),
+    "scc": Format("text.scc:read_scc"),
+    "stm": Format("text.nist:read_stm"),
+    "csv": Format("text.table:read_table"),
+    "tsv": Format("text.table:read_table"),
+    "text": Format("text.prose:read_prose"),
+}
+NAMES = ("events", "live", *JSON_FORMATS, *TEXT_FORMATS, "ctm", "docx")
+
+# Other names for the same readers.
+ALIASES = {
+    "jsonl": "events",
+    "webvtt": "vtt",
+    "whisper": "whisperx",
+    "openai": "whisperx",
+    "aws": "aws-transcribe",
+    **dict.fromkeys(("plain", "txt", "otter", "meet"), "text"),
+}
+
+_ITEMS_TRIED = 5
+_ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript")
+
+
+def find_json_format(document: Json, wanted: str | None = None, depth: int = 2) -> tuple[str, Json] | None:
+    """A document's format, and the document without the envelopes that APIs put round it."""
+    for name, candidate in JSON_FORMATS.items():
+        if wanted in (None, name) and any(_has(document, sign.split(".")) for sign in candidate.signs):
+            return name, document
+    for key in _ENVELOPES if depth else ():
+        if isinstance(inner := document.get(key), dict) and (found := find_json_format(inner, wanted, depth - 1)):
+            return found
+    return None
+
+
+def _has(value: Any, path: list[str]) -> bool:
+    if not path:
+        return True
+    if isinstance(value, list):
+        return any(isinstance(item, dict) and _has(item, path) for item in value[:_ITEMS_TRIED])
+    if not isinstance(value, dict):
+        return False
+    if path[0] == "*":
+        return _has(list(value.values()), path[1:])
+    return path[0] in value and _has(value[path[0]], path[1:])

@@ -1,0 +1,100 @@
+"""Speaker labels: which mean nobody, which are names, and which mere words before a colon."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from rolecall.readers.speech import Person
+
+_NOBODY = frozenset(
+    {"", "uu", "unk", "unknown", "unknown speaker", "speaker unknown", "speaker_unknown", "unknown_speaker"}
+    | {"unidentified speaker", "unknown user", "speaker ?", "none", "null", "nan", "<na>", "n/a", "?", "pending"}
+)
+_FUNCTIONS = (
+    "host|co-?host|guest|soundbite|leader|participant|agent|customer|caller|client|operator|moderator|interviewer"
+    "|interviewee|reporter|narrator|announcer|anchor|chair|chairman|chairwoman|audience|question|answer|user|assistant"
+    "|clinician|patient|doctor|teacher|student|主持人|嘉宾|记者"
+)
+_is_function = re.compile(f"(?:the )?(?:{_FUNCTIONS})", re.IGNORECASE).fullmatch
+_is_anonymous = re.compile(
+    rf"(?:speaker|spkr?|channel|ch|voice|person|man|woman|male|female|说话人|发言人|{_FUNCTIONS})(?:[\W_]*\d+|[\W_]+\w)?"
+    r"|[a-z]?\d*|(?:unidentified|unknown)\b.*|all|both|crowd|multiple speakers|audience member|[\W\d]+|ch_\d+/.*",
+    re.IGNORECASE,
+).fullmatch
+_is_proper_name = re.compile(r"(?:[^\W\d_]|[ .'’-])+").fullmatch
+_PARTICLES = frozenset("al bin da de del della den der di du el la le of the van von y and &".split())  # noqa: SIM905
+_HEADINGS = frozenset(
+    "agenda aired attendees break chapter copyright date description duration episode file guests hosts http https "  # noqa: SIM905
+    "keywords language length link location meeting note notes participants present recorded recording source "
+    "speakers subject summary time title topic transcript transcription url".split()
+)
+_QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+
+
+def label(value: Any) -> str | None:
+    """A source's speaker label as text, or None for a placeholder. Speaker 0 is a speaker."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    return None if text.lower() in _NOBODY else text
+
+
+def person_behind(speaker: str, *, display_names: bool) -> Person:
+    """What a label itself says: `Ada Okafor` is a name, `AGENT` a title, and `SPEAKER_00` neither."""
+    if _is_function(speaker):
+        return Person(title=speaker)
+    if _is_anonymous(speaker):
+        return Person()
+    is_name = display_names or (_is_proper_name(speaker) and not speaker.islower() and not speaker.isupper())
+    return Person(name=speaker if is_name else None)
+
+
+def without_qualifiers(text: str) -> str:
+    """`FIELD (voice-over)` is `FIELD`."""
+    return _QUALIFIER.sub("", text).strip()
+
+
+def is_heading(text: str) -> bool:
+    """`Date:` and `Break:` look like labels, and are not."""
+    words = text.lower().split()
+    return 0 < len(words) <= 3 and all(word in _HEADINGS for word in words)
+
+
+def looks_like_name(text: str) -> bool:
+    """A few capitalised words, which a title may follow after a comma."""
+    name, _, title = without_qualifiers(text).partition(",")
+    words = name.split()
+    if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name):
+        return False
+    if title and not (title.isupper() or title.lstrip()[:1].isupper() or _is_function(title.strip())):
+        return False
+    if name[0] >= "\u2e80":  # scripts without capitals
+        return len(name) <= 8 and not any(mark in name for mark in "，。？！、")
+    return not words[0][0].islower() and all(not word[0].islower() or word in _PARTICLES for word in words)
+
+
+class LabelCensus:
+    """Counts what stands before a colon at the start of each cue or line, to tell `pk910:` from `the point is:`."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.labelled = 0
+        self.unlabelled = 0
+        self._names: dict[str, bool] = {}
+
+    def count(self, candidate: str | None) -> None:
+        if candidate is None:
+            self.unlabelled += 1
+        else:
+            self.labelled += 1
+            self.counts[candidate] += 1
+
+    def accepts(self, candidate: str) -> bool:
+        if candidate not in self._names:
+            self._names[candidate] = looks_like_name(candidate) or bool(_is_anonymous(candidate))
+        if self._names[candidate]:
+            return True
+        words = len(candidate.split())
+        if self.labelled >= 4 * self.unlabelled:
+            return not is_heading(candidate) and (words <= 5 or self.counts[candidate] > 1)
+        return words <= 3 and self.counts[candidate] > (1 if words == 1 else 2) and not is_heading(candidate)

@@ -1,0 +1,55 @@
+"""Makes an event of a message that does not name its conversation."""
+
+from typing import Any
+
+import msgspec
+
+from rolecall.errors import EventError
+from rolecall.events import EVENT_TYPES, Event, decode_event, event_from_fields
+from rolecall.limits import MAX_EVENT_BYTES
+
+
+def decode_message(key: str | None, value: bytes, connection: str | None) -> Event:
+    """One of our events, with `key` as its conversation, or a recogniser's message. Else raise `EventError`."""
+    from rolecall.readers.live.messages import is_cue, unwrap, vendor_of
+
+    if len(value) > MAX_EVENT_BYTES:
+        return decode_event(value)
+    try:
+        text = value.decode("utf-8-sig")
+    except UnicodeError:
+        raise EventError("the message is not UTF-8 text") from None
+    if not is_cue(text):
+        fields = _object(text.removeprefix("data:"))
+        if fields is None or vendor_of(unwrap(fields)) is None:
+            if fields is not None and "conversation_id" not in fields and not is_event(fields):
+                raise EventError(
+                    "neither an event, which needs conversation_id and text, nor a live message of "
+                    "Deepgram, AWS, AssemblyAI, Azure or Speechmatics"
+                )
+            return decode_unnamed_event(key, text.encode())
+        key = key or fields.get("conversation_id")
+    if not key:
+        raise EventError("a recogniser's message or a caption cue needs its conversation's id as the message key")
+    return event_from_fields({"type": "recogniser", "conversation_id": key, "message": text, "connection": connection})
+
+
+def decode_unnamed_event(conversation_id: str | None, data: bytes) -> Event:
+    """One of our events, which belongs to `conversation_id` unless it names another."""
+    fields = _object(data) if conversation_id and len(data) <= MAX_EVENT_BYTES else None
+    if fields is None or fields.get("conversation_id") is not None:
+        return decode_event(data)
+    return event_from_fields(fields | {"conversation_id": conversation_id})
+
+
+def is_event(fields: dict[str, Any]) -> bool:
+    """Whether these are the fields of one of our events, valid or not, leaving its conversation aside."""
+    return fields.get("type") in EVENT_TYPES or "text" in fields
+
+
+def _object(data: str | bytes) -> dict[str, Any] | None:
+    try:
+        fields = msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) else None

@@ -1,0 +1,179 @@
+"""Follows one conversation through its recogniser's finals, revisions and reconnects."""
+
+from hashlib import blake2b
+
+import msgspec
+
+from rolecall.events import Utterance
+from rolecall.limits import MAX_SECONDS
+from rolecall.readers.live.messages import Began, Final, Partial, Relabelled, parse_message
+from rolecall.readers.live.sessions import CLOCK_SLACK, Run, Session, Track, extent
+from rolecall.readers.regroup import LONG_PAUSE, Regrouper
+from rolecall.readers.speech import Piece
+from rolecall.readers.text.cues import Cue, CueReader
+
+_LONGEST_RUN = 200  # finals; bounds the work of one revision
+_CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
+
+
+class Listener:
+    def __init__(self, conversation_id: str) -> None:
+        self.ends_on_partial = False
+        """For a warning only: no utterance depends on it."""
+        self._conversation_id = conversation_id
+        self._seen: set[bytes] = set()
+        self._sessions: dict[tuple[str | None, str | None], Session] = {}
+        self._speaking_sessions = 0
+        self._open: dict[Run, tuple[Session, Track]] = {}
+        self._cues = CueReader()
+        self._last_cue_start = 0.0
+        self._heard_until = float("-inf")
+        self._next_seq = 0
+        self._outbox: list[Utterance] = []
+
+    def hear(self, message: str, connection: str | None) -> list[Utterance] | None:
+        has_changed = False
+        for update in parse_message(message):
+            self.ends_on_partial = isinstance(update, Partial)
+            if isinstance(update, Partial) or (isinstance(update, Final) and not any(p.text for p in update.pieces)):
+                continue
+            digest = blake2b(msgspec.json.encode((connection, update)), digest_size=12).digest()
+            if digest in self._seen:
+                continue
+            self._seen.add(digest)
+            has_changed = True
+            if isinstance(update, Began):
+                self._sessions[connection, None] = Session()
+            elif isinstance(update, Relabelled):
+                self._relabel(update, connection)
+            elif isinstance(update, Cue):
+                self._hear_cue(update, connection)
+            else:
+                self._hear_final(update, connection)
+        return self._collect() if has_changed else None
+
+    def flush(self) -> list[Utterance]:
+        for run in list(self._open):
+            self._close(run)
+        return self._collect()
+
+    def _collect(self) -> list[Utterance]:
+        utterances, self._outbox = self._outbox, []
+        return utterances
+
+    def _hear_final(self, final: Final, connection: str | None) -> None:
+        session = self._sessions.setdefault((connection, final.session), Session())
+        if track := session.tracks.get(final.channel):
+            if replaced := track.replaced_by(final):
+                replaced[0].pieces = final.pieces
+                self._redo(session, replaced[1])
+                return
+            times = extent(final.pieces)
+            if final.session is None and times and track.clock_went_back(*times):
+                session = self._sessions[connection, None] = Session()
+        self._add(session, final, diarized=True)
+
+    def _hear_cue(self, cue: Cue, connection: str | None) -> None:
+        session = self._sessions.setdefault((connection, None), Session(has_names=True))
+        if cue.start is not None:
+            if cue.start < min(self._last_cue_start / 2, self._last_cue_start - _CUE_DISORDER):
+                session = self._sessions[connection, None] = Session(has_names=True)
+            self._last_cue_start = cue.start
+        self._cues.survey(cue)
+        self._add(session, Final(self._cues.read(cue), key=""), diarized=False)
+
+    def _relabel(self, revision: Relabelled, connection: str | None) -> None:
+        session = self._sessions.get((connection, None), Session())
+        if known := session.tracks.get(None, Track()).finals.get(revision.key):
+            final, run = known
+            speakers = {word.start: word.speaker for word in revision.pieces}
+            for piece in final.pieces:
+                piece.speaker = speakers.get(piece.start) or revision.speaker
+            self._redo(session, run)
+
+    def _add(self, session: Session, final: Final, *, diarized: bool) -> None:
+        times = extent(final.pieces)
+        if not session.number:
+            self._speaking_sessions += 1
+            session.number = self._speaking_sessions
+            if times and times[0] < self._heard_until - (CLOCK_SLACK if times[0] > CLOCK_SLACK * 5 else 0):
+                session.offset = self._heard_until
+        track = self._track(session, final.channel)
+        if times:
+            self._close_runs_before(times[0] + session.offset, session, track)
+            track.recent.append(times)
+            track.heard_until = max(track.heard_until, times[1])
+            self._heard_until = max(self._heard_until, times[1] + session.offset)
+        run = track.open_run
+        if run is None:
+            run = track.open_run = Run(final.channel, self._regrouper(diarized), diarized)
+            if session.runs and not diarized:  # so that a caption which lingers is clipped
+                run.regrouper.follow(session.runs[-1].regrouper)
+            session.runs.append(run)
+            self._open[run] = session, track
+        run.finals.append(final)
+        track.finals[final.key] = final, run
+        run.regrouper.extend(final.pieces)
+        if final.ends_turn or run.regrouper.is_idle or len(run.finals) >= _LONGEST_RUN:
+            self._close(run)
+        else:
+            self._send(session, run, len(run.sent))
+
+    def _track(self, session: Session, channel: str | None) -> Track:
+        if channel not in session.tracks:
+            session.tracks[channel] = Track()
+            if len(session.tracks) == 2:  # only now do channels tell people apart
+                for run in session.runs:
+                    self._send(session, run, 0)
+        return session.tracks[channel]
+
+    def _regrouper(self, diarized: bool) -> Regrouper:
+        return Regrouper(diarized=diarized, overlaps=not diarized and self._cues.has_voices)
+
+    def _close_runs_before(self, time: float, session: Session, track: Track) -> None:
+        """A sentence left hanging on another channel or connection will not be continued."""
+        for run, (other_session, other) in list(self._open.items()):
+            margin = LONG_PAUSE if other_session is session else 0.0
+            if other is not track and other.heard_until + other_session.offset + margin <= time:
+                self._close(run)
+
+    def _close(self, run: Run) -> None:
+        session, track = self._open.pop(run)
+        track.open_run = None
+        run.regrouper.flush()
+        self._send(session, run, len(run.sent))
+
+    def _redo(self, session: Session, run: Run) -> None:
+        """Regroup a run whose words have changed. That also ends it, so later speech cannot shift its numbers."""
+        if run in self._open:
+            self._open.pop(run)[1].open_run = None
+        run.regrouper = self._regrouper(run.diarized)
+        for final in run.finals:
+            run.regrouper.extend(final.pieces)
+        run.regrouper.flush()
+        self._send(session, run, 0)
+
+    def _send(self, session: Session, run: Run, first: int) -> None:
+        """Bring the run's utterances up to date from `first` on: correct, add or retract."""
+        finished = run.regrouper.finished
+        for index in range(first, max(len(finished), len(run.sent))):
+            if index == len(run.sent):
+                run.sent.append(Utterance(self._conversation_id, "", self._next_seq))
+                self._next_seq += 1
+            sent = run.sent[index]
+            if index < len(finished):
+                utterance = self._utterance(finished[index], sent.seq, session, run)
+            else:
+                utterance = msgspec.structs.replace(sent, text="")
+            if utterance != sent:
+                run.sent[index] = utterance
+                self._outbox.append(utterance)
+
+    def _utterance(self, piece: Piece, seq: int | None, session: Session, run: Run) -> Utterance:
+        start, end = (
+            None if time is None else min(round(time + session.offset, 3), MAX_SECONDS)
+            for time in (piece.start, piece.end)
+        )
+        return Utterance(
+            self._conversation_id, piece.text, seq, session.speaker(run.channel, piece.speaker), start, end
+        )

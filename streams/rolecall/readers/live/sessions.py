@@ -1,0 +1,77 @@
+"""What is kept of a recogniser's connection, so that its words can be revised later."""
+
+import re
+from collections import deque
+
+from msgspec import Struct, field
+
+from rolecall.events import Utterance
+from rolecall.readers.live.messages import Final
+from rolecall.readers.regroup import Regrouper
+from rolecall.readers.speech import Piece
+from rolecall.readers.vendors.channels import channel_label
+
+CLOCK_SLACK = 1.0  # seconds by which consecutive finals may overlap
+_find_words = re.compile(r"[\u3400-\u9fff]|\w+").findall
+
+
+def extent(pieces: list[Piece]) -> tuple[float, float] | None:
+    times = [time for piece in pieces for time in (piece.start, piece.end) if time is not None]
+    return (min(times), max(times)) if times else None
+
+
+class Run(Struct, eq=False):
+    """Consecutive finals that begin and end between utterances, and so can be regrouped again by themselves."""
+
+    channel: str | None
+    regrouper: Regrouper
+    diarized: bool
+    finals: list[Final] = field(default_factory=list)
+    sent: list[Utterance] = field(default_factory=list)
+
+
+class Track(Struct):
+    """One audio channel."""
+
+    open_run: Run | None = None
+    finals: dict[str, tuple[Final, Run]] = field(default_factory=dict)
+    recent: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=32))
+    heard_until: float = float("-inf")
+
+    def replaced_by(self, final: Final) -> tuple[Final, Run] | None:
+        """After a reconnect, new speech can come under an old key, so a new version must resemble the old."""
+        known = self.finals.get(final.key)
+        if known is None or final.has_unique_key:
+            return known
+        before, after = extent(known[0].pieces), extent(final.pieces)
+        if before and after and abs(before[0] - after[0]) > CLOCK_SLACK:
+            return None
+        if before and before == after and before[0] < before[1] and (final.session or before[1] == self.heard_until):
+            return known
+        old, new = ({*_find_words(" ".join(piece.text for piece in f.pieces).lower())} for f in (known[0], final))
+        return known if old and 2 * len(old & new) > min(len(old), len(new)) else None
+
+    def clock_went_back(self, start: float, end: float) -> bool:
+        """A final that fits a gap between recent ones is merely late."""
+        if start >= self.heard_until - CLOCK_SLACK:
+            return False
+        is_clear = all(min(end, ended) - max(start, began) < 0.05 for began, ended in self.recent)
+        return not (is_clear and start > self.recent[0][0])
+
+
+class Session(Struct, eq=False):
+    """One connection: its labels and its clock mean nothing on any other."""
+
+    number: int = 0
+    """From 1, in the order in which connections first bring speech."""
+    offset: float = 0.0
+    tracks: dict[str | None, Track] = field(default_factory=dict)
+    runs: list[Run] = field(default_factory=list)
+    has_names: bool = False
+
+    def speaker(self, channel: str | None, label: str | None) -> str | None:
+        if len(self.tracks) > 1:
+            label = channel_label(channel, label)
+        if label is None or self.number == 1 or self.has_names:
+            return label
+        return f"{label} (connection {self.number})"

@@ -1,0 +1,113 @@
+"""Decides whether an input streams line by line or is a document to be read whole, and reports what goes wrong."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from rolecall.errors import InputError
+from rolecall.readers.batch import Batch
+from rolecall.readers.event_lines import read_event_lines
+from rolecall.readers.source import CHUNK_BYTES, Source, describe, open_source
+from rolecall.results import rejection
+
+_LINES_TRIED = 20
+_is_srt_opening = re.compile(rb"(?:\d+\s+)?\d[\d:.,]+ *-->").match
+
+
+def read(path: Path, input_format: str | None = None) -> Iterator[Batch]:
+    """The events of a file, or of standard input for `-`. Bad input comes as `rejected`, never as an exception."""
+    head = b""
+    try:
+        with open_source(path) as source:
+            name = input_format and _format_called(input_format)
+            layout = _layout(source, name)
+            head = source.head
+            yield from _read(source, layout, name)
+        return
+    except InputError as error:
+        reason = str(error)
+    except (EOFError, zlib.error) as error:
+        reason = f"the gzip file is damaged or cut short: {error}"
+    except OSError as error:
+        reason = f"cannot be read: {error.strerror or error}"
+    yield Batch(describe(path), rejected=[rejection(reason, describe(path), head)])
+
+
+def _format_called(name: str) -> str:
+    from rolecall.readers.formats import ALIASES, NAMES
+
+    name = ALIASES.get(name.lower(), name.lower())
+    if name not in NAMES:
+        raise InputError(f"unknown input format {name!r}: use one of {', '.join(NAMES)}")
+    return name
+
+
+def _read(source: Source, layout: str, input_format: str | None) -> Iterator[Batch]:
+    if layout == "events":
+        return read_event_lines(source.name, source.chunks())
+    if layout == "unnamed events":
+        opening = source.head.lstrip().partition(b"\n")[0]
+        return read_event_lines(source.name, source.chunks(), source.conversation_id(opening))
+    if layout == "document":
+        from rolecall.readers.documents import read_document
+
+        return read_document(source.path, source.whole(), input_format)
+    from rolecall.readers.live.capture import cue_blocks, message_lines, read_capture
+
+    split = cue_blocks if layout == "cues" else message_lines
+    return read_capture(source.name, split(source.chunks()), source.conversation_id, are_cues=layout == "cues")
+
+
+def _layout(source: Source, input_format: str | None) -> str:
+    """Read no more than it takes to tell, since the rest of a live stream is yet to be spoken."""
+    while source.extend_head():
+        head = source.head.removeprefix(b"\xef\xbb\xbf").lstrip()
+        if source.is_live and input_format in (None, "vtt", "srt", "live") and _opens_with_cue(head):
+            return "cues"
+        if input_format not in (None, "events", "live"):
+            return "document"
+        lines = head.split(b"\n", _LINES_TRIED)[:-1]
+        if lines and lines[0].rstrip() in (b"[", b"{"):
+            return "document"
+        for line in lines:
+            if layout := line_layout(line, is_live=source.is_live):
+                return layout
+        if len(lines) == _LINES_TRIED or len(source.head) >= CHUNK_BYTES:
+            break
+    if not source.head.strip():
+        raise InputError("the input is empty")
+    return "document"
+
+
+def _opens_with_cue(head: bytes) -> bool:
+    return b"\0" not in head and (head.startswith(b"WEBVTT") or bool(_is_srt_opening(head)))
+
+
+def line_layout(line: bytes, *, is_live: bool = False) -> str | None:
+    """What kind of stream has this line, if any has."""
+    if line.startswith(b"data:"):
+        line = line[5:]
+    elif not line.startswith(b"{"):
+        return None
+    try:
+        fields = msgspec.json.decode(line, type=dict)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    if "conversation_id" in fields and ("text" in fields or fields.get("type") in ("open", "speaker", "close")):
+        return "events"
+    from rolecall.readers.formats import find_json_format
+    from rolecall.readers.live.decoding import is_event
+    from rolecall.readers.live.messages import unwrap, vendor_of
+
+    if vendor_of(unwrap(fields)):
+        return "messages"
+    if find_json_format(fields):
+        return None
+    if "conversation_id" in fields:
+        return "events"
+    # In a file, lines of speech with no `type` or `seq` may be anyone's records, and are regrouped.
+    is_ours = is_event(fields) and (is_live or "type" in fields or "seq" in fields)
+    return "unnamed events" if is_ours else None

@@ -1,0 +1,37 @@
+"""The one form that every format is mapped to, before its speech is regrouped into utterances."""
+
+from msgspec import Struct, field
+
+
+class Piece(Struct, gc=False):
+    """A word, a cue or a whole turn. Times are in seconds."""
+
+    text: str
+    start: float | None = None
+    end: float | None = None
+    speaker: str | None = None
+    opens: bool = False
+    """It begins an utterance, however the piece before it ended."""
+
+
+class Person(Struct):
+    """What a source says of a speaker. A title that is one of rolecall's roles also states that role."""
+
+    name: str | None = None
+    title: str | None = None
+
+
+class Transcript(Struct):
+    """One recording. Each track, such as an audio channel, is regrouped by itself, and then all are merged by time."""
+
+    tracks: list[list[Piece]]
+    conversation_id: str | None = None
+    title: str | None = None
+    people: dict[str, Person] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    diarized: bool = False
+    """A recogniser guessed the speakers, so a lone word may have the wrong one."""
+    display_names: bool = False
+    """People chose the labels, so even `pk910` is a name."""
+    overlaps: bool = False
+    """Where times within a track overlap, people really spoke at once."""

@@ -1,0 +1,150 @@
+"""Turns subtitle and caption cues into speech, one cue at a time, for files and live streams alike."""
+
+import html
+import re
+
+from msgspec import Struct
+
+from rolecall.readers.labels import LabelCensus, label
+from rolecall.readers.regroup import divide, join_words
+from rolecall.readers.speech import Piece
+from rolecall.readers.text.marks import without_marks
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
+_TAG = re.compile(r"<rt>[^<]*</rt>|</?(?:[biuvc]|font|lang|ruby|span|br)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
+_PREFIX = re.compile(r"(?:- ?)?(?:\[([^\[\]]{1,80})\]:|([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*")
+_CHANGE = re.compile(r">{2,}")
+_CAPTION_LABEL = re.compile(r"\s*[A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}:(?=\s|$)")
+_ROLL_UP_GAP = 1.0  # seconds; a line shown again after a longer gap was said again
+_LONGEST_DESCRIPTION = 2  # cues
+
+
+class Cue(Struct, gc=False):
+    start: float | None
+    end: float | None
+    lines: list[str]
+
+
+class CueReader:
+    """Knows who is speaking and what is still on screen.
+
+    `survey` learns how a source names its speakers. A file surveys every cue first, and a stream each as it comes.
+    """
+
+    def __init__(self) -> None:
+        self.has_voices = False
+        self.has_change_marks = False
+        self._census = LabelCensus()
+        self._opens_with_name = False
+        self._names_repeated = 0
+        self._last_name: str | None = None
+        self._speaker: str | None = None
+        self._shown = Cue(None, None, [])
+        self._is_rolling = False
+        self._description_cues = 0
+
+    def survey(self, cue: Cue) -> None:
+        if not cue.lines:
+            return
+        line = cue.lines[0]
+        if voice := _VOICE.search(line):
+            self.has_voices = True
+            name = voice[1]
+        else:
+            line = _plain(line)
+            self.has_change_marks |= any(">>" in line or "&gt;&gt;" in line for line in cue.lines)
+            prefix = _PREFIX.match(line)
+            name = prefix and (prefix[1] or prefix[2])
+        if name is not None:
+            self._opens_with_name |= not (self._census.labelled or self._census.unlabelled)
+            self._names_repeated += name == self._last_name
+        self._last_name = name
+        self._census.count(name)
+
+    def read(self, cue: Cue) -> list[Piece]:
+        whole = Piece("", cue.start, cue.end)
+        turns = self._voiced_turns(cue) if self.has_voices else self._turns(self._new_lines(cue))
+        if len(turns) == 1:
+            whole.speaker, whole.text, whole.opens = turns[0]
+            return [whole]
+        pieces = divide(whole, [text for _, text, _ in turns]) if turns else []
+        for piece, (speaker, _, opens) in zip(pieces, turns, strict=True):
+            piece.speaker, piece.opens = speaker, opens
+        return pieces
+
+    @property
+    def _names_every_cue(self) -> bool:
+        """Zoom and Teams do, so there a cue with no name is nobody's. Podcasts name only each change of speaker."""
+        return self._names_repeated > self._census.unlabelled - 1 and self._names_repeated > 0
+
+    @property
+    def _has_names(self) -> bool:
+        """One `Remember:` does not make a speaker, nor does `>> Reporter:`, which many people share."""
+        census = self._census
+        if self.has_change_marks and census.labelled < census.unlabelled:
+            return False
+        return self._opens_with_name or census.labelled >= len(census.counts) + 2 or census.labelled > census.unlabelled
+
+    def _voiced_turns(self, cue: Cue) -> list[tuple[str | None, str, bool]]:
+        unvoiced, *spans = _VOICE.split(join_words(cue.lines))
+        turns = []
+        if text := without_marks(_plain(unvoiced)).strip():
+            turns.append((None if self._names_every_cue else self._speaker, text, False))
+        for name, text in zip(spans[::2], spans[1::2], strict=True):
+            self._speaker = label(name and html.unescape(name))
+            turns.append((self._speaker, without_marks(_plain(text)), False))
+        return turns
+
+    def _turns(self, lines: list[str]) -> list[tuple[str | None, str, bool]]:
+        if self._names_every_cue:
+            self._speaker = None
+        has_names = self._has_names
+        runs: list[tuple[str | None, list[str], bool]] = []
+        for line in lines:
+            for index, part in enumerate(_CHANGE.split(line) if ">>" in line else (line,)):
+                text, opens = part.strip(), index > 0 or part.startswith("- ")
+                if index:
+                    self._speaker = None
+                prefix = _PREFIX.match(text) if has_names else None
+                if prefix and (prefix[1] or self._is_name(prefix[2], is_first=not runs)):
+                    self._speaker, text = label(prefix[1] or prefix[2]), text[prefix.end() :]
+                elif index and (caption_label := _CAPTION_LABEL.match(text)):
+                    text = text[caption_label.end() :]
+                if opens or not runs or runs[-1][0] != self._speaker:
+                    runs.append((self._speaker, [], opens))
+                runs[-1][1].append(text.removeprefix("- "))
+        return [(speaker, self._spoken(join_words(texts)), opens) for speaker, texts, opens in runs]
+
+    def _is_name(self, candidate: str, *, is_first: bool) -> bool:
+        # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
+        return (is_first or candidate in self._census.counts or candidate.isupper()) and self._census.accepts(candidate)
+
+    def _spoken(self, text: str) -> str:
+        """Take out descriptions of sounds, which may begin in one cue and end in the next."""
+        text = without_marks(text)
+        if self._description_cues:
+            self._description_cues -= 1
+            if "]" in text:
+                self._description_cues, text = 0, text.partition("]")[2]
+        if "[" in text:
+            self._description_cues, text = _LONGEST_DESCRIPTION, text.partition("[")[0]
+        return text
+
+    def _new_lines(self, cue: Cue) -> list[str]:
+        """Roll-up captions show each line again, in the next cue or two, as it scrolls upwards."""
+        lines = [plain for line in cue.lines if (plain := _plain(line).strip())]
+        before, self._shown = self._shown, Cue(cue.start, cue.end, lines)
+        if not lines or cue.start is None or before.end is None or cue.start - before.end > _ROLL_UP_GAP:
+            return lines
+        for count in range(min(len(lines), len(before.lines), 4), 0, -1):
+            if lines[:count] == before.lines[-count:]:
+                # A cue that adds nothing is a repeat only in captions known to roll: people do say "Aye." twice.
+                self._is_rolling |= count < len(lines) and not self._names_every_cue
+                return lines[count:] if self._is_rolling else lines
+        return lines
+
+
+def _plain(line: str) -> str:
+    if "<" in line or "{" in line:
+        line = _TAG.sub("", line)
+    return html.unescape(line) if "&" in line else line

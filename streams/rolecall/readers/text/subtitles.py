@@ -1,0 +1,87 @@
+"""WebVTT and SRT.
+
+They are split into cues here because the libraries lose speech: webvtt-py silently drops cues timed as `3.480`.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from rolecall.readers.speech import Transcript
+from rolecall.readers.text.cues import Cue, CueReader
+from rolecall.readers.times import clock
+
+_TIME = r"-?\d[\d:.,-]{0,30}"
+_TIMING = re.compile(rf"({_TIME})[ \t]*--+>[ \t]*({_TIME})(?:[ \t].*)?")
+_is_identifier = re.compile(r"\d+|[\da-fA-F-]{36}(?:/[\d-]+|-\d+)?").fullmatch
+_is_comment = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)").match
+_find_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MULTILINE).search
+
+
+def is_subtitles(head: str) -> bool:
+    return head.lstrip().startswith("WEBVTT") or bool(_find_timing_line(head))
+
+
+def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
+    """The cues, and the numbers of the lines that were skipped or whose times could not be read."""
+    cues: list[Cue] = []
+    faults: list[int] = []
+    lines = [line.strip() for line in text.split("\n")]
+    in_comment, begins_block = False, True
+    for number, (line, following) in enumerate(pairwise([*lines, ""]), 1):
+        if not line:
+            in_comment, begins_block = False, True
+            continue
+        if "-->" in line and (line[0].isdigit() or line[0] == "-" or begins_block):
+            cues.append(_timed_cue(line))
+            in_comment = False
+            if cues[-1].start is None:
+                faults.append(number)
+        elif "-->" in following and (_is_identifier(line) or (begins_block and _TIMING.fullmatch(following))):
+            continue
+        elif in_comment or (begins_block and _is_comment(line)):
+            in_comment = True
+        elif not cues:
+            faults.append(number)
+        elif not (begins_block and cues[-1].lines and _is_identifier(line)):
+            cues[-1].lines.append(line)
+        begins_block = False
+    return cues, faults
+
+
+def _timed_cue(line: str) -> Cue:
+    """A cue whose times are garbled keeps its words."""
+    if timing := _TIMING.fullmatch(line):
+        try:
+            return Cue(_cue_time(timing[1]), _cue_time(timing[2]), [])
+        except ValueError:
+            pass
+    return Cue(None, None, [])
+
+
+def _cue_time(text: str) -> float:
+    if "-" in text:  # Teams puts the sign on each field of a negative time
+        return -clock(text.replace("-", ""))
+    return clock(text)
+
+
+def read_subtitles(text: str) -> list[Transcript]:
+    cues, faults = parse_cues(text)
+    transcript = transcript_of_cues(cues)
+    if faults:
+        transcript.warnings.append(f"{len(faults)} lines, from line {faults[0]}, are outside any cue or have bad times")
+    return [transcript]
+
+
+def transcript_of_cues(cues: Iterable[Cue]) -> Transcript:
+    cues = list(cues)
+    reader = CueReader()
+    for cue in cues:
+        reader.survey(cue)
+    if not reader.has_voices:
+        # A caption lingers on screen while the next is spoken. Only voice spans, as Teams writes, show real overlaps.
+        for cue, following in pairwise(cues):
+            if cue.start is not None and cue.end and following.start and cue.start < following.start < cue.end:
+                cue.end = following.start
+    pieces = [piece for cue in cues for piece in reader.read(cue)]
+    return Transcript([pieces], display_names=True, overlaps=reader.has_voices)

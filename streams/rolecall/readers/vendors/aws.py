@@ -1,0 +1,52 @@
+"""Amazon Transcribe, its Call Analytics, Contact Lens and Bedrock Data Automation."""
+
+from rolecall.readers.labels import label
+from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.times import MILLISECONDS, seconds
+from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import assign_speakers, from_channels
+
+
+def read_transcribe(document: Json) -> list[Transcript]:
+    results = document["results"]
+    channels = (results.get("channel_labels") or {}).get("channels") or [results]
+    turns = [
+        (float(turn["start_time"]), float(turn["end_time"]), label(turn.get("speaker_label")))
+        for turn in (results.get("speaker_labels") or {}).get("segments") or ()
+    ]
+    tracks = []
+    for channel in channels:
+        words = [_item(item) for item in channel["items"]]
+        if turns and len(channels) == 1 and not any(word.speaker for word in words):
+            assign_speakers(words, turns)
+        tracks.append((channel.get("channel_label"), words))
+    return from_channels(tracks)
+
+
+def _item(item: Json) -> Piece:
+    start, end = seconds(item.get("start_time")), seconds(item.get("end_time"))
+    return Piece(item["alternatives"][0]["content"], start, end, label(item.get("speaker_label")))
+
+
+def read_call_analytics(document: Json) -> list[Transcript]:
+    pieces = []
+    for turn in document["Transcript"]:
+        speaker = label(turn.get("ParticipantId") or turn.get("ParticipantRole"))
+        start, end = (seconds(turn.get(key), MILLISECONDS) for key in ("BeginOffsetMillis", "EndOffsetMillis"))
+        pieces.append(Piece(turn.get("Content") or "", start, end, speaker, opens=True))
+    people = {
+        participant["ParticipantId"]: Person(title=participant.get("ParticipantRole"))
+        for participant in document.get("Participants") or ()
+        if "ParticipantId" in participant
+    }
+    return [Transcript([pieces], people=people, overlaps=True)]
+
+
+def read_data_automation(document: Json) -> list[Transcript]:
+    segments = []
+    for segment in document["audio_segments"]:
+        start, end = (seconds(segment.get(f"{key}_timestamp_millis"), MILLISECONDS) for key in ("start", "end"))
+        speaker = label((segment.get("speaker") or {}).get("speaker_label"))
+        channel = (segment.get("channel") or {}).get("channel_label")
+        segments.append((channel, [Piece(segment.get("text") or "", start, end, speaker)]))
+    return from_channels(segments, shared_labels=True)

@@ -1,0 +1,65 @@
+"""What recognisers' outputs have in common: channels, and speakers that are given apart from the words."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+
+from rolecall.readers.speech import Piece, Transcript
+
+_NEAREST_TURN = 2.0  # seconds; a word further than this from any turn is nobody's
+_MOST_TURNS_AT_ONCE = 64
+
+
+def channel_label(channel: object, speaker: str | None) -> str:
+    """Speaker 0 on one channel is not speaker 0 on another."""
+    name = str(channel) if str(channel).startswith("ch_") else f"ch_{channel}"
+    return name if speaker is None else f"{name}/{speaker}"
+
+
+def from_channels(pieces: Iterable[tuple[object, list[Piece]]], *, shared_labels: bool = False) -> list[Transcript]:
+    """A track for each channel. With `shared_labels`, a label means the same person on every channel."""
+    tracks: dict[object, list[Piece]] = defaultdict(list)
+    for channel, some in pieces:
+        if some:
+            tracks[channel] += some
+    if len(tracks) > 1:
+        for channel, track in tracks.items():
+            for piece in track:
+                if piece.speaker is None or not shared_labels:
+                    piece.speaker = channel_label(channel, piece.speaker)
+    return [Transcript(list(tracks.values()), diarized=len(tracks) == 1)]
+
+
+def assign_speakers(words: list[Piece], turns: Iterable[tuple[float, float, str | None]]) -> None:
+    """Give each word the speaker of the turn that overlaps it most, or else of the nearest."""
+    ordered = sorted(turns, key=lambda turn: turn[0])
+    starts = [start for start, _, _ in ordered]
+    latest_ends = list(accumulate((end for _, end, _ in ordered), max))
+    speaker = None
+    for word in words:
+        if word.start is not None:
+            begins, ends = word.start, word.start if word.end is None else word.end
+            last = bisect_left(starts, ends) + 1
+            first = max(bisect_left(latest_ends, begins) - 1, last - _MOST_TURNS_AT_ONCE, 0)
+            best, previous, speaker = -_NEAREST_TURN, speaker, None
+            for start, end, candidate in ordered[first:last]:
+                overlap = min(end, ends) - max(start, begins)
+                if overlap > best or (overlap == best and candidate == previous):
+                    best, speaker = overlap, candidate
+        word.speaker = speaker
+
+
+def glued(fragments: Iterable[Piece]) -> list[Piece]:
+    """Make words of fragments that come with their own spacing: `co`, `-`, `founder` is one word."""
+    words: list[Piece] = []
+    is_open = False
+    for fragment in fragments:
+        text = fragment.text
+        if is_open and text[:1].strip() and text[0] < "\u2e80" and fragment.speaker == words[-1].speaker:
+            words[-1].text += text
+            words[-1].end = fragment.end or words[-1].end
+        elif text.strip():
+            words.append(fragment)
+        is_open = bool(text[-1:].strip()) and text[-1] < "\u2e80" and len(words[-1].text) < 100
+    return words

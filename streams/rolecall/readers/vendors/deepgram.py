@@ -1,0 +1,26 @@
+"""Deepgram."""
+
+from rolecall.readers.labels import label
+from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.times import seconds
+from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import from_channels
+
+
+def read_deepgram(document: Json) -> list[Transcript]:
+    return from_channels(enumerate(map(channel_words, document["results"]["channels"])))
+
+
+def channel_words(channel: Json) -> list[Piece]:
+    best = (channel["alternatives"] or [{}])[0]
+    if not best.get("words"):
+        return [Piece(best["transcript"])] if best.get("transcript") else []
+    return [
+        Piece(
+            word.get("punctuated_word") or word["word"],
+            seconds(word.get("start")),
+            seconds(word.get("end")),
+            label(word.get("speaker")),
+        )
+        for word in best["words"]
+    ]

@@ -1,0 +1,78 @@
+"""Google Cloud Speech-to-Text, v1 and v2, in the API's camelCase or the Python client's snake_case."""
+
+from collections import defaultdict
+from typing import Any
+
+from rolecall.readers.labels import label
+from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.times import clock, seconds
+from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import from_channels
+
+_LONGEST_WORD = 2.0  # seconds; a word's span takes in the silence before it
+
+
+def read_google(document: Json) -> list[Transcript]:
+    results = document["results"]
+    if isinstance(results, list):
+        return _read_results(results)
+    transcripts = []
+    for uri, file in results.items():
+        inline = _field(file, "inlineResult", "inline_result") or file
+        [transcript] = _read_results((inline.get("transcript") or {}).get("results") or [])
+        transcript.title = uri.rpartition("/")[2]
+        transcripts.append(transcript)
+    return transcripts
+
+
+def _read_results(results: list[Json]) -> list[Transcript]:
+    channels: dict[int, list[list[Piece]]] = defaultdict(list)
+    for result in results:
+        if result.get("alternatives"):
+            channels[_field(result, "channelTag", "channel_tag") or 0].append(_pieces(result))
+    if len(channels) > 1 and 0 in channels:  # the diarized summary of all channels has no tag
+        channels = {0: channels[0]}
+    return from_channels((channel, _one_copy(parts)) for channel, parts in channels.items())
+
+
+def _one_copy(results: list[list[Piece]]) -> list[Piece]:
+    """With diarization, v1 sends all the words so far again, and only then with their speakers."""
+    words: list[Piece] = []
+    for pieces in results:
+        if words and pieces and any(piece.speaker for piece in pieces):
+            first, again = words[0], pieces[0]
+            if first.start is None or (again.start is not None and again.start <= first.start < (pieces[-1].end or 0)):
+                words = []
+        words += pieces
+    return words
+
+
+def _pieces(result: Json) -> list[Piece]:
+    best = result["alternatives"][0]
+    if not best.get("words"):
+        end = _time(_field(result, "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time"))
+        return [Piece(best["transcript"], None, end, opens=True)] if best.get("transcript") else []
+    pieces = []
+    for word in best["words"]:
+        start = _time(_field(word, "startTime", "startOffset", "start_time", "start_offset"))
+        end = _time(_field(word, "endTime", "endOffset", "end_time", "end_offset"))
+        if end is not None:  # protobuf leaves out a start of zero
+            start = max(start or 0.0, end - _LONGEST_WORD)
+        speaker = _field(word, "speakerLabel", "speakerTag", "speaker_label", "speaker_tag")
+        # For Japanese, the reading follows a bar.
+        pieces.append(Piece(word.get("word", "").partition("|")[0], start, end, label(speaker)))
+    return pieces
+
+
+def _field(fields: Json, *names: str) -> Any:
+    """The first of these that is set. To protobuf, zero and the empty string are not."""
+    for name in names:
+        if value := fields.get(name):
+            return value
+    return None
+
+
+def _time(value: Any) -> float | None:
+    if isinstance(value, dict):
+        return seconds(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9)
+    return clock(value.removesuffix("s")) if isinstance(value, str) else seconds(value)

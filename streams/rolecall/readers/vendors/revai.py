@@ -1,0 +1,27 @@
+"""Rev.ai, and Rev's human transcripts, which have the same shape."""
+
+from rolecall.readers.labels import label
+from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.times import seconds
+from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import glued
+
+
+def read_revai(document: Json) -> list[Transcript]:
+    transcript = Transcript([[]], overlaps=True)
+    for monologue in document["monologues"]:
+        speaker = label(monologue.get("speaker"))
+        name = label(monologue.get("speaker_name") or (monologue.get("speaker_info") or {}).get("display_name"))
+        if speaker and name:
+            transcript.people[speaker] = Person(name)
+        transcript.tracks[0] += glued(_element(element, speaker) for element in monologue["elements"])
+    transcript.diarized = True
+    return [transcript]
+
+
+def _element(element: Json, speaker: str | None) -> Piece:
+    text = element.get("value") or ""
+    if element.get("type") in ("unknown", "tag") or (text.startswith("<") and text.endswith(">")):  # <laugh>
+        return Piece(" ")
+    start, end = element.get("ts", element.get("timestamp")), element.get("end_ts", element.get("end_timestamp"))
+    return Piece(text, seconds(start), seconds(end), speaker)

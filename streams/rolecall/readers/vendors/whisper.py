@@ -1,0 +1,70 @@
+"""Whisper and its descendants: WhisperX, OpenAI's diarized output, whisper.cpp and insanely-fast-whisper."""
+
+from rolecall.readers.labels import label
+from rolecall.readers.regroup import has_word
+from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.text.marks import without_marks
+from rolecall.readers.times import MILLISECONDS, seconds
+from rolecall.readers.vendors import Json
+
+
+def read_segments(document: Json) -> list[Transcript]:
+    pieces = [piece for segment in document["segments"] for piece in segment_pieces(segment)]
+    return [Transcript([pieces], diarized=True)]
+
+
+def segment_pieces(segment: Json) -> list[Piece]:
+    """The words, where they have speakers of their own. Else the text, which some variants alone punctuate."""
+    start, end, speaker = seconds(segment.get("start")), seconds(segment.get("end")), label(segment.get("speaker"))
+    words = segment.get("words") or ()
+    if "text" in segment and not any("speaker" in word for word in words):
+        return [Piece(without_marks(segment["text"] or ""), start, end, speaker)]
+    pieces = []
+    for word in segment["words"]:
+        # WhisperX leaves numerals with no time or speaker, so they follow the word before.
+        if "speaker" in word:
+            speaker = label(word["speaker"])
+        text = word["word"] if "word" in word else word["text"]
+        pieces.append(Piece(text, seconds(word.get("start")), seconds(word.get("end")), speaker))
+    if pieces[0].start is None:
+        pieces[0].start = start
+    if pieces[-1].end is None:
+        pieces[-1].end = end
+    return _respaced(pieces, segment.get("text") or "")
+
+
+def _respaced(pieces: list[Piece], text: str) -> list[Piece]:
+    """In Chinese and Japanese, WhisperX aligns single characters, even those of a Latin word or a number."""
+    if text.isascii() or len(pieces) <= len(text.split()):
+        return pieces
+    joined = pieces[:1]
+    for piece in pieces[1:]:
+        last = joined[-1]
+        both = last.text + piece.text
+        if both.isascii() and has_word(piece.text) and len(both) < 40 and both in text:
+            last.text, last.end = both, piece.end or last.end
+        else:
+            joined.append(piece)
+    return joined
+
+
+def read_chunks(document: Json) -> list[Transcript]:
+    """`speakers` repeats `chunks` with labels, and is empty without diarization."""
+    pieces = []
+    for chunk in document.get("speakers") or document["chunks"]:
+        start, end = chunk["timestamp"]
+        pieces.append(Piece(without_marks(chunk["text"]), seconds(start), seconds(end), label(chunk.get("speaker"))))
+    return [Transcript([pieces], diarized=True)]
+
+
+def read_whisper_cpp(document: Json) -> list[Transcript]:
+    pieces = [
+        Piece(
+            without_marks(segment["text"]),
+            seconds(segment["offsets"]["from"], MILLISECONDS),
+            seconds(segment["offsets"]["to"], MILLISECONDS),
+            label(segment.get("speaker")),
+        )
+        for segment in document["transcription"]
+    ]
+    return [Transcript([pieces], diarized=True)]

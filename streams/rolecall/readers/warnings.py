@@ -1,0 +1,60 @@
+"""Signs that a recogniser's channels or speakers are not what they seem."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.speech import Piece
+
+_ENOUGH_UTTERANCES = 20
+_find_words = re.compile(r"[\u3400-\u9fff]|\w+").findall
+
+
+def distinct_tracks(tracks: list[list[Piece]]) -> tuple[list[list[Piece]], list[str]]:
+    """Drop each channel that only repeats an earlier one, as when mono sound is saved as stereo."""
+    if len(tracks) < 2:
+        return tracks, []
+    kept: list[list[Piece]] = []
+    heard: set[tuple[str, str, int]] = set()
+    for track in tracks:
+        pairs = _timed_word_pairs(track)
+        echoes = sum(any((*words, time + shift) in heard for shift in (-1, 0, 1)) for *words, time in pairs)
+        if len(pairs) < 5 or echoes < 0.8 * len(pairs):
+            kept.append(track)
+            heard.update(pairs)
+    if len(kept) == len(tracks):
+        return tracks, []
+    if len(kept) == 1:  # a channel that holds everyone is nobody's label
+        for piece in kept[0]:
+            piece.speaker = re.sub(r"^ch_\d+/?", "", piece.speaker or "") or None
+    return kept, [f"{len(tracks) - len(kept)} of {len(tracks)} audio channels repeated another, and was left out"]
+
+
+def _timed_word_pairs(track: list[Piece]) -> list[tuple[str, str, int]]:
+    words = [(word, int((piece.start or 0) // 5)) for piece in track for word in _find_words(piece.text.lower())]
+    return [(first, second, time) for (first, time), (second, _) in pairwise(words)]
+
+
+def diarization_warnings(speech: list[Piece]) -> list[str]:
+    """Faults of diarization that show in the transcript itself."""
+    lengths: Counter[str | None] = Counter()
+    for piece in speech:
+        lengths[piece.speaker] += len(piece.text)
+    total, unlabelled = lengths.total(), lengths.pop(None, 0)
+    if not lengths:
+        return []
+    faults = []
+    if unlabelled > total / 5:
+        faults.append(f"{unlabelled / total:.0%} of the speech has no speaker")
+    if len(speech) >= _ENOUGH_UTTERANCES and max(lengths.values()) > 0.99 * total:
+        faults.append("one label holds all the speech, or nearly; if several people spoke, they were merged")
+    slight = sum(length < 20 for length in lengths.values())
+    if slight >= 4 and slight >= len(lengths) / 2:
+        faults.append(f"{slight} of {len(lengths)} speakers say only a few words")
+    changes = [before for before, after in pairwise(speech) if before.speaker != after.speaker]
+    is_punctuated = sum(ends_sentence(piece.text) for piece in speech) > len(speech) / 5
+    broken = sum(not ends_sentence(piece.text) for piece in changes)
+    if is_punctuated and broken >= 10 and broken > 0.6 * len(changes):
+        faults.append(f"{broken} of {len(changes)} changes of speaker fall inside a sentence")
+    return [f"diarization looks broken: {fault}" for fault in faults]
