@@ -87,8 +87,6 @@ class TopicShift(_Result, tag="topic_shift", kw_only=True):
     speaker: str | None
     keywords: list[str]
     confidence: float
-    genre: Genre
-    language: str
 
 
 class Snapshot(_Result, tag="snapshot", kw_only=True):

@@ -1,0 +1,185 @@
+"""The first pass over new utterances: tokens, speaker numbers, times and overlaps. All other trackers read this."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.text.lexicon import Lexicon, weigh
+from rolecall_models.text.tokens import (
+    BEFORE_QUERY,
+    BEFORE_STOP,
+    IDEOGRAPHIC,
+    STARTS_WORD,
+    room_for_tokens,
+    tokenise,
+)
+from rolecall_models.transcript import NOBODY, ROW, Transcript
+
+UTTERANCE = np.dtype(
+    [
+        ("start", "f8"),  # seconds, estimated where `timed` says that the source gave none
+        ("duration", "f4"),
+        ("overlap", "f4"),  # seconds spoken over the utterance at `floor`
+        ("floor", "i4"),  # the position of the earlier measured utterance that ends last, or -1
+        ("words", "i4"),
+        ("speaker", "i2"),  # numbered in order of first appearance, or NOBODY
+        ("questions", "u1"),
+        ("stops", "u1"),
+        ("timed", "u1"),
+        ("interrupts", "?"),
+    ],
+    align=True,
+)
+
+# ANCHORED: this or an earlier utterance has a time, so that `start` is on the recording's clock.
+HAS_START, HAS_END, ANCHORED = 1, 2, 4
+MEASURED = HAS_START | HAS_END
+
+SECONDS_A_WORD = 0.33
+SECONDS_AN_IDEOGRAPH = 0.22
+LEAST_OVERLAP = 0.1
+INTERRUPTION_WORDS = 3
+
+
+class Heard(NamedTuple):
+    """A block of new utterances. Trackers must give the same results however a conversation is cut into blocks."""
+
+    utterances: Array
+    """The whole conversation so far. The block is `utterances[first:]`."""
+    first: int
+    tokens: Array
+    """The block's tokens. Those of `utterances[first + i]` are `tokens[bounds[i]:bounds[i + 1]]`."""
+    bounds: Array
+    speakers: int
+
+
+class Hearing:
+    """Follows a transcript as it grows. `merges` maps a label to the speaker whom it stands for."""
+
+    __slots__ = ("_lexicon", "_merges", "_numbers", "_speaker_of_label", "_table", "count", "speakers", "transcript")
+
+    def __init__(self, lexicon: Lexicon, transcript: Transcript, merges: Mapping[str, str] | None = None) -> None:
+        self.transcript = transcript
+        self.speakers: list[str] = []
+        self.count = 0
+        self._lexicon = lexicon
+        self._merges = merges or {}
+        self._numbers: dict[str, int] = {}
+        self._speaker_of_label = np.zeros(0, np.int16)
+        self._table = np.zeros(0, UTTERANCE)
+
+    @property
+    def utterances(self) -> Array:
+        return self._table[: self.count]
+
+    def hear(self, stop: int) -> Heard:
+        """Read on up to the position `stop`."""
+        first, transcript = self.count, self.transcript
+        if len(transcript.labels) > len(self._speaker_of_label):
+            self._number_new_labels()
+        self._table = with_room(self._table, stop)
+        self.count = stop
+        utterances = self._table[:stop]
+        tokens, bounds = tokens_of(self._lexicon, transcript, first, stop)
+        _describe(np.frombuffer(transcript.rows, ROW), self._speaker_of_label, tokens, bounds, utterances, first)
+        return Heard(utterances, first, tokens, bounds, len(self.speakers))
+
+    def _number_new_labels(self) -> None:
+        labels = self.transcript.labels[len(self._speaker_of_label) :]
+        numbers = [self._numbers.setdefault(self._merges.get(label, label), len(self._numbers)) for label in labels]
+        self._speaker_of_label = np.concatenate([self._speaker_of_label, np.array(numbers, np.int16)])
+        self.speakers = list(self._numbers)
+
+
+def hear_all(lexicon: Lexicon, transcript: Transcript) -> Heard:
+    """A whole transcript as one block."""
+    return Hearing(lexicon, transcript).hear(len(transcript))
+
+
+def tokens_of(lexicon: Lexicon, transcript: Transcript, first: int, stop: int) -> tuple[Array, Array]:
+    """The tokens of the utterances from `first` up to `stop`, and each utterance's bounds among them."""
+    tokens = room_for_tokens(transcript.text_offset(stop) - transcript.text_offset(first), stop - first)
+    bounds = np.empty(stop - first + 1, np.int64)
+    text, rows = np.frombuffer(transcript.text, np.uint8), np.frombuffer(transcript.rows, ROW)
+    return tokens[: _tokenise_rows(text, rows, first, lexicon.words.slots, lexicon.weights, tokens, bounds)], bounds
+
+
+@kernel
+def _tokenise_rows(
+    text: Array, rows: Array, first: int, slots: Array, weights: Array, tokens: Array, bounds: Array
+) -> int:
+    bounds[0] = 0
+    for index in range(len(bounds) - 1):
+        position = first + index
+        start = rows[position - 1]["text_end"] if position else 0
+        bounds[index + 1] = tokenise(text, start, np.int64(rows[position]["text_end"]), tokens, bounds[index])
+        weigh(tokens, bounds[index], bounds[index + 1], slots, weights)
+    return int(bounds[-1])
+
+
+@kernel
+def _describe(rows: Array, speaker_of_label: Array, tokens: Array, bounds: Array, table: Array, first: int) -> None:
+    for position in range(first, len(table)):
+        row, utterance = rows[position], table[position]
+        words = ideographs = questions = stops = 0
+        for at in range(bounds[position - first], bounds[position - first + 1]):
+            marks = tokens[at]["marks"]
+            words += marks & STARTS_WORD != 0
+            ideographs += marks & IDEOGRAPHIC != 0
+            questions += marks & BEFORE_QUERY != 0
+            stops += marks & BEFORE_STOP != 0
+        utterance["speaker"] = NOBODY if row["label"] == NOBODY else speaker_of_label[row["label"]]
+        utterance["words"], utterance["questions"], utterance["stops"] = words, min(questions, 255), min(stops, 255)
+        estimate = (words - ideographs) * SECONDS_A_WORD + ideographs * SECONDS_AN_IDEOGRAPH
+        _place_in_time(table, position, row["start"], row["end"], estimate)
+        _find_overlap(table, position)
+
+
+@step
+def _place_in_time(table: Array, position: int, start: float, end: float, estimate: float) -> None:
+    utterance = table[position]
+    has_start = not math.isnan(start)
+    has_end = not math.isnan(end) and not end < start
+    anchored = has_start or has_end or (position > 0 and table[position - 1]["timed"] & ANCHORED != 0)
+    utterance["timed"] = HAS_START * has_start | HAS_END * has_end | ANCHORED * anchored
+    utterance["duration"] = end - start if has_start and has_end else estimate
+    if has_start:
+        utterance["start"] = start
+    elif has_end:
+        utterance["start"] = max(end - estimate, min(end, 0.0))
+    else:
+        utterance["start"] = end_of(table, position - 1) if position else 0.0
+
+
+@step
+def _find_overlap(table: Array, position: int) -> None:
+    utterance = table[position]
+    floor = table[position - 1]["floor"] if position else -1
+    if position and is_measured(table, position - 1):
+        # An utterance that starts before the one on the floor means that the clock was reset.
+        reset = floor >= 0 and table[position - 1]["start"] < table[floor]["start"]
+        if floor < 0 or reset or end_of(table, position - 1) >= end_of(table, floor):
+            floor = position - 1
+    utterance["floor"] = floor
+    if floor < 0 or not is_measured(table, position) or utterance["start"] < table[floor]["start"]:
+        return
+    holder = table[floor]["speaker"]
+    shared = min(end_of(table, floor), end_of(table, position)) - utterance["start"]
+    if shared >= LEAST_OVERLAP and holder != utterance["speaker"] and min(holder, utterance["speaker"]) != NOBODY:
+        utterance["overlap"] = shared
+        takes_over = end_of(table, position) > end_of(table, floor)
+        utterance["interrupts"] = takes_over and utterance["words"] >= INTERRUPTION_WORDS
+
+
+@step
+def end_of(utterances: Array, position: int) -> float:
+    return float(utterances[position]["start"] + utterances[position]["duration"])
+
+
+@step
+def is_measured(utterances: Array, position: int) -> bool:
+    """Whether the source gave both of the utterance's times."""
+    return bool(utterances[position]["timed"] & MEASURED == MEASURED)

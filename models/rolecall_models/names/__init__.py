@@ -1,0 +1,1 @@
+"""Who is who: speakers' names, from what is said."""

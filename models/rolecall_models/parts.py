@@ -1,0 +1,52 @@
+"""Saving a model's parts as plain arrays.
+
+A part is a NamedTuple whose fields are arrays, numbers, strings, other parts, or `tuple[Part, ...]`.
+"""
+
+import itertools
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+import numpy as np
+
+from rolecall_models.kernels import Array
+
+_Part = TypeVar("_Part")
+
+
+class ModelError(Exception):
+    """A model cannot be read, written or fitted. The message says why, for the user."""
+
+
+def save_part(path: Path, part: tuple[Any, ...]) -> None:
+    np.savez(path, allow_pickle=False, **dict(_flatten(part, "")))
+
+
+def load_part(path: Path, kind: type[_Part]) -> _Part:
+    """Read a part. The archive's checksums catch damage."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            part: _Part = _assemble(kind, dict(arrays), "")
+    except (OSError, ValueError, TypeError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile) as error:
+        raise ModelError(f"the model file {path} is missing or damaged: {error}") from None
+    return part
+
+
+def _flatten(value: Any, name: str) -> Iterator[tuple[str, Array]]:
+    if isinstance(value, tuple):
+        for field, item in zip(getattr(value, "_fields", itertools.count()), value, strict=False):
+            yield from _flatten(item, f"{name}{field}.")
+    else:
+        yield name.rstrip("."), np.asarray(value, order="C")
+
+
+def _assemble(kind: Any, arrays: Mapping[str, Array], name: str) -> Any:
+    if hasattr(kind, "_fields"):
+        return kind(*(_assemble(kind.__annotations__[field], arrays, f"{name}{field}.") for field in kind._fields))
+    if get_origin(kind) is tuple:
+        length = len({key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)})
+        return tuple(_assemble(get_args(kind)[0], arrays, f"{name}{index}.") for index in range(length))
+    array = arrays[name.rstrip(".")]
+    return kind(array) if kind in (bool, int, float, str) else array

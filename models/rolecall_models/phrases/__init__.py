@@ -1,0 +1,1 @@
+"""Signature and conversational phrases, after Hutchinson, Zhang and Ostendorf."""

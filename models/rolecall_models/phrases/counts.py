@@ -1,0 +1,99 @@
+"""Each speaker's use of signature trigrams and conversational bigrams, weighted by rank."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.hearing import Heard
+from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.text.table import ABSENT, PhraseTable, find
+from rolecall_models.text.tokens import combine
+from rolecall_models.transcript import NOBODY
+
+SHOWN = 3
+
+# `best` holds the rows, plus one, of the speaker's highest-ranked signature phrases.
+PHRASE_COUNTS = np.dtype([("signature", "f8"), ("conversational", "f8"), ("best", "i4", (SHOWN,))], align=True)
+
+
+class PhraseList(NamedTuple):
+    """Ranked phrases, one language after another, each with its weight exp(-rank / 100) and its language."""
+
+    table: PhraseTable
+    weights: Array
+    phrases: Array
+    languages: Array
+
+
+class PhraseLists(NamedTuple):
+    signature: PhraseList
+    conversational: PhraseList
+
+
+class PhraseCounts:
+    """Running sums, a row of PHRASE_COUNTS for each speaker."""
+
+    __slots__ = ("_lists", "rows")
+
+    def __init__(self, lists: PhraseLists) -> None:
+        self.rows = np.zeros(0, PHRASE_COUNTS)
+        self._lists = lists
+
+    def read(self, heard: Heard) -> None:
+        signature, conversational = self._lists
+        self.rows = with_room(self.rows, heard.speakers)
+        _count(
+            heard.utterances,
+            heard.first,
+            heard.tokens,
+            heard.bounds,
+            signature.table.slots,
+            signature.weights,
+            conversational.table.slots,
+            conversational.weights,
+            self.rows,
+        )
+
+    def signature_phrases(self, speakers: int) -> list[list[str]]:
+        """The highest-ranked signature phrases that each speaker has used."""
+        phrases = self._lists.signature.phrases
+        return [[phrases.item(row - 1) for row in best if row] for best in self.rows["best"][:speakers].tolist()]
+
+
+@kernel
+def _count(
+    utterances: Array,
+    first: int,
+    tokens: Array,
+    bounds: Array,
+    signature_slots: Array,
+    signature_weights: Array,
+    conversational_slots: Array,
+    conversational_weights: Array,
+    rows: Array,
+) -> None:
+    for index in range(len(bounds) - 1):
+        speaker = utterances[first + index]["speaker"]
+        if speaker == NOBODY:
+            continue
+        own, stop = rows[speaker], bounds[index + 1]
+        for at in range(bounds[index], stop - 1):
+            bigram = combine(tokens[at]["hash"], tokens[at + 1]["hash"])
+            row = find(conversational_slots, bigram)
+            if row != ABSENT:
+                own["conversational"] += conversational_weights[row]
+            row = find(signature_slots, combine(bigram, tokens[at + 2]["hash"])) if at + 2 < stop else ABSENT
+            if row != ABSENT:
+                own["signature"] += signature_weights[row]
+                _keep_best(own["best"], row + 1)
+
+
+@step
+def _keep_best(best: Array, row: int) -> None:
+    for place in range(SHOWN):
+        if row == best[place]:
+            break
+        if row > 0 and (best[place] == 0 or row < best[place]):
+            displaced = best[place]
+            best[place] = row
+            row = displaced

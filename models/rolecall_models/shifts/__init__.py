@@ -1,0 +1,1 @@
+"""Online detectors of topic shifts."""

@@ -1,0 +1,1 @@
+"""Genre, roles and the leader."""

@@ -1,0 +1,50 @@
+"""What every labeller of speakers does."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from rolecall_models.hearing import Heard
+from rolecall_models.kernels import Array
+from rolecall_models.shifts.detector import Shift
+
+BROADCAST, MEETING = "broadcast", "meeting"
+BROADCAST_ROLES = ("host", "guest", "soundbite")
+HOST, GUEST, SOUNDBITE = range(3)
+
+
+class Evidence(NamedTuple):
+    """What the trackers know of a conversation so far. Speakers are numbered in order of first appearance."""
+
+    utterances: Array
+    """A row of `hearing.UTTERANCE` each. To keep snapshots cheap, a labeller reads only those that are new to it."""
+    counts: Array
+    """A row of `structure.COUNTS` for each speaker. There may be none."""
+    follows: Mapping[int, Mapping[int, int]]
+    phrases: Array
+    """A row of `phrases.counts.PHRASE_COUNTS` for each speaker."""
+    shifts: Sequence[Shift]
+    knows_language: bool
+
+
+class Judgement(NamedTuple):
+    genre: str
+    roles: Array | None
+    """In a broadcast, each speaker's probability of each of BROADCAST_ROLES. None in a meeting."""
+    leader_scores: Array
+    """Each speaker's probability of being the leader, or the main host. They sum to at most 1."""
+    method: str
+
+
+class Labeller(Protocol):
+    """Follows one conversation. Its judgement depends neither on the blocks read nor on how often it was asked."""
+
+    def read(self, heard: Heard) -> None:
+        """Read a block of new utterances."""
+
+    def judge(self, evidence: Evidence, genre: str | None) -> Judgement:
+        """Label the speakers as in the genre given, or else in the one that seems likeliest."""
+
+
+class LabelMethod(Protocol):
+    def start(self) -> Labeller:
+        """A labeller for a new conversation."""

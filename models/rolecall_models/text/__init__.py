@@ -1,0 +1,1 @@
+"""From bytes to tokens, and what a model knows of each word."""

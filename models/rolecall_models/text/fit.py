@@ -1,0 +1,163 @@
+"""Fitting the lexicon: which words are common, which are names, and which carry the topic."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rolecall_models.hearing import tokens_of
+from rolecall_models.kernels import Array
+from rolecall_models.text.lexicon import Language, Lexicon
+from rolecall_models.text.table import PhraseTable
+from rolecall_models.text.tokens import (
+    BEFORE_QUERY,
+    BEFORE_STOP,
+    CAPITAL,
+    CONTRACTED,
+    IDEOGRAPHIC,
+    NUMERIC,
+    hash_phrases,
+    spell,
+)
+from rolecall_models.training.examples import Example
+
+EMPTY_LEXICON = Lexicon(PhraseTable.of([]), np.zeros(0, np.float32), ())
+
+LEAST_GROUPS = 3
+LEAST_USES = 5
+COMMONEST = 100
+NEAR = 200  # tokens within which the next use of a word counts as a repeat
+
+# Written with a capital, yet nobody's name.
+_CAPITALISED_WORDS = """
+    i i'm i'll i've i'd ok o k mr mrs ms dr madam chair chairman chairwoman vice senator congressman congresswoman
+    representative president governor secretary professor ranking member committee subcommittee senate house congress
+    board federal national united states american americans america republican republicans democrat democrats democratic
+    monday tuesday wednesday thursday friday saturday sunday january february march july september october november
+    december english internet tv news department administration god
+""".split()  # noqa: SIM905
+
+# They come in bursts only because some speakers, and some transcribers, favour them.
+_FILLERS = frozenset(
+    """
+    hmm huh umm uhh yep yup nope okay yeah alright gonna wanna gotta kinda sorta dunno cause cuz etcetera blah sort
+    stuff guys basically actually maybe quite bit she her him his its must also thank thanks sir mrs madam chairman
+    gentleman gentlewoman senator yield one two three four five six seven eight nine ten eleven twelve fifteen twenty
+    thirty forty fifty hundred thousand million billion percent
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass(slots=True)
+class _Usage:
+    spelling: str
+    marks: int
+    groups: set[str] = field(default_factory=set)
+    uses: int = 0
+    inside_sentence: int = 0
+    capitalised: int = 0
+    repeats: int = 0
+
+
+def least_groups(examples: Sequence[Example]) -> int:
+    """In how many programmes or groups a phrase must recur to be kept."""
+    return min(LEAST_GROUPS, len({example.group for example in examples}))
+
+
+def fit_lexicon(examples: Sequence[Example]) -> Lexicon:
+    by_language = defaultdict(list)
+    for example in examples:
+        by_language[example.language].append(example)
+    weights: dict[str, float] = {}
+    languages = []
+    for code, spoken in sorted(by_language.items(), key=lambda item: -len(item[1])):
+        usages, total = _survey(spoken)
+        names = _names(usages, spoken)
+        needed = least_groups(spoken)
+        kept = [u for u in usages if len(u.groups) >= needed and u.uses >= LEAST_USES and u.spelling not in names]
+        kept.sort(key=lambda usage: (-usage.uses, usage.spelling))
+        weights = _weights(kept, total) | weights
+        commonest = [usage for usage in kept if not _is_pair(usage)][:COMMONEST]
+        if commonest:
+            hashes = np.sort(hash_phrases([usage.spelling for usage in commonest]))
+            languages.append(Language(code, hashes, sum(usage.uses for usage in commonest) / total))
+    return Lexicon(PhraseTable.of(list(weights)), np.array(list(weights.values()), np.float32), tuple(languages))
+
+
+def _survey(examples: Sequence[Example]) -> tuple[list[_Usage], int]:
+    """How each word, ideograph and pair of ideographs is used, and the number of tokens."""
+    usages: dict[int, _Usage] = {}
+    total = 0
+    for example in examples:
+        tokens, bounds = tokens_of(EMPTY_LEXICON, example.transcript, 0, len(example.transcript))
+        total += len(tokens)
+        inside = np.roll(tokens["marks"] & (BEFORE_STOP | BEFORE_QUERY) == 0, 1)
+        inside[bounds[bounds < len(tokens)]] = False
+        paired = np.flatnonzero(tokens["term"] != tokens["hash"])
+        for column, places, size in (("hash", np.arange(len(tokens)), 1), ("term", paired, 2)):
+            for code, at, uses, within, capitalised, repeats in _tally(tokens[column][places], places, tokens, inside):
+                if code not in usages:
+                    spelling = spell(example.transcript.text, tokens[at : at + size])
+                    usages[code] = _Usage(spelling, int(tokens["marks"][at]))
+                usage = usages[code]
+                usage.groups.add(example.group)
+                usage.uses += uses
+                usage.inside_sentence += within
+                usage.capitalised += capitalised
+                usage.repeats += repeats
+    return list(usages.values()), total
+
+
+def _tally(codes: Array, places: Array, tokens: Array, inside: Array) -> Iterator[tuple[int, ...]]:
+    distinct, first, which, uses = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
+    keys = which * (len(tokens) + NEAR + 1) + places
+    ordered = np.sort(keys)
+    # The nearest repeats are stammers, not topics.
+    repeated = ordered.searchsorted(keys + NEAR, "right") > ordered.searchsorted(keys + 3, "right")
+    capitalised = inside[places] & (tokens["marks"][places] & CAPITAL > 0)
+    sums = [np.bincount(which[chosen], minlength=len(distinct)) for chosen in (inside[places], capitalised, repeated)]
+    return zip(*(column.tolist() for column in (distinct, places[first], uses, *sums)), strict=True)
+
+
+def _names(usages: list[_Usage], examples: Sequence[Example]) -> set[str]:
+    """Words mostly written with a capital or, where capitals say nothing (German, captions), the speakers' names."""
+    share = sum(usage.capitalised for usage in usages) / max(1, sum(usage.inside_sentence for usage in usages))
+    if 0.005 < share < 0.2:
+        proper = {usage.spelling for usage in usages if usage.capitalised * 2 > usage.inside_sentence}
+        return proper - set(_CAPITALISED_WORDS)
+    return {word for example in examples for name in example.people.values() for word in name.lower().split()}
+
+
+def _is_pair(usage: _Usage) -> bool:
+    return bool(usage.marks & IDEOGRAPHIC) and len(usage.spelling) > 1
+
+
+def _weights(usages: list[_Usage], total: int) -> dict[str, float]:
+    rates = {usage.spelling: usage.uses / total for usage in usages}
+    weights = {}
+    for usage in usages:
+        word = usage.spelling
+        if _is_pair(usage):
+            # Ideographs that meet hardly more than by chance straddle two words.
+            attraction = rates[word] / (rates.get(word[0], rates[word]) * rates.get(word[1], rates[word]))
+            weights[word] = _burstiness(usage, total) * _ramp(attraction, 6, 25)
+        elif usage.marks & IDEOGRAPHIC:
+            weights[word] = float(rates[word] < 1 / 300)
+        else:
+            is_word = len(word) > 2 and word not in _FILLERS and not usage.marks & (NUMERIC | CONTRACTED)
+            weights[word] = _burstiness(usage, total) * is_word
+    return weights
+
+
+def _burstiness(usage: _Usage, total: int) -> float:
+    """A topical word is soon said again, and far more often than its frequency explains. Fillers are spread evenly."""
+    expected = usage.uses * -math.expm1(-NEAR * usage.uses / total)
+    excess = (usage.repeats - expected + 1) / (usage.uses + 5)
+    return _ramp(excess, 0.09, 0.33) * _ramp((usage.repeats + 1) / (expected + 0.1), 1.9, 7)
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low` and 1 from `high` on, rising with the logarithm between them."""
+    return math.log(min(max(value, low), high) / low) / math.log(high / low)

@@ -1,0 +1,1 @@
+"""Topic mixtures over a sliding window, and keywords."""

@@ -1,0 +1,85 @@
+"""All that is worked out about one conversation as it grows. Serving and training both go through this."""
+
+from collections.abc import Mapping
+
+from rolecall_models.hearing import Hearing, tokens_of
+from rolecall_models.model import Model
+from rolecall_models.names.finder import NameFinder
+from rolecall_models.phrases.counts import PhraseCounts
+from rolecall_models.shifts.detector import Shift
+from rolecall_models.speakers.labeller import Evidence
+from rolecall_models.structure import Structure
+from rolecall_models.topics.mixtures import Mixtures
+from rolecall_models.transcript import Transcript
+
+LARGEST_BLOCK = 1024  # utterances read at once: few enough that their tokens stay in the processor's cache
+LANGUAGE_UTTERANCES = 48  # the language is settled once this many are heard
+
+
+class Tracker:
+    """A function of a transcript and its merged labels, kept up to date at a constant cost for each utterance."""
+
+    __slots__ = (
+        "_detector",
+        "_language",
+        "_structure",
+        "hearing",
+        "labeller",
+        "mixtures",
+        "model",
+        "names",
+        "phrases",
+        "shifts",
+    )
+
+    def __init__(
+        self, model: Model, transcript: Transcript, merges: Mapping[str, str] | None = None, granularity: float = 1.0
+    ) -> None:
+        self.model = model
+        self.hearing = Hearing(model.lexicon, transcript, merges)
+        self.mixtures = Mixtures(model.topics)
+        self.phrases = PhraseCounts(model.phrases)
+        self.names = NameFinder(transcript)
+        self.labeller = model.speakers.start()
+        self.shifts: list[Shift] = []
+        self._detector = model.shifts.start(granularity)
+        self._structure = Structure()
+        self._language: str | None = None
+
+    def catch_up(self) -> None:
+        """Read whatever has been added to the transcript."""
+        hearing = self.hearing
+        length = len(hearing.transcript)
+        while hearing.count < length:
+            heard = hearing.hear(min(length, hearing.count + LARGEST_BLOCK))
+            self.phrases.read(heard)
+            self.names.read(heard)
+            self.labeller.read(heard)
+            self.shifts += self._detector.read(heard, self.mixtures.read(heard))
+
+    def finish(self) -> None:
+        """Read to the end, and decide the last shifts. The tracker cannot go on afterwards."""
+        self.catch_up()
+        self.shifts += self._detector.finish(self.hearing.utterances)
+
+    def language(self) -> str:
+        if self._language is not None:
+            return self._language
+        heard = min(self.hearing.count, LANGUAGE_UTTERANCES)
+        lexicon = self.model.lexicon
+        language = lexicon.language_of(tokens_of(lexicon, self.hearing.transcript, 0, heard)[0])
+        if heard == LANGUAGE_UTTERANCES:
+            self._language = language
+        return language
+
+    def evidence(self, language: str | None = None) -> Evidence:
+        """What is known of the speakers so far, in the language stated or else the one heard."""
+        utterances, speakers = self.hearing.utterances, len(self.hearing.speakers)
+        return Evidence(
+            utterances,
+            self._structure.count(utterances, speakers),
+            self._structure.follows,
+            self.phrases.rows[:speakers],
+            self.shifts,
+            self.model.lexicon.knows(language or self.language()),
+        )

@@ -1,0 +1,72 @@
+"""What was said in one conversation, packed so that thousands fit in memory and kernels can read them in place."""
+
+import math
+import struct
+from array import array
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+NOBODY = -1
+
+ROW = np.dtype([("start", "f8"), ("end", "f8"), ("label", "i4"), ("text_end", "i4")])
+_ROW = struct.Struct("=ddii")
+_pack_row = _ROW.pack
+
+
+class Line(NamedTuple):
+    """One utterance."""
+
+    seq: int
+    speaker: str | None
+    start: float | None
+    end: float | None
+    text: str
+
+
+class Transcript:
+    """Utterances in order. A *position* counts them from 0, whatever gaps their `seq` has."""
+
+    __slots__ = ("_numbers", "labels", "rows", "seqs", "text")
+
+    def __init__(self, lines: Iterable[Line] = ()) -> None:
+        self.seqs = array("q")
+        self.rows = bytearray()
+        self.text = bytearray()
+        self.labels: list[str] = []
+        self._numbers: dict[str | None, int] = {None: NOBODY}
+        for line in lines:
+            self.append(*line)
+
+    def append(self, seq: int, speaker: str | None, start: float | None, end: float | None, text: str) -> None:
+        self.text += text.encode()
+        number = self._numbers.get(speaker)
+        if number is None:
+            assert speaker is not None
+            number = self._numbers[speaker] = len(self.labels)
+            self.labels.append(speaker)
+        self.rows += _pack_row(
+            math.nan if start is None else start, math.nan if end is None else end, number, len(self.text)
+        )
+        self.seqs.append(seq)
+
+    def __len__(self) -> int:
+        return len(self.seqs)
+
+    def __getitem__(self, position: int) -> Line:
+        start, end, number, text_end = _ROW.unpack_from(self.rows, position * _ROW.size)
+        return Line(
+            self.seqs[position],
+            None if number == NOBODY else self.labels[number],
+            None if math.isnan(start) else start,
+            None if math.isnan(end) else end,
+            self.text[self.text_offset(position) : text_end].decode(),
+        )
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(self.__getitem__, range(len(self)))
+
+    def text_offset(self, position: int) -> int:
+        """Where in `text` the utterance at `position` begins, or the last one ends."""
+        return _ROW.unpack_from(self.rows, (position - 1) * _ROW.size)[3] if position else 0

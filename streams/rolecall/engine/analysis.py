@@ -1,0 +1,100 @@
+"""A conversation's tracker, as a cache of its speech, and the results that are read from it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rolecall.engine.caveats import caveats
+from rolecall.engine.speakers import describe_cast
+from rolecall.engine.statements import Statements
+from rolecall.engine.topics import describe_shift, describe_topics
+from rolecall.events import ClosedBy, RoleVerdict
+from rolecall.results import Labels, ModelInfo, Snapshot, Topic, TopicShift, identified
+from rolecall_models.model import Model
+from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
+from rolecall_models.tracker import Tracker
+from rolecall_models.transcript import Transcript
+
+
+class Method(NamedTuple):
+    """How conversations are analysed."""
+
+    model: Model
+    granularity: float
+
+
+class Analysis:
+    """Reads one transcript under one set of merges, no sooner than asked. When either is replaced, so is this."""
+
+    __slots__ = ("_conversation_id", "_statements", "_unsent", "tracker")
+
+    def __init__(self, conversation_id: str, method: Method, transcript: Transcript, statements: Statements) -> None:
+        self.tracker = Tracker(method.model, transcript, statements.merges, method.granularity)
+        self._conversation_id = conversation_id
+        self._statements = statements
+        self._unsent = 0
+
+    def new_shifts(self, last_sent: int, rebuilt_at: int) -> list[TopicShift]:
+        """The shifts found since the last call that lie past the `seq` last sent.
+
+        After a rebuild the tracker finds the earlier shifts anew. Those count as found at the position `rebuilt_at`,
+        and are left to `labels` if that is too late.
+        """
+        tracker = self.tracker
+        tracker.catch_up()
+        if self._unsent == len(tracker.shifts):
+            return []
+        found, self._unsent = tracker.shifts[self._unsent :], len(tracker.shifts)
+        earliest = bisect_right(tracker.hearing.transcript.seqs, last_sent) - 1 + LEAST_GAP if last_sent >= 0 else 0
+        return [
+            describe_shift(self._conversation_id, tracker, shift._replace(decided_at=max(shift.decided_at, rebuilt_at)))
+            for shift in found
+            if shift.position >= max(earliest, rebuilt_at - MOST_DELAY)
+        ]
+
+    def snapshot(self) -> Snapshot:
+        tracker = self.tracker
+        tracker.catch_up()
+        cast = describe_cast(tracker, self._statements, {})
+        return identified(
+            Snapshot(
+                conversation_id=self._conversation_id,
+                seq=tracker.hearing.transcript.seqs[-1],
+                title=self._statements.title,
+                genre=cast.genre,
+                language=cast.language,
+                leader=cast.leader,
+                speakers=cast.speakers,
+                topic_mixture=tracker.mixtures.current.astype(float).round(3).tolist(),
+            )
+        )
+
+    def topics(self) -> list[Topic]:
+        self.tracker.catch_up()
+        return describe_topics(
+            self.tracker, [said.name for said in self._statements.by_speaker().values() if said.name]
+        )
+
+    def labels(self, revision: int, closed_by: ClosedBy, verdict: Mapping[str, RoleVerdict]) -> Labels:
+        """The last word on the conversation, once the tracker is finished."""
+        tracker, model = self.tracker, self.tracker.model
+        cast = describe_cast(tracker, self._statements, verdict)
+        utterances, words = tracker.hearing.count, int(tracker.hearing.utterances["words"].sum())
+        return identified(
+            Labels(
+                conversation_id=self._conversation_id,
+                revision=revision,
+                status="revised" if verdict else "provisional",
+                closed_by=closed_by,
+                title=self._statements.title,
+                genre=cast.genre,
+                language=cast.language,
+                leader=cast.leader,
+                speakers=cast.speakers,
+                topics=describe_topics(tracker, [speaker.name for speaker in cast.speakers if speaker.name]),
+                utterances=utterances,
+                words=words,
+                model=ModelInfo(model.name, model.detector, "clusters" if verdict else cast.method),
+                warnings=[*self._statements.warnings, *caveats(cast, utterances, words)],
+            )
+        )

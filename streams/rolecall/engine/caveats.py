@@ -1,0 +1,26 @@
+"""The warnings of `labels`: what the input could not show."""
+
+from rolecall.engine.speakers import Cast
+from rolecall_models.text.lexicon import UNDETERMINED
+
+FEW_WORDS = 100
+MUCH_UNATTRIBUTED = 0.2
+
+
+def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
+    if not utterances:
+        return ["The conversation has no speech."]
+    if not cast.speakers:
+        return ["The transcript has no speaker labels. Roles and a leader need them, so only topics are given."]
+    found = []
+    if len(cast.speakers) == 1:
+        found.append("Only one speaker is labelled, so the role and leader say little.")
+    elif words < FEW_WORDS:
+        found.append("There is too little speech to judge roles or the leader well.")
+    unattributed = 1 - sum(speaker.words for speaker in cast.speakers) / words if words else 0
+    if unattributed > MUCH_UNATTRIBUTED:
+        found.append(f"{unattributed:.0%} of the words have no speaker label, and count for nobody.")
+    if cast.method == "structure":
+        language = "the language" if cast.language == UNDETERMINED else f"the language {cast.language!r}"
+        found.append(f"The model does not know {language}, so speakers are judged by turn-taking alone.")
+    return found

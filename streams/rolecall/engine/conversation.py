@@ -1,0 +1,227 @@
+"""One conversation's life. Every transition is here, and depends on the accepted events alone.
+
+    open --close--> closed at revision n --new or corrected speech--> open
+                    closed at revision n --new statement or verdict--> closed at revision n + 1
+
+Analysis is put off until a result is due, and a shift names the utterance at which it was decided, however late it
+is collected. So results do not depend on batching, and restoring a log analyses nothing.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+
+from rolecall.engine.analysis import Analysis, Method
+from rolecall.engine.log import Sent
+from rolecall.engine.speech import APPENDED, REPEATED, Speech
+from rolecall.engine.statements import Statements
+from rolecall.errors import EventError
+from rolecall.events import (
+    Close,
+    ClosedBy,
+    Event,
+    Open,
+    RecogniserMessage,
+    RoleVerdict,
+    SpeakerUpdate,
+    Utterance,
+    Verdict,
+)
+from rolecall.limits import MAX_LOG_ENTRIES
+from rolecall.readers.live import LiveSpeech
+from rolecall.results import Result, Topic, rejection
+from rolecall_models.shifts.detector import STRIDE
+
+logger = logging.getLogger(__name__)
+
+NEVER = 2**62
+
+
+class Conversation:
+    """`results` is the engine's queue, which all its conversations add to."""
+
+    def __init__(
+        self, conversation_id: str, method: Method, statements: Statements, results: list[Result], every: int | None
+    ) -> None:
+        self.id = conversation_id
+        self.speech = Speech()
+        self.statements = statements
+        self.closed_by: ClosedBy | None = None
+        self.shifts_due = False
+        self.last_shift_seq = -1
+        self.utterances_at_snapshot = 0
+        self._method = method
+        self._results = results
+        self._snapshot_every = every or NEVER
+        self._entries = 0
+        self._last_appended_entry = -1
+        self._revision = 0
+        self._verdict: dict[str, RoleVerdict] = {}
+        self._live: LiveSpeech | None = None
+        self._analysis: Analysis | None = None
+        self._rebuild_at_entry = NEVER
+        self._rebuilt_at = 0
+        self._silent = False
+        self._failed = False
+
+    def accept(self, event: Event) -> bool:
+        """Take an event, and tell whether it belongs in the log. Raises `EventError`, having changed nothing."""
+        if self._entries >= MAX_LOG_ENTRIES and (self.closed_by or not isinstance(event, Close)):
+            raise EventError(f"a conversation may have at most {MAX_LOG_ENTRIES:,} events")
+        changed = self._say(event) if type(event) is Utterance else self._take(event)
+        if changed or not self._entries:
+            self._entries += 1
+            return True
+        return False
+
+    def restore(self, log: Iterable[Event], sent: Sent) -> None:
+        self._silent = True
+        for event in log:
+            self.accept(event)
+        self._silent = self.shifts_due = False
+        self.last_shift_seq, self.utterances_at_snapshot = sent.last_shift_seq, sent.utterances_at_snapshot
+
+    def analysis(self) -> Analysis:
+        if self._analysis is None:
+            self._analysis = Analysis(self.id, self._method, self.speech.transcript, self.statements)
+        return self._analysis
+
+    def topics(self) -> list[Topic]:
+        """The segments of the clean transcript so far."""
+        if not self.closed_by and not self.speech.edits:
+            return self.analysis().topics()
+        analysis = Analysis(self.id, self._method, self.speech.settled(), self.statements)
+        if self.closed_by:
+            analysis.tracker.finish()
+        return analysis.topics()
+
+    def send_shifts(self) -> None:
+        """Queue the shifts that have been decided."""
+        if self.shifts_due:
+            self.shifts_due = False
+            self._send(self._shifts)
+
+    def send_snapshot_after(self, utterances: int) -> None:
+        """Queue a snapshot if that many utterances have come since the last, and nothing else after them."""
+        grown = self.speech.count - self.utterances_at_snapshot
+        if grown >= utterances and self._last_appended_entry == self._entries - 1 and not self.closed_by:
+            self._send_snapshot()
+
+    def _take(self, event: Event) -> bool:
+        self.send_shifts()
+        match event:
+            case Close():
+                return self._close(event.closed_by)
+            case RecogniserMessage():
+                return self._recognise(event)
+            case Open():
+                changed = self.statements.open(event)
+            case SpeakerUpdate():
+                changed = self._update_speaker(event)
+            case Verdict():
+                changed = bool(self.closed_by) and event.revision == self._revision and event.roles != self._verdict
+                self._verdict = event.roles if changed else self._verdict
+            case _:
+                raise TypeError(f"not an event: {event!r}")
+        if changed and self.closed_by:
+            self._send_labels()
+        return changed
+
+    def _say(self, utterance: Utterance) -> bool:
+        speech = self.speech
+        delivery = speech.add(utterance)
+        if delivery is REPEATED:
+            return False
+        if self.closed_by:
+            self.closed_by, self._verdict = None, {}
+        if delivery is not APPENDED:
+            # Rebuilding only each time the log has grown by a quarter keeps the cost linear.
+            self._rebuild_at_entry = min(self._rebuild_at_entry, self._entries + max(STRIDE, speech.count // 4))
+            return True
+        self._last_appended_entry = self._entries
+        length = len(speech.transcript.seqs)
+        if length % STRIDE == 0 or length == self._rebuilt_at + 1 > 1:
+            self.shifts_due = True
+        if self._entries >= self._rebuild_at_entry:
+            self._rebuild()
+            self._rebuilt_at, self.shifts_due = self._rebuilt_at - 1, True
+        if speech.count - self.utterances_at_snapshot >= self._snapshot_every:
+            self._send_snapshot()
+        return True
+
+    def _recognise(self, message: RecogniserMessage) -> bool:
+        self._live = self._live or LiveSpeech(self.id)
+        utterances = self._live.accept(message)
+        if utterances is None:
+            return False
+        # Even half a sentence is new speech, which a later close must bring out.
+        self.closed_by, self._verdict = None, {}
+        self._say_all(utterances)
+        return True
+
+    def _say_all(self, utterances: list[Utterance]) -> None:
+        for utterance in utterances:
+            try:
+                self._say(utterance)
+            except EventError as error:
+                if not self._silent:
+                    self._results.append(rejection(str(error), "recogniser", utterance.text.encode(), self.id))
+
+    def _update_speaker(self, event: SpeakerUpdate) -> bool:
+        merges = self.statements.merges
+        changed = self.statements.update(event)
+        if changed and (self.speech.edits or self.statements.merges is not merges):
+            self._rebuild()
+        return changed
+
+    def _close(self, closed_by: ClosedBy) -> bool:
+        if self.closed_by:
+            return False
+        if self._live:
+            self._say_all(self._live.flush())
+        if self.speech.edits:
+            self._rebuild()
+        self.send_shifts()
+        self.closed_by = closed_by
+        self._send_labels()
+        return True
+
+    def _rebuild(self) -> None:
+        self.send_shifts()
+        self.speech.settle()
+        self._analysis, self._failed = None, False
+        self._rebuild_at_entry, self._rebuilt_at = NEVER, len(self.speech.transcript)
+
+    def _send_snapshot(self) -> None:
+        self.send_shifts()
+        self.utterances_at_snapshot = self.speech.count
+        self._send(lambda: [self.analysis().snapshot()])
+
+    def _send_labels(self) -> None:
+        self._revision += 1
+        self._failed = False
+        self._send(self._labels)
+        # A finished tracker cannot go on, and a closed conversation should hold little memory.
+        self._rebuild()
+
+    def _shifts(self) -> Sequence[Result]:
+        newest = len(self.speech.transcript) - 1
+        shifts = self.analysis().new_shifts(self.last_shift_seq, min(self._rebuilt_at, newest))
+        if shifts:
+            self.last_shift_seq = shifts[-1].seq
+        return shifts
+
+    def _labels(self) -> Sequence[Result]:
+        assert self.closed_by
+        self.analysis().tracker.finish()
+        return [*self._shifts(), self.analysis().labels(self._revision, self.closed_by, self._verdict)]
+
+    def _send(self, analyse: Callable[[], Sequence[Result]]) -> None:
+        """Queue results. A fault in analysing one conversation is reported, and loses neither it nor any other."""
+        if self._silent or self._failed:
+            return
+        try:
+            self._results += analyse()
+        except Exception as error:
+            logger.exception("the analysis of conversation %r failed", self.id)
+            self._analysis, self._failed = None, True
+            self._results.append(rejection(f"the analysis failed: {error!r}", "engine", conversation_id=self.id))

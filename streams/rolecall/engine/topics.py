@@ -1,0 +1,57 @@
+"""Topic shifts and segments as results give them: by `seq` and time, with keywords."""
+
+import itertools
+from collections.abc import Collection
+
+from rolecall.results import Topic, TopicShift, identified
+from rolecall_models.hearing import ANCHORED, HAS_END, HAS_START
+from rolecall_models.shifts.detector import Shift
+from rolecall_models.topics.keywords import keywords_by_segment, keywords_of
+from rolecall_models.tracker import Tracker
+from rolecall_models.transcript import NOBODY
+
+
+def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> TopicShift:
+    transcript = tracker.hearing.transcript
+    start, estimated, speaker = _opening(tracker, shift.position)
+    return identified(
+        TopicShift(
+            conversation_id=conversation_id,
+            seq=transcript.seqs[shift.position],
+            detected_at_seq=transcript.seqs[shift.decided_at],
+            start=start,
+            times_estimated=estimated,
+            speaker=speaker,
+            keywords=keywords_of(tracker.model.lexicon, transcript, shift.position, shift.decided_at + 1),
+            confidence=round(shift.confidence, 3),
+        )
+    )
+
+
+def describe_topics(tracker: Tracker, names: Collection[str]) -> list[Topic]:
+    """The segments so far. Each ends where the next starts, and the last where the speech does."""
+    transcript, utterances = tracker.hearing.transcript, tracker.hearing.utterances
+    if not len(utterances):
+        return []
+    starts = [0, *(shift.position for shift in tracker.shifts)]
+    openings = [_opening(tracker, position) for position in starts]
+    ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
+    timed = int(utterances["timed"][-1])
+    closing = (round(float(ends.max()), 3), not timed & HAS_END) if timed & ANCHORED else (None, False)
+    keywords = keywords_by_segment(tracker.model.lexicon, transcript, starts, names)
+    return [
+        Topic(transcript.seqs[position], start, after[0], estimated or after[1], speaker, words)
+        for position, words, ((start, estimated, speaker), after) in zip(
+            starts, keywords, itertools.pairwise([*openings, (*closing, None)]), strict=True
+        )
+    ]
+
+
+def _opening(tracker: Tracker, position: int) -> tuple[float | None, bool, str | None]:
+    """An utterance's start, whether that is an estimate, and its speaker. Before any time is given there is none."""
+    utterance = tracker.hearing.utterances[position]
+    timed, number = int(utterance["timed"]), int(utterance["speaker"])
+    speaker = None if number == NOBODY else tracker.hearing.speakers[number]
+    if not timed & ANCHORED:
+        return None, False, speaker
+    return round(float(utterance["start"]), 3), not timed & HAS_START, speaker
