@@ -6,6 +6,7 @@ import numpy as np
 
 from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.phrases.news import NewsCounts
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine
 from rolecall_models.transcript import NOBODY
@@ -28,6 +29,8 @@ class PhraseList(NamedTuple):
 class PhraseLists(NamedTuple):
     signature: PhraseList
     conversational: PhraseList
+    news: tuple[NewsCounts, ...] = ()
+    """Not needed to analyse. They are kept so that lists can be mined from another archive."""
 
 
 class PhraseCounts:
@@ -40,7 +43,7 @@ class PhraseCounts:
         self._lists = lists
 
     def read(self, heard: Heard) -> None:
-        signature, conversational = self._lists
+        signature, conversational, _ = self._lists
         self.rows = with_room(self.rows, heard.speakers)
         _count(
             heard.utterances,

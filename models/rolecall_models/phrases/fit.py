@@ -1,117 +1,130 @@
 """Mining the phrase lists with the two statistics of Hutchinson, Zhang and Ostendorf.
 
-DF is the percentage of shows, and SF the percentage of speakers, that use a phrase. Signature trigrams rank by
+DF is the share of shows, and SF the share of speakers, that use a phrase. Signature trigrams rank by
 DF / SF + alpha log DF. Conversational bigrams rank by SF log(GR + 1), where GR is how much commoner the phrase is in
-the shows than in news.
+the shows than in news. No role label is read.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from rolecall_models.hearing import hear_all, tokens_of
+from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array
+from rolecall_models.parts import ModelError
 from rolecall_models.phrases.counts import PhraseList, PhraseLists
-from rolecall_models.text.fit import least_groups
+from rolecall_models.phrases.news import NewsCounts
+from rolecall_models.phrases.survey import Survey, ngrams
+from rolecall_models.speakers.labeller import MEETING
+from rolecall_models.text.fit import EMPTY_LEXICON, least_groups
 from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.text.table import PhraseTable
-from rolecall_models.text.tokens import KNOWN, combine_each, spell
 from rolecall_models.training.examples import Example
-from rolecall_models.transcript import NOBODY, Transcript
+from rolecall_models.transcript import Line, Transcript
 
 RANK_SCALE = 100
 LIST_LENGTH = 500  # a later phrase would weigh under a hundredth
-ALPHA = {"en": 10.0, "zh": 1e-4}
+ALPHA_A_SPEAKER = 0.2  # DF / SF is at most the number of speakers in a show, so alpha grows with that
+LEAST_DF = 0.025
+LEAST_BROADCASTS = 10  # with fewer in a language, its meetings are mined too
+LEAST_LEANING = 0.5
+LEAST_STANDARD_ERRORS = 2.5
+LEAST_RATIO = 1.5
+LEAST_EVENNESS = 0.6
 
 
-class NewsCounts(NamedTuple):
-    """How often each bigram occurs in one language's broadcast news, by sorted hash."""
-
-    language: str
-    hashes: Array
-    counts: Array
-    total: int
-
-
-def count_news(language: str, lexicon: Lexicon, news: Transcript) -> NewsCounts:
-    tokens, bounds = tokens_of(lexicon, news, 0, len(news))
-    hashes, counts = np.unique(_ngrams(tokens, bounds, 2)[0], return_counts=True)
-    return NewsCounts(language, hashes[counts > 2], counts[counts > 2].astype(np.int32), len(tokens))
+def count_news(language: str, sentences: Iterable[str]) -> NewsCounts:
+    """Count the bigrams of news text. Raises `ModelError` if it has none."""
+    news = Transcript(Line(seq, None, None, None, text) for seq, text in enumerate(sentences))
+    bigrams, _ = ngrams(*tokens_of(EMPTY_LEXICON, news, 0, len(news)), 2)
+    if not len(bigrams):
+        raise ModelError("the news text has no sentences")
+    return NewsCounts.of(language, bigrams)
 
 
-def fit_phrases(shows: Sequence[Example], lexicon: Lexicon, news: Mapping[str, NewsCounts]) -> PhraseLists:
-    """Lists for each language of the shows. No label is read."""
+def fit_phrases(
+    shows: Sequence[Example], lexicon: Lexicon, news: Iterable[NewsCounts] = (), *, screened: bool = True
+) -> PhraseLists:
+    """Both lists for each language of the shows. They may be short, or empty, if the shows are few.
+
+    Args:
+        shows: Conversations of any genre. Where a language has enough broadcasts, its meetings only show which
+            phrases recur outside one programme.
+        lexicon: Tells names and topic words, which no phrase may hold.
+        news: Counts for any languages, of which the last for each is used and kept. Without any for a language, the
+            shows' own long turns stand in for news.
+        screened: Keep only those signature phrases that lean to each show's speaker with the most turns.
+    """
     by_language = defaultdict(list)
     for show in shows:
         by_language[show.language].append(show)
+    contrasts = {counts.language: counts for counts in news}
     signature, conversational = {}, {}
     for language, spoken in sorted(by_language.items()):
-        trigrams = _Statistics(spoken, lexicon, 3)
-        alpha = ALPHA.get(language, ALPHA["en"])
-        signature[language] = trigrams.best(trigrams.df / trigrams.sf + alpha * np.log(trigrams.df))
-        bigrams = _Statistics(spoken, lexicon, 2)
-        ratio = bigrams.frequency / _news_frequency(news[language], bigrams.hashes) if language in news else 1
-        conversational[language] = bigrams.best(bigrams.sf * np.log1p(ratio))
-    return PhraseLists(_ranked(signature), _ranked(conversational))
+        mined = np.array([show.genre != MEETING for show in spoken])
+        if mined.sum() < LEAST_BROADCASTS:
+            mined[:] = True
+        signature[language] = _signature(Survey.of(spoken, lexicon, 3), mined, screened)
+        conversational[language] = _conversational(Survey.of(spoken, lexicon, 2), mined, contrasts.get(language))
+    return PhraseLists(_ranked(signature), _ranked(conversational), tuple(contrasts.values()))
 
 
-class _Statistics:
-    """DF, SF and frequency of the n-grams of known words that recur across programmes."""
-
-    def __init__(self, shows: Sequence[Example], lexicon: Lexicon, size: int) -> None:
-        self._shows, self._lexicon, self._size = shows, lexicon, size
-        groups = {group: number for number, group in enumerate(sorted({show.group for show in shows}))}
-        uses, speakers, tokens = [], 0, 0
-        for number, show in enumerate(shows):
-            heard = hear_all(lexicon, show.transcript)
-            hashes, places = _ngrams(heard.tokens, heard.bounds, size)
-            voices = np.repeat(heard.utterances["speaker"], np.diff(heard.bounds))[places].astype(int)
-            columns = (hashes.view(np.int64), places, speakers + voices, number, groups[show.group])
-            uses.append(np.column_stack(np.broadcast_arrays(*columns))[voices != NOBODY])
-            speakers, tokens = speakers + heard.speakers, tokens + len(heard.tokens)
-        codes, places, voices, numbers, programmes = np.concatenate(uses).T
-        hashes, first, which, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
-
-        def spread(owners: Array) -> Array:
-            width = owners.max(initial=0) + 1
-            return np.bincount(np.unique(which * width + owners) // width, minlength=len(hashes))
-
-        in_shows = spread(numbers)
-        kept = (spread(programmes) >= least_groups(shows)) & (in_shows >= max(2, len(shows) // 20))
-        self.hashes = hashes[kept].view(np.uint64)
-        self.df = 100 * in_shows[kept] / len(shows)
-        self.sf = 100 * spread(voices)[kept] / max(speakers, 1)
-        self.frequency = counts[kept] / max(tokens, 1)
-        self._first_use = np.column_stack([numbers, places])[first[kept]]
-
-    def best(self, scores: Array) -> list[str]:
-        chosen = self._first_use[np.argsort(-scores, kind="stable")[:LIST_LENGTH]].tolist()
-        spellings = {}
-        for number in {number for number, _ in chosen}:
-            transcript = self._shows[number].transcript
-            tokens, _ = tokens_of(self._lexicon, transcript, 0, len(transcript))
-            for at in (place for show, place in chosen if show == number):
-                spellings[number, at] = spell(transcript.text, tokens[at : at + self._size])
-        return [spellings[number, at] for number, at in chosen]
+def _signature(survey: Survey, mined: Array, screened: bool) -> list[str]:
+    # That one voice has a phrase to itself says more in a show of twenty than of two, and nothing in a monologue.
+    weights = mined * np.maximum(survey.totals["speakers"] - 1, 0)
+    df = survey.sum(1, weights) / max(weights.sum(), 1)
+    kept = _recurs(survey, mined) & (df > 0)
+    if screened:
+        kept &= _leans_to_busiest(survey, mined)
+    if not kept.any():
+        return []
+    speakers = weights @ survey.totals["speakers"]
+    sf = survey.sum(survey.uses["speakers"], weights)[kept] / speakers
+    alpha = ALPHA_A_SPEAKER * speakers / weights.sum()
+    return _best(survey, kept, df[kept] / sf + alpha * np.log(df[kept]))
 
 
-def _ngrams(tokens: Array, bounds: Array, size: int) -> tuple[Array, Array]:
-    """The hash and first token of each run of `size` known words inside an utterance."""
-    stops = np.repeat(bounds[1:], np.diff(bounds))
-    places = np.flatnonzero(np.arange(len(tokens)) + size <= stops)
-    for offset in range(size):
-        places = places[tokens["marks"][places + offset] & KNOWN > 0]
-    hashes = tokens["hash"][places]
-    for offset in range(1, size):
-        hashes = combine_each(hashes, tokens["hash"][places + offset])
-    return hashes, places
+def _leans_to_busiest(survey: Survey, mined: Array) -> Array:
+    """Whether a show's speaker with the most turns says the phrase well beyond their share of the talk.
+
+    DF / SF alone cannot tell a host's phrase from one that is just rare enough for one speaker a show to say it.
+    """
+    uses, totals = survey.uses, survey.totals
+    chance = (totals["by_busiest"] / np.maximum(totals["uses"], 1))[uses["show"]]
+    excess = survey.sum(uses["by_busiest"] / uses["uses"] - chance, mined)
+    error = np.sqrt(survey.sum(chance * (1 - chance), mined))
+    leans: Array = excess > np.maximum(LEAST_LEANING * survey.sum(1 - chance, mined), LEAST_STANDARD_ERRORS * error)
+    return leans
 
 
-def _news_frequency(news: NewsCounts, hashes: Array) -> Array:
-    counts = dict(zip(news.hashes.tolist(), news.counts.tolist(), strict=True))
-    return np.array([counts.get(code, 1) for code in hashes.tolist()]) / max(news.total, 1)
+def _conversational(survey: Survey, mined: Array, news: NewsCounts | None) -> list[str]:
+    uses, totals, kept = survey.uses, survey.totals, _recurs(survey, mined)
+    if not kept.any():
+        return []
+    sf = survey.sum(uses["speakers"], mined)[kept] / (mined @ totals["speakers"])
+    counts, total = survey.sum(uses["uses"], mined)[kept], mined @ totals["uses"]
+    if news:
+        ratio = counts / total / news.frequency(survey.hashes[kept])
+    else:
+        long, long_total = survey.sum(uses["in_long_turns"], mined)[kept], mined @ totals["in_long_turns"]
+        ratio = (counts - long + 1) / (total - long_total + 1) / ((long + 1) / (long_total + 1))
+    # A topic is missing from many of the shows in which so frequent a phrase should turn up by chance.
+    by_chance = sum(-np.expm1(-counts / total * length) for length in totals["uses"][mined].tolist())
+    chosen = (ratio >= LEAST_RATIO) & (survey.sum(1, mined)[kept] >= LEAST_EVENNESS * by_chance)
+    kept[kept] = chosen
+    return _best(survey, kept, (sf * np.log1p(ratio))[chosen])
+
+
+def _recurs(survey: Survey, mined: Array) -> Array:
+    """Whether a phrase is used in enough shows and programmes to be more than one's title or one day's story."""
+    in_shows = survey.sum(1, mined) >= max(2, LEAST_DF * mined.sum())
+    recurs: Array = in_shows & (survey.groups() >= least_groups(survey.shows))
+    return recurs
+
+
+def _best(survey: Survey, kept: Array, scores: Array) -> list[str]:
+    return survey.spell(np.flatnonzero(kept)[np.argsort(-scores, kind="stable")[:LIST_LENGTH]])
 
 
 def _ranked(lists: dict[str, list[str]]) -> PhraseList:
