@@ -21,17 +21,18 @@ _HEAD = 20_000  # characters, from which a text format is recognised
 
 
 def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
-    if input_format == "docx" or data.startswith(b"PK\x03\x04"):
-        from rolecall.readers.text.word import read_docx
-
-        return _batches(path, name_conversation(path, data), "docx", partial(read_docx, data))
     if data.startswith(b"%PDF"):
         raise InputError("PDF is not supported: save the transcript as text or docx")
-    text = to_text(data)
+    if is_docx := input_format == "docx" or data.startswith(b"PK\x03\x04"):
+        from rolecall.readers.text.word import docx_text
+
+        text, input_format = docx_text(data), None if input_format == "docx" else input_format
+    else:
+        text = to_text(data)
     conversation_id = name_conversation(path, text.encode())
     if input_format in ("events", "live", *JSON_FORMATS) or (input_format is None and _is_json(text)):
         return _read_json(path, text, conversation_id, input_format)
-    name = input_format or _text_format(text[:_HEAD])
+    name = input_format or _text_format(text[:_HEAD], is_docx=is_docx)
     if name == "ctm":
         from rolecall.readers.text.nist import read_ctm
 
@@ -45,11 +46,14 @@ def _is_json(text: str) -> bool:
     return opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "[")
 
 
-def _text_format(head: str) -> str:
+def _text_format(head: str, *, is_docx: bool) -> str:
     from rolecall.readers.text.subtitles import is_subtitles
+    from rolecall.readers.text.teams import is_teams
 
     if head.lstrip().startswith("Scenarist_SCC"):
         return "scc"
+    if is_teams(head, is_docx=is_docx):
+        return "teams"
     if is_subtitles(head):
         return "vtt" if head.lstrip().startswith("WEBVTT") else "srt"
     if head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html", "<tt ", "{\\rtf")):
@@ -121,6 +125,11 @@ def _batches(path: Path, conversation_id: str, name: str, read: Callable[[], lis
     transcripts = _explained(name, read)
     for number, transcript in enumerate(transcripts, 1):
         own_id = transcript.conversation_id or conversation_id + (f"-{number}" if len(transcripts) > 1 else "")
+        if transcript.bad_lines:
+            rejected = [
+                rejection(line.reason, f"{source}:{line.number}", line.text.encode()) for line in transcript.bad_lines
+            ]
+            yield Batch(source, rejected=rejected)
         try:
             events = _explained(name, partial(assemble, transcript, own_id))
             if not events:

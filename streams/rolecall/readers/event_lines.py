@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import Any
 
 import msgspec
 
@@ -13,7 +14,7 @@ from rolecall.readers.live.decoding import decode_unnamed_event
 from rolecall.results import rejection
 
 # The first needs a `type` on every line, and the second none.
-_BULK_DECODERS = (msgspec.json.Decoder(Event), msgspec.json.Decoder(Utterance))
+_BULK_DECODERS: tuple[msgspec.json.Decoder[Any], ...] = (msgspec.json.Decoder(Event), msgspec.json.Decoder(Utterance))
 
 
 def read_event_lines(source: str, chunks: Iterable[bytes], conversation_id: str | None = None) -> Iterator[Batch]:

@@ -15,7 +15,7 @@ _FUNCTIONS = (
     "|interviewee|reporter|narrator|announcer|anchor|chair|chairman|chairwoman|audience|question|answer|user|assistant"
     "|clinician|patient|doctor|teacher|student|主持人|嘉宾|记者"
 )
-_is_function = re.compile(f"(?:the )?(?:{_FUNCTIONS})", re.IGNORECASE).fullmatch
+is_function = re.compile(f"(?:the )?(?:{_FUNCTIONS})", re.IGNORECASE).fullmatch
 _is_anonymous = re.compile(
     rf"(?:speaker|spkr?|channel|ch|voice|person|man|woman|male|female|说话人|发言人|{_FUNCTIONS})(?:[\W_]*\d+|[\W_]+\w)?"
     r"|[a-z]?\d*|(?:unidentified|unknown)\b.*|all|both|crowd|multiple speakers|audience member|[\W\d]+|ch_\d+/.*",
@@ -41,7 +41,7 @@ def label(value: Any) -> str | None:
 
 def person_behind(speaker: str, *, display_names: bool) -> Person:
     """What a label itself says: `Ada Okafor` is a name, `AGENT` a title, and `SPEAKER_00` neither."""
-    if _is_function(speaker):
+    if is_function(speaker):
         return Person(title=speaker)
     if _is_anonymous(speaker):
         return Person()
@@ -66,7 +66,7 @@ def looks_like_name(text: str) -> bool:
     words = name.split()
     if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name):
         return False
-    if title and not (title.isupper() or title.lstrip()[:1].isupper() or _is_function(title.strip())):
+    if title and not (title.isupper() or title.lstrip()[:1].isupper() or is_function(title.strip())):
         return False
     if name[0] >= "\u2e80":  # scripts without capitals
         return len(name) <= 8 and not any(mark in name for mark in "，。？！、")

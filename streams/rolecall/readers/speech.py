@@ -21,6 +21,12 @@ class Person(Struct):
     title: str | None = None
 
 
+class BadLine(Struct):
+    number: int
+    reason: str
+    text: str
+
+
 class Transcript(Struct):
     """One recording. Each track, such as an audio channel, is regrouped by itself, and then all are merged by time."""
 
@@ -29,6 +35,7 @@ class Transcript(Struct):
     title: str | None = None
     people: dict[str, Person] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    bad_lines: list[BadLine] = field(default_factory=list)
     diarized: bool = False
     """A recogniser guessed the speakers, so a lone word may have the wrong one."""
     display_names: bool = False

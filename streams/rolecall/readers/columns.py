@@ -1,0 +1,113 @@
+"""The ordinary names of a transcript's columns, and the ways in which people and spreadsheets write times in them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from rolecall.readers.times import clock, seconds
+
+# In order of preference, where a table has several.
+_NAMES = {
+    "text": "text transcript transcription utterance utterancetext transcripttext sentence speech dialogue dialog "
+    "content body caption words word message statement line value 内容 文本",
+    "speaker": "speaker speakerid speakerlabel speakertag spk spkr participant participantid talker voice who "
+    "character person author 说话人 发言人",
+    "name": "speakername name participantname displayname fullname",
+    "title": "role speakerrole participantrole speakertitle",
+    "start": "start starttime begin begintime starttimestamp timestart startoffset startsat onset tmin from in "
+    "timestamp timecode time offset 开始时间",
+    "end": "end endtime stop stoptime endtimestamp timeend endoffset endsat finish tmax to out 结束时间",
+    "duration": "duration dur",
+    "conversation": "conversationid sessionid meetingid recordingid episodeid callid conversation",
+}
+_UNITS = {"": None, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "hhmmss": 1, "mmss": 1, "min": 1 / 60, "minutes": 1 / 60}
+_UNITS |= dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1000)
+_MEANINGS = {
+    name + joint + unit: (meaning, rank, _UNITS[unit])
+    for meaning, names in _NAMES.items()
+    for rank, name in enumerate(names.split())
+    for unit in (_UNITS if meaning in ("start", "end", "duration") else ("",))
+    for joint in (("", "in") if unit else ("",))
+}
+
+
+class Column(NamedTuple):
+    key: Any
+    per_second: float | None
+    """The unit of time that the heading states."""
+
+
+def find_columns(headings: Iterable[tuple[Any, str]]) -> dict[str, Column]:
+    """Which of these keys, each with its heading, holds the `text`, the `speaker`, the `start` and so on."""
+    known = [(found, key) for key, text in headings if (found := _MEANINGS.get(re.sub(r"[\W_]", "", text.lower())))]
+    columns: dict[str, Column] = {}
+    for (meaning, _, per_second), key in sorted(known, key=lambda entry: entry[0][1]):
+        columns.setdefault(meaning, Column(key, per_second))
+    return columns
+
+
+_BLANKS = frozenset({"", "-", "na", "n/a", "nan", "none", "null"})
+_FRAMES = re.compile(r"(\d+)[:;](\d\d)[:;](\d\d)[:;](\d\d)")
+_HALF_DAY = re.compile(r"(\d\d?)(:\d\d)(:[\d.,]+)? ?([ap])\.?m\.?")
+_SPELLED = re.compile(r"(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:([\d.,]+) ?s(?:ec(?:onds?)?)?)?")
+_GROUPED = {",": re.compile(r"\d{1,3}(?:(?:,\d{3})*)(?:\.\d+)?"), ".": re.compile(r"\d{1,3}(?:\.\d{3})*(?:,\d+)?")}
+
+
+def read_times(cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
+    """The times in these cells, which come in order of time, and the places of those that make no sense."""
+    separator = _thousands_separator(cells)
+    times: list[float | None] = []
+    bad = []
+    for index, cell in enumerate(cells):
+        try:
+            times.append(_time(cell.replace(separator, "") if separator else cell))
+        except (OverflowError, TypeError, ValueError):
+            times.append(None)
+            bad.append(index)
+    return times, bad
+
+
+def _thousands_separator(cells: Sequence[Any]) -> str | None:
+    """`1,250` is over a thousand only if that keeps the times in order, and 1.25 does not."""
+    if not all(isinstance(cell, str) for cell in cells):
+        return None
+    numbers = [cell.strip() for cell in cells if cell.strip().lower() not in _BLANKS]
+    for separator, pattern in _GROUPED.items():
+        if all(map(pattern.fullmatch, numbers)):
+            try:
+                decimal = [clock(number) for number in numbers]
+            except ValueError:
+                return separator
+            if _fall([clock(number.replace(separator, "")) for number in numbers]) < _fall(decimal) - 0.9:
+                return separator
+    return None
+
+
+def _fall(times: list[float]) -> float:
+    """The steepest drop from one time to the next, as a share of the first."""
+    return max((1 - after / before for before, after in pairwise(times) if before > 100 and after), default=0.0)
+
+
+def _time(cell: Any) -> float | None:
+    if not isinstance(cell, str):
+        return seconds(cell)
+    with suppress(ValueError):
+        return clock(cell)
+    text = cell.strip().strip("[]()'").lower().removeprefix("0 days ")
+    if text in _BLANKS:
+        return None
+    if frames := _FRAMES.fullmatch(text):  # the rate is not stated, and 30 is within a fifth of a second of 24
+        return clock(":".join(frames.groups()[:3])) + min(int(frames[4]) / 30, 0.99)
+    if half_day := _HALF_DAY.fullmatch(text):
+        hour, minute, second, half = half_day.groups()
+        return clock(f"{int(hour) % 12 + 12 * (half == 'p')}{minute}{second or ':00'}")
+    if spelled := _SPELLED.fullmatch(text):
+        return clock(":".join(part or "0" for part in spelled.groups()))
+    if re.match(r"\d{4}-\d\d-\d\d.", text):
+        moment = datetime.fromisoformat(text.upper())
+        return seconds(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    number = re.sub(r"[\s'’]", "", text)
+    return seconds(number) if "e" in number else clock(number)

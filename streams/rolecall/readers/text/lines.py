@@ -1,0 +1,72 @@
+"""Takes apart one line of a transcript that is laid out for people: its time, its label and its words."""
+
+import re
+
+from msgspec import Struct
+
+from rolecall.readers.times import clock
+
+_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?|\d{1,6}\.\d{1,3}(?=s?(?:\]| ?-))"
+_TIME = rf"\\?[\[(]?(?P<start>{_CLOCK})s?(?: ?(?:-+>?|–) ?(?P<end>{_CLOCK})s?)?\\?[\])]?"
+_LEADING_TIME = re.compile(rf"{_TIME}(?:\s*[-–:|]\s+|\s+|$|(?<=[\])]))")
+_MARKED_TIME = re.compile(rf"(?=\\?[\[(]){_TIME}(?<=[\])])\s*")
+# "Ada  0:14", "Ada (00:14): Hello" and "[Ada] 10:00:14"
+_NAME_AND_TIME = re.compile(
+    rf"(?P<name>[^:]{{1,80}}?):?(?P<gap>\s+(?:[-–|•] )?|(?=[\[(])){_TIME}(?P<colon>:?)(?:\s+|$)"
+)
+_LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|(?<=[A-Z\]]{2}):(?=[A-Z]))\s*")
+_EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
+_has_clock = re.compile(r":\d\d").search
+
+
+class Line(Struct, gc=False):
+    text: str
+    whole: str
+    """The words, should the label turn out to be none."""
+    label: str | None = None
+    style: str = ""
+    """How the label is set: `timed`, `bold`, `capitals` or `plain`. A transcript keeps to one."""
+    start: float | None = None
+    end: float | None = None
+    follows_gap: bool = False
+
+
+def parse_line(raw: str) -> Line:
+    is_bold = raw.startswith(("**", "__"))
+    text = _EMPHASIS.sub("", raw).strip() if "**" in raw or "__" in raw else raw
+    text = text.removeprefix(">>").removeprefix("- ").lstrip()
+    line = Line(text, text)
+    if text[:1] in "0123456789[(\\" and (time := _LEADING_TIME.match(text)) and _is_stamp(time, text):
+        _set_times(line, time)
+        line.text = line.whole = text = text[time.end() :]
+    elif _has_clock(text, 0, 100) and (header := _NAME_AND_TIME.match(text)) and _is_header(header, text):
+        _set_times(line, header)
+        line.label, line.style, line.text = header["name"].strip("[]# "), "timed", text[header.end() :]
+        return line
+    if prefix := _LABEL.match(text):
+        name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
+        line.label, line.text = name.strip(), text[prefix.end() :]
+        line.style = (
+            "bold" if is_bold else "capitals" if name.partition("(")[0][3:].isupper() or name.isupper() else "plain"
+        )
+        if time := _MARKED_TIME.match(line.text):
+            _set_times(line, time)
+            line.text = line.text[time.end() :]
+    return line
+
+
+def _is_stamp(time: re.Match[str], text: str) -> bool:
+    """Not so in "10:30 works for me"."""
+    return not text[0].isdigit() or len(time["start"]) > 5 or not text[time.end() :][:1].islower()
+
+
+def _is_header(header: re.Match[str], text: str) -> bool:
+    """Not so in "See you at 10:30 tomorrow", nor in "Ada: 10:30" and "3 March 2025, 14:00"."""
+    is_bracketed = text[header.start("start") - 1] in "(["
+    if header["name"].endswith(",") or (text[header.end("name")] == ":" and not is_bracketed):
+        return False
+    return header.end() == len(text) or is_bracketed or bool(header["colon"]) or header["gap"] != " "
+
+
+def _set_times(line: Line, time: re.Match[str]) -> None:
+    line.start, line.end = clock(time["start"]), clock(time["end"]) if time["end"] else None

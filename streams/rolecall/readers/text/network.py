@@ -1,0 +1,116 @@
+"""The conventions of broadcasters' transcripts: `JAKE SMITH, HOST:` at first, and `SMITH:` from then on."""
+
+import re
+from collections.abc import Iterable
+
+from rolecall.readers.labels import is_function, is_heading, label, without_qualifiers
+from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.speech import Person
+
+_LONGEST_LABEL = 200
+_LABEL_END = re.compile(r":(?<=[A-Z0-9)\"'.]:)(?=\s)")
+_TOKEN = re.compile(r"\([^()]*\)[,;]?|\[[^\[\]]*\]|[^\s(\[]+")
+_is_capitals = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|al-|el-)?[^a-z]*|(?:Mrs?|Ms|Dr|Sen|Rep|Gov)\.").fullmatch
+_MANNER = re.compile(r"\s*[(\[](?:[a-z]|(?i:voice|on[ -]|off[ -]|via|through|cont|v\.o))[^()\[\]]*[)\]]")
+_SUFFIX = re.compile(r",? (?:jr|sr|ii|iii|iv)\b\.?", re.IGNORECASE)
+
+
+def with_line_breaks(text: str) -> str:
+    """Scraped copies lose their line breaks. Put one back before each label in capitals."""
+    colons = [match.start() for match in _LABEL_END.finditer(text)]
+    if text.count("\n") > len(colons) * 0.8:
+        return text
+    found = [
+        _label_start(text, max(colon - _LONGEST_LABEL, previous + 1), colon)
+        for previous, colon in zip([-1, *colons], colons, strict=False)
+    ]
+    starts = [start for start in found if start is not None]
+    if sum(text[start - 1 : start] not in "\n" for start in starts) <= len(starts) / 2:
+        return text
+    return "\n".join(text[start:end] for start, end in zip([0, *starts], [*starts, len(text)], strict=True))
+
+
+def _label_start(text: str, earliest: int, colon: int) -> int | None:
+    """Walk back from the colon over words in capitals, to where a sentence or a production note ends."""
+    tokens = list(_TOKEN.finditer(text, earliest, colon))
+    first = len(tokens)
+    while first and not _comes_before_label(tokens[first - 1][0], is_last=first == len(tokens)):
+        first -= 1
+    run = tokens[first:]
+    if first and not _is_break(tokens[first - 1][0]):
+        # The capitals began inside a sentence, as in "in the U.S. SMITH:".
+        stops = [index for index, token in enumerate(run) if token[0].endswith(".")]
+        run = run[stops[0] + 1 :] if stops else []
+    while run and (run[0][0].startswith("(") or not any(map(str.isalpha, run[0][0]))):
+        run = run[1:]
+    return run[0].start() if run and len(without_qualifiers(text[run[0].start() : colon])) > 1 else None
+
+
+def _comes_before_label(token: str, *, is_last: bool) -> bool:
+    if token.startswith("("):
+        return not (is_last or token.endswith((",", ";")) or len(token) < 8)
+    return not _is_capitals(token) or (not is_last and _is_break(token) and token != "-")
+
+
+def _is_break(token: str) -> bool:
+    return (
+        token.endswith(("]", ")", "-", "—", "…", "..."))
+        or ends_sentence(token)
+        or (token.endswith(('"', "”")) and not token.isupper())
+    )
+
+
+def identify(labels: Iterable[str]) -> tuple[list[str | None], dict[str, Person]]:
+    """The speaker behind each label, in turn, and what the labels say of those people."""
+    labels = list(labels)
+    parsed = {text: _name_and_title(text) for text in dict.fromkeys(labels)}
+    spellings: dict[str, str] = {}
+    people: dict[str, Person] = {}
+    for name, title in parsed.values():
+        person = people.setdefault(spellings.setdefault(name.casefold(), name), Person())
+        person.title = person.title or title
+    longer = _longer_names(people)
+    last_heard: dict[str, int] = {}
+    speakers = []
+    for turn, text in enumerate(labels):
+        name, title = parsed[text]
+        name = spellings[name.casefold()]
+        if longer[name] and not title:  # of two Smiths, the one who spoke last
+            name = max(longer[name], key=lambda candidate: last_heard.get(candidate, -1))
+        last_heard[name] = turn
+        speakers.append(label(name))
+    return speakers, people
+
+
+def _name_and_title(text: str) -> tuple[str, str | None]:
+    text = " ".join(_MANNER.sub("", text).split()) or text
+    bare = without_qualifiers(text).replace(" ,", ",") or text
+    if (role := text.removeprefix(bare).strip(" ()[]")) and is_function(role):
+        return bare, role
+    in_capitals = all(map(_is_capitals, bare.partition(",")[0].split())) and bare.upper() != bare.lower()
+    name, _, title = _SUFFIX.sub(lambda match: match[0].lstrip(","), bare if in_capitals else text).partition(", ")
+    # Teams writes "Okafor, Ada".
+    if (title and not (" " in name or is_function(title) or (in_capitals and " " in title))) or is_heading(name):
+        return text, None
+    return name, title or None
+
+
+def _longer_names(people: dict[str, Person]) -> dict[str, list[str]]:
+    """For `SMITH`, `MR. SMITH` and `J. SMITH`, the full names that they may stand for."""
+    words = {name: _SUFFIX.sub("", name).casefold().split() or [name] for name in people}
+    short = {name for name, parts in words.items() if len(parts) == 1 or (len(parts) == 2 and parts[0].endswith("."))}
+    by_surname: dict[str, list[str]] = {}
+    for name, parts in words.items():
+        if len(parts) > 1 and len(parts[-1]) > 1 and not parts[-1].isdigit() and not is_function(parts[-1]):
+            by_surname.setdefault(parts[-1], []).append(name)
+    longer = {}
+    for name, parts in words.items():
+        namesakes = [other for other in by_surname.get(parts[-1], ())[:20] if other != name]
+        if name in short and len(parts) == 2:
+            initial = parts[0][0] if len(parts[0]) == 2 else ""
+            full = [other for other in namesakes if other not in short]
+            longer[name] = [other for other in full if any(word.startswith(initial) for word in words[other][:-1])]
+        else:
+            matches = [other for other in namesakes if words[other][-len(parts) :] == parts and words[other] != parts]
+            longer[name] = [other for other in matches if other not in short] or matches
+    return longer

@@ -1,0 +1,118 @@
+"""NIST's formats: STM, and CTM with the RTTM that says who spoke."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from rolecall.errors import InputError
+from rolecall.readers.files import turns_beside
+from rolecall.readers.labels import label
+from rolecall.readers.source import describe, open_source, to_text
+from rolecall.readers.speech import BadLine, Piece, Transcript
+from rolecall.readers.text.marks import without_marks
+from rolecall.readers.times import clock
+from rolecall.readers.vendors.channels import assign_speakers, from_channels
+
+_TIME = r"-?(?:\d+(?:[.,]\d*)?|\.\d+)"
+_LAYOUTS = {
+    "rttm": re.compile(rf"(?:SPEAKER|SPKR-INFO|LEXEME|SEGMENT|NON-[A-Z]+)\s+\S+\s+\S+\s+(?:{_TIME}|<NA>)\s.*"),
+    "stm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)?"),
+    "ctm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}"),
+}
+_ALTERNATIVES = re.compile(r"\{([^{}/]*)[^{}]*\}")
+_NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)")
+_UNSCORED_SPEAKERS = ("excluded_region", "inter_segment_gap")
+
+
+def nist_format(head: str) -> str | None:
+    lines = [line for _, line in _lines(head)][:50]
+    fits = {name: [line for line in lines if layout.fullmatch(line)] for name, layout in _LAYOUTS.items()}
+    if len(fits["rttm"]) > len(lines) / 2:
+        raise InputError(
+            "no speech found: an RTTM file has no words; give its CTM, with this beside it under the same name"
+        )
+    # With numbers for speakers, a row of STM fits CTM too, but for its second time in place of a word.
+    name = "ctm" if len(fits["ctm"]) > len(fits["stm"]) else "stm"
+    return name if len(fits[name]) > len(lines) / 2 else None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if (line := line.strip()) and not line.startswith((";;", "#")):
+            yield number, line
+
+
+def _spoken(text: str) -> str:
+    """Keep the first of `{ a / b }` and optional words such as `(th-)`. Drop `(%HESITATION)` and `<unk>`."""
+    if text.isalpha():
+        return text
+    text = _NOT_WORDS.sub("", _ALTERNATIVES.sub(r"\1", text))
+    # Outside brackets, these stand for a word that was said.
+    text = text.replace("%HESITATION", "UH").replace("%BCACK", "UH-HUH")
+    return without_marks(text.replace("(", "").replace(")", ""))
+
+
+def read_stm(text: str) -> list[Transcript]:
+    recordings: dict[str, list[Piece]] = defaultdict(list)
+    bad_lines = []
+    for number, line in _lines(text):
+        try:
+            recording, _, speaker, start, end, *words = line.split(None, 5)
+            piece = Piece(_spoken("".join(words)), clock(start), clock(end), label(speaker), opens=True)
+        except ValueError:
+            bad_lines.append(BadLine(number, "an STM row needs a file, channel, speaker, start, end and words", line))
+            continue
+        if speaker.lower() not in _UNSCORED_SPEAKERS and "ignore_time_segment_in_scoring" not in line.lower():
+            recordings[recording].append(piece)
+    transcripts = [Transcript([pieces], recording, overlaps=True) for recording, pieces in recordings.items()]
+    return _with_bad_lines(transcripts, bad_lines)
+
+
+def read_ctm(text: str, path: Path) -> list[Transcript]:
+    recordings: dict[str, dict[str, list[Piece]]] = defaultdict(lambda: defaultdict(list))
+    bad_lines = []
+    for number, line in _lines(text):
+        try:
+            recording, channel, start, duration, word, *rest = line.split()
+            begins = clock(start)
+            speaker = label(rest[2]) if len(rest) > 2 else None
+            recordings[recording][channel].append(Piece(_spoken(word), begins, begins + clock(duration), speaker))
+        except ValueError:
+            bad_lines.append(BadLine(number, "a CTM row needs a file, channel, start, duration and word", line))
+    turns = _read_turns(turns_beside(path)) if path.name != "-" and turns_beside(path).is_file() else {}
+    if len(turns) == len(recordings) == 1:  # tools disagree on what to call a recording
+        turns = dict(zip(recordings, turns.values(), strict=True))
+    transcripts = []
+    for recording, channels in recordings.items():
+        for words in channels.values():
+            words.sort(key=lambda word: word.start or 0)
+            if recording in turns and len(channels) == 1:
+                assign_speakers(words, turns[recording])
+        [transcript] = from_channels(channels.items(), shared_labels=True)
+        transcript.conversation_id = recording
+        if turns and recording not in turns:
+            transcript.warnings.append("the RTTM beside this file has no turns for this recording")
+        transcripts.append(transcript)
+    return _with_bad_lines(transcripts, bad_lines)
+
+
+def _read_turns(path: Path) -> dict[str, list[tuple[float, float, str | None]]]:
+    with open_source(path) as source:
+        text = to_text(source.whole())
+    turns = defaultdict(list)
+    for number, line in _lines(text):
+        fields = line.split()
+        if fields[0] == "SPEAKER":
+            try:
+                start = clock(fields[3])
+                turns[fields[1]].append((start, start + clock(fields[4]), label(fields[7])))
+            except (IndexError, ValueError):
+                raise InputError(f"line {number} of {describe(path)} needs a start, duration and speaker") from None
+    return turns
+
+
+def _with_bad_lines(transcripts: list[Transcript], bad_lines: list[BadLine]) -> list[Transcript]:
+    transcripts = transcripts or [Transcript([])]
+    transcripts[0].bad_lines = bad_lines
+    return transcripts

@@ -1,0 +1,169 @@
+"""Transcripts laid out for people: `NAME: text`, network style, Otter, Google Meet, Zoom and Teams' newer layout."""
+
+import re
+from collections import Counter
+
+from rolecall.readers.labels import LabelCensus, is_heading, looks_like_name
+from rolecall.readers.regroup import ends_sentence, has_word, join_words
+from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.text.lines import Line, parse_line
+from rolecall.readers.text.marks import without_marks
+from rolecall.readers.text.network import identify, with_line_breaks
+
+_DAY = 86_400
+_is_furniture = re.compile(
+    r"transcribed by \S+$|(?:transcription|meeting|session) ended after [\d:]+|this editable transcript was computer"
+    r"|this is a rush transcript|copyright (?:©|\(c\)|\d{4})|.{1,80} (?:started|stopped) transcription$|[-=_*]{3,}$",
+    re.IGNORECASE,
+).match
+_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcript\W*", re.IGNORECASE)
+
+
+def read_prose(text: str) -> list[Transcript]:
+    lines = _lines(with_line_breaks(text))
+    _join_names_and_times(lines)
+    _drop_false_labels(lines)
+    heading, lines = _split_heading(lines)
+    speakers, people = identify(line.label for line in lines if line.label)
+    transcript = Transcript([[]], title=_title(heading), people=people, display_names=True)
+    skipped = [line for line in heading if line.whole.strip("# ") != transcript.title]
+    _settle_times(lines)
+    turns: list[tuple[Piece, list[str]]] = []
+    next_speaker, speaker, mark = iter(speakers), None, None
+    for line in lines:
+        if _is_aside(line):
+            skipped.append(line)
+            continue
+        speaker = next(next_speaker) if line.label else speaker
+        if not line.label and not line.text:  # Meet's bare clock lines
+            mark = line if line.start is not None else mark
+            continue
+        timed, mark = line if line.start is not None or mark is None else mark, None
+        if line.label or timed.start is not None or not turns or (line.follows_gap and turns[-1][1]):
+            turns.append((Piece("", timed.start, timed.end, speaker, opens=bool(line.label)), []))
+        if line.text:
+            turns[-1][1].append(line.text)
+    for piece, texts in turns:
+        transcript.tracks[0] += _pieces(piece, without_marks(join_words(texts)))
+    if words := sum(len(without_marks(line.whole).split()) for line in skipped):
+        transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0].whole[:40]!r}")
+    return [transcript]
+
+
+def _pieces(piece: Piece, text: str) -> list[Piece]:
+    """Captions saved as text mark changes of speaker with `>>`."""
+    piece.text, *others = re.split(">{2,}", text) if ">>" in text else [text]
+    return [piece, *(Piece(other, opens=True) for other in others)]
+
+
+def _lines(text: str) -> list[Line]:
+    lines, follows_gap = [], False
+    for raw in text.split("\n"):
+        raw = raw.strip().strip("\ufeff\u200b")
+        if not raw:
+            follows_gap = True
+        elif len(raw) > 300 or not _is_furniture(raw.lstrip("#* ")):
+            lines.append(parse_line(raw))
+            lines[-1].follows_gap, follows_gap = follows_gap, False
+    return lines
+
+
+def _join_names_and_times(lines: list[Line]) -> None:
+    """Some tools put a name on a line of its own: after its time, or above or below it."""
+    if sum(line.label is not None for line in lines) > len(lines) / 5:
+        return
+    names = []
+    for index, line in enumerate(lines):
+        if (
+            line.label is None
+            and 0 < len(line.text) < 60
+            and line.text[-1] not in ".,?!。"
+            and looks_like_name(line.text)
+        ):
+            near = [other for other in lines[max(index - 1, 0) : index + 2] if other.start is not None]
+            if line.start is not None or any(not other.text for other in near):
+                names.append(index)
+    if len(names) >= max(2, 0.6 * sum(line.start is not None for line in lines)):
+        for index in names:
+            line = lines[index]
+            line.label, line.text, line.style = line.text, "", "timed"
+
+
+def _drop_false_labels(lines: list[Line]) -> None:
+    """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
+    census = LabelCensus()
+    for line in lines:
+        if line.style == "timed" or (line.text and not is_heading(line.label or "")):
+            census.count(line.label)
+    styles = Counter(line.style for line in lines if line.label and census.accepts(line.label))
+    style, count = styles.most_common(1)[0] if styles else ("", 0)
+    has_labels = count > 1 or census.unlabelled <= 1 or (style != "plain" and count == 1)
+    for line in lines:
+        if line.label is None or is_heading(line.label):
+            continue
+        is_usual = line.style == style or style == "plain" or (census.counts[line.label] > 1 and style != "timed")
+        is_name = census.accepts(line.label) or (line.style == style != "plain" and len(line.label.split()) <= 6)
+        if not (has_labels and is_usual and is_name) or line.label.startswith("#"):
+            line.label, line.text = None, line.whole
+            line.start = None if line.style == "timed" else line.start
+    for line in lines:
+        if line.label and is_heading(line.label):
+            line.label, line.text, line.style = None, line.whole, "field"
+
+
+def _is_aside(line: Line) -> bool:
+    """A Markdown heading, or a field such as `Break:`. But "Note: this matters." is said."""
+    if line.style == "field":
+        return not ends_sentence(line.whole)
+    return line.label is None and line.text.startswith(("# ", "## ", "### ", "#### "))
+
+
+def _split_heading(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """What stands above the speech: a title, a date, a list of attendees, or notes down to the word "Transcript"."""
+    counts = Counter(line.label for line in lines if line.label)
+    if not counts:
+        return [], lines
+    recurring = {name for name, count in counts.items() if count > 1}
+    begin = turns = 0
+    for index, line in enumerate(lines):
+        turns += line.label in recurring
+        if turns > 2:
+            break
+        if line.label is None and len(line.whole) < 240 and _TRANSCRIPT_HEADING.fullmatch(line.whole):
+            begin = index + 1 if any(later.label for later in lines[index + 1 : index + 10]) else begin
+    for index, line in enumerate(lines[begin:], begin):
+        is_field = bool(recurring) and line.style == "plain" and 0 < len(line.text.split()) <= 6 and line.start is None
+        is_speech = (line.label and (line.label in recurring or not is_field)) or line.start is not None
+        if is_speech or (ends_sentence(line.text) and not _is_aside(line)) or len(line.text) > 400:
+            return lines[:index], lines[index:]
+    return [], lines
+
+
+def _title(heading: list[Line]) -> str | None:
+    for line in heading:
+        if line.whole.lower().startswith("title:"):
+            return line.whole[len("title:") :].strip() or None
+    first = heading[0] if heading else None
+    if first is None or first.style == "field" or is_heading(first.whole.strip("# ")) or not has_word(first.whole):
+        return None
+    return first.whole.strip("# ")
+
+
+def _settle_times(lines: list[Line]) -> None:
+    """Text is already in order, so a time that runs backwards is past midnight, or else no use."""
+    timed = [line for line in lines if line.start is not None]
+    turns = [line for line in lines if line.label]
+    # A network's occasional `[21:05:00]` is the time of day, with the breaks left in.
+    is_network = sum(line.style == "capitals" and line.start is None for line in turns) > len(turns) / 2
+    if timed and is_network and (timed[0].start or 0) >= 3600:
+        for line in timed:
+            line.start = line.end = None
+    latest = days = 0.0
+    for line in timed:
+        if line.start is not None:
+            days += _DAY if latest - (line.start + days) > _DAY / 2 else 0
+            if line.start + days < latest:
+                line.start = line.end = None
+            else:
+                latest = line.start = line.start + days
+                line.end = line.end and line.end + days

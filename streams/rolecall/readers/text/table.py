@@ -1,0 +1,110 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from rolecall.errors import InputError
+from rolecall.readers.columns import Column, find_columns
+from rolecall.readers.limits import MAX_FILE_BYTES
+from rolecall.readers.records import read_rows
+from rolecall.readers.speech import BadLine, Transcript
+
+_DELIMITERS = ",\t;|"
+_MOST_TITLE_LINES = 30
+_is_number = re.compile(r'\s*"?\d[\d:.,]*"?\s*').fullmatch
+
+
+def is_table(head: str) -> bool:
+    """It has a header row; or it lacks one, and must not pass for prose."""
+    if _find_header(head):
+        return True
+    lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    for delimiter in _DELIMITERS:
+        rows = [re.split(f"{re.escape(delimiter)}(?! )", line) for line in lines]
+        if sum(len(row) > 2 and any(map(_is_number, row)) for row in rows) >= max(2, 0.6 * len(rows)):
+            return True
+    return False
+
+
+def _find_header(text: str) -> tuple[int, str, list[str], dict[str, Column]] | None:
+    """The header's line, counted from 0, the delimiter, the headings and what they mean."""
+    for number, line in enumerate(text[:20_000].split("\n")[:_MOST_TITLE_LINES]):
+        for delimiter in (mark for mark in _DELIMITERS if mark in line):
+            headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            columns = find_columns(enumerate(headings))
+            is_prose = any(len(heading.split()) > 5 or ": " in heading for heading in headings)
+            if "text" in columns and len(columns) > 1 and not is_prose:
+                return number, delimiter, headings, columns
+    return None
+
+
+def read_table(text: str) -> list[Transcript]:
+    header = _find_header(text)
+    if header is None:
+        raise InputError("the table needs a header row that names its columns, such as speaker, start, end and text")
+    number, delimiter, headings, columns = header
+    numbers, rows, bad_lines = [], [], []
+    for line, row in _rows(text.split("\n", number + 1)[number + 1 :], delimiter, number + 2):
+        # A header may come again at a page break, and a Markdown table has a rule under it.
+        if row == headings or not "".join(row).strip(" -:"):
+            continue
+        if fitted := _fitted(row, headings, columns["text"].key, delimiter):
+            numbers.append(line)
+            rows.append(fitted)
+        else:
+            reason = f"the row has {len(row)} fields, and the header {len(headings)}"
+            bad_lines.append(BadLine(line, reason, delimiter.join(row)))
+    transcripts = read_rows(columns, lambda key: [row[key] for row in rows], lambda index: f"line {numbers[index]}")
+    transcripts = transcripts or [Transcript([])]
+    transcripts[0].bad_lines = bad_lines
+    return transcripts
+
+
+def _rows(body: list[str], delimiter: str, first_line: int) -> list[tuple[int, list[str]]]:
+    text = "".join(body)
+    csv.field_size_limit(MAX_FILE_BYTES)
+    # Whisper's TSV, like most, quotes nothing, so there a quotation mark that opens a field may be speech.
+    is_quoted = delimiter in ",;" or not _has_bare_quotes(text, delimiter)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+    )
+    rows, line = [], first_line
+    for row in reader:
+        if reader.line_num > line - first_line + 1 and _swallows_rows(row, delimiter):
+            raise InputError(f"line {line}: a quotation mark opens a field and is never closed")
+        rows.append((line, row))
+        line = first_line + reader.line_num
+    return rows
+
+
+def _has_bare_quotes(text: str, delimiter: str) -> bool:
+    try:
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+        return '"' in text and any(_swallows_rows(row, delimiter) for row in rows)
+    except csv.Error:
+        return True
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """A field may run over lines, but not over lines that look like rows."""
+    separators = re.compile(f"{re.escape(delimiter)}(?! )")
+    counts = Counter(len(separators.findall(line)) > 0 for field in row for line in field.split("\n")[1:] if line)
+    return counts[True] > counts[False]
+
+
+def _fitted(row: list[str], headings: list[str], text_column: int, delimiter: str) -> list[str] | None:
+    """Typed tables leave commas in speech unquoted, and spreadsheets leave off empty fields at the end."""
+    extra = len(row) - len(headings)
+    if extra == 0:
+        return row
+    if extra < 0:
+        return row + [""] * -extra if len(row) > text_column else None
+    while len(row) > len(headings) and not row[-1].strip():
+        row = row[:-1]
+    end = text_column + len(row) - len(headings) + 1
+    return [*row[:text_column], f"{delimiter} ".join(row[text_column:end]), *row[end:]]

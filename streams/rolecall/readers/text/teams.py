@@ -1,0 +1,34 @@
+"""Teams' older Word layout: a time, a name and the words, each on a line. Its newer layout is read as prose."""
+
+import re
+
+from rolecall.readers.labels import label
+from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.text.marks import without_marks
+from rolecall.readers.times import MILLISECONDS
+
+_TIME = r"(-?\d{1,4}):(-?\d\d?):(-?\d\d?)\.(-?\d{1,3})"
+_TIMING = re.compile(rf"^{_TIME} --> {_TIME} *$", re.MULTILINE)
+_find_unpadded_timing = re.compile(r"^-?\d:-?\d:-?\d\d?\.-?\d+ --> ", re.MULTILINE).search
+
+
+def is_teams(head: str, *, is_docx: bool) -> bool:
+    """Outside a Word document, only times without padding tell this layout from subtitles."""
+    return not head.lstrip().startswith("WEBVTT") and bool((_TIMING.search if is_docx else _find_unpadded_timing)(head))
+
+
+def read_teams(text: str) -> list[Transcript]:
+    _, *fields = _TIMING.split(text)
+    pieces = []
+    for index in range(0, len(fields), 9):
+        lines = fields[index + 8].strip().split("\n")
+        speaker = label(lines.pop(0)) if len(lines) > 1 else None
+        start, end = _time(fields[index : index + 4]), _time(fields[index + 4 : index + 8])
+        pieces.append(Piece(without_marks(" ".join(lines)), start, end, speaker))
+    return [Transcript([pieces], display_names=True, overlaps=True)]
+
+
+def _time(fields: list[str]) -> float:
+    """The last field counts milliseconds and is not padded: `0:0:2.90` is 2.09 s."""
+    hours, minutes, seconds, milliseconds = map(int, fields)
+    return hours * 3600 + minutes * 60 + seconds + milliseconds / MILLISECONDS
