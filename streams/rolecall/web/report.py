@@ -1,0 +1,106 @@
+"""The HTML report: one self-contained file for a conversation, or a folder of them with an index."""
+
+import hashlib
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rolecall.engine import Timeline
+from rolecall.errors import RolecallError
+from rolecall.results import Labels
+from rolecall.web.page import GENERATOR, embedded, page_frame
+from rolecall.web.summary import summarise
+from rolecall.web.view import build_view
+
+INDEX = "index.html"
+_LONGEST_STEM = 48
+
+
+def render_report(labels: Labels, timeline: Timeline, topic_words: list[list[str]]) -> str:
+    """A conversation's page, which loads nothing else."""
+    before, after = page_frame(labels.title or labels.conversation_id, "report.js")
+    return before + embedded(build_view(labels, timeline, topic_words)) + after
+
+
+def report_name(conversation_id: str) -> str:
+    """A file name that is safe on every system, and distinct even where letter case is ignored."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", conversation_id).lower())
+    stem = "-".join(words)[:_LONGEST_STEM] or "conversation"
+    return f"{stem}-{hashlib.sha256(conversation_id.encode()).hexdigest()[:12]}.html"
+
+
+class ReportWriter:
+    """Writes one conversation to the file `out`, and several to the folder `out`, which may exist already."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._is_folder = out.is_dir()
+        self._only: tuple[str, str] | None = None
+        # A slip such as `--report *.vtt` must not cost a transcript, nor `--report .` somebody's own index.
+        target = out / INDEX if self._is_folder else out
+        if (self._is_folder or out.suffix.lower() not in (".html", ".htm")) and _is_other_file(target):
+            raise RolecallError(f"{target} exists and is not a report: remove it, or write the report elsewhere")
+        # A database without a name spills into a temporary file, which keeps memory flat.
+        self._rows = sqlite3.connect("")
+        self._rows.execute("CREATE TABLE rows (name TEXT PRIMARY KEY, revision INTEGER, row TEXT)")
+
+    def add(self, labels: Labels, html: str) -> None:
+        """Take a conversation's report. It replaces one of the same or an earlier revision."""
+        name = report_name(labels.conversation_id)
+        stored = self._rows.execute(
+            "INSERT INTO rows VALUES (:name, :revision, :row) ON CONFLICT (name) "
+            "DO UPDATE SET revision = :revision, row = :row WHERE revision <= :revision",
+            {"name": name, "revision": labels.revision, "row": embedded([name, summarise(labels)])},
+        )
+        if not stored.rowcount:
+            return
+        if self._only and self._only[0] != name:
+            if self._out.is_file():
+                raise RolecallError(f"several conversations need a folder for their reports, but {self._out} is a file")
+            _write(self._out / self._only[0], [self._only[1]])
+            self._only, self._is_folder = None, True
+        if self._is_folder:
+            _write(self._out / name, [html])
+        else:
+            self._only = name, html
+
+    def finish(self) -> Path | None:
+        """Write what remains. Returns the page to open, or None if there was no conversation."""
+        try:
+            if self._only:
+                return _write(self._out, [self._only[1]])
+            if self._rows.execute("SELECT 1 FROM rows LIMIT 1").fetchone():
+                return _write(self._out / INDEX, self._index())
+            return None
+        finally:
+            self._rows.close()
+
+    def _index(self) -> Iterator[str]:
+        before, after = page_frame("Conversations", "report-index.js")
+        yield before + "["
+        for number, (row,) in enumerate(self._rows.execute("SELECT row FROM rows ORDER BY rowid")):
+            yield ",\n" + row if number else row
+        yield "]" + after
+
+
+def _is_other_file(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            head = file.read(256)
+    except OSError as error:
+        raise RolecallError(f"cannot write the report {path}: {error.strerror}") from None
+    return bool(head) and GENERATOR.encode() not in head
+
+
+def _write(path: Path, parts: Iterable[str]) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(parts)
+    except OSError as error:
+        raise RolecallError(f"cannot write the report {path}: {error.strerror}") from None
+    return path

@@ -1,0 +1,36 @@
+// What speaks for a speaker's role and name, in plain words.
+
+import { count, duration, number, percent } from "./format.js";
+
+const NAME_EVIDENCE = {
+  stated: "Name as given",
+  self_introduction: "Gave their own name",
+};
+
+/** Returns a function that lists the facts about a speaker, the most telling first. */
+export function roleEvidence(scene) {
+  const [turns, questions] = [scene.total("turns"), scene.total("questions")];
+  const others = scene.speakers.length - 1;
+  return (speaker) => {
+    const leads = speaker.role === "host" || speaker.role === "leader";
+    const followed = Object.entries(speaker.follows).sort((a, b) => b[1] - a[1]);
+    const [usual, times] = followed[0] ?? [];
+    const spoke = `${speaker.times_estimated ? "about " : ""}${duration(speaker.talk_time)}`;
+    const facts = [
+      speaker.role_stated && "role as given",
+      speaker.topics_opened && scene.topics.length > 1 && `opened ${speaker.topics_opened} of ${scene.topics.length} topics`,
+      speaker.questions > 0 && `asked ${number(speaker.questions)} of ${count(questions, "question")}`,
+      speaker.turns === 1 && `spoke once, for ${spoke}`,
+      speaker.turns > 1 && leads && `took ${percent(speaker.turns / turns)} of the turns`,
+      leads && others > 1 && followed.length > 1 && `spoke after ${followed.length} of the ${others} others`,
+      !leads && others > 1 && times > 1 && times * 2 > speaker.turns &&
+        `followed ${scene.name(usual)} in ${times} of ${speaker.turns} turns`,
+      speaker.interruptions_made > 1 && `cut in ${speaker.interruptions_made} times`,
+    ].filter(Boolean);
+    return facts.length ? facts : [`spoke for ${spoke} in ${count(speaker.turns, "turn")}`];
+  };
+}
+
+export function nameEvidence({ kind }) {
+  return Object.hasOwn(NAME_EVIDENCE, kind) ? NAME_EVIDENCE[kind] : `Named by ${kind.replaceAll("_", " ")}`;
+}

@@ -1,0 +1,46 @@
+// Numbers, times and labels in words.
+
+export const ROLE_NAMES = {
+  host: "Host",
+  guest: "Guest",
+  soundbite: "Soundbite",
+  leader: "Leader",
+  participant: "Participant",
+};
+export const GENRE_NAMES = { broadcast: "Show", meeting: "Meeting" };
+export const UNLABELLED = "No speaker label";
+
+const SECONDS_SINCE_1970 = 1e8;
+const wholeNumbers = new Intl.NumberFormat("en");
+const languages = new Intl.DisplayNames("en", { type: "language" });
+
+export const number = (value) => wholeNumbers.format(value);
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+export const nameOf = (speaker) => speaker.name ?? speaker.speaker;
+export const wordList = (words) => words.join(" · ");
+
+export function clock(seconds) {
+  if (seconds > SECONDS_SINCE_1970) return new Date(seconds * 1000).toLocaleTimeString("en-GB");
+  const whole = Math.floor(Math.abs(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const padded = (value) => String(value).padStart(2, "0");
+  return `${seconds <= -1 ? "−" : ""}${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+}
+
+export function duration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 59.5) return `${Math.round(seconds)} s`;
+  if (minutes < 60) return `${minutes} min`;
+  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
+  return `${Math.round(minutes / 1440)} days`;
+}
+
+export function languageName(code) {
+  if (!code || code === "und") return null;
+  try {
+    return languages.of(code);
+  } catch {
+    return code; // A producer may state anything.
+  }
+}

@@ -1,0 +1,72 @@
+// The speakers' table.
+
+import { h } from "./dom.js";
+import { nameEvidence, roleEvidence } from "./evidence.js";
+import { ROLE_NAMES, count, duration, nameOf, percent } from "./format.js";
+
+const MOST_PHRASES = 5;
+
+export function speakersTable(scene, editable) {
+  const factsAbout = roleEvidence(scene);
+  const row = (speaker) =>
+    h(
+      "tr",
+      { class: speaker.role },
+      identityCell(scene, speaker),
+      roleCell(speaker),
+      talkCell(scene, speaker),
+      evidenceCell(scene, speaker, factsAbout(speaker)),
+      editable && editCell(speaker),
+    );
+  const headings = ["Speaker", "Role", "Talk", "Evidence"].map((text) => h("th", { scope: "col" }, text));
+  const head = h("thead", {}, h("tr", {}, headings, editable && h("td")));
+  return h("table", { class: "speakers" }, head, h("tbody", {}, scene.speakers.map(row)));
+}
+
+export function labelsMergedInto(view, id) {
+  return Object.keys(view.merges).filter((label) => view.merges[label] === id);
+}
+
+function identityCell(scene, speaker) {
+  const labels = [speaker.speaker, ...labelsMergedInto(scene.view, speaker.speaker)];
+  const aliases = labels.filter((label) => label !== nameOf(speaker));
+  return h(
+    "th",
+    { scope: "row" },
+    h("bdi", { class: "name" }, nameOf(speaker)),
+    speaker.title && h("small", {}, speaker.title),
+    aliases.length > 0 && h("small", {}, aliases.join(" + ")),
+  );
+}
+
+function roleCell(speaker) {
+  // Rounding up to 100% would claim a certainty that only a stated role has.
+  const sure = speaker.role_stated ? "stated" : `${percent(Math.min(speaker.confidence, 0.99))} sure`;
+  return h("td", {}, h("span", { class: "role" }, ROLE_NAMES[speaker.role]), h("small", {}, sure));
+}
+
+function talkCell(scene, speaker) {
+  const share = scene.share(speaker);
+  const bar = h("span", { class: "meter" }, h("span", { style: { width: `${(share * 100).toFixed(1)}%` } }));
+  const amount = scene.axis.timed ? duration(speaker.talk_time) : count(speaker.words, "word");
+  return h("td", {}, h("span", { class: "talk" }, percent(share), bar), h("small", {}, `${amount}, ${count(speaker.turns, "turn")}`));
+}
+
+function evidenceCell(scene, speaker, facts) {
+  const phrases = speaker.signature_phrases.slice(0, MOST_PHRASES);
+  const named = speaker.name_evidence;
+  const position = scene.positions.get(named?.seq);
+  const quote = position !== undefined && h("button", { class: "link", "data-go": position }, h("q", {}, named.text));
+  return h(
+    "td",
+    { class: "evidence" },
+    h("p", { class: "facts" }, `${facts.join(", ")}.`),
+    phrases.length > 0 && h("p", { class: "phrases" }, "Said ", phrases.map((phrase) => h("q", {}, phrase))),
+    named && h("p", { class: "naming" }, h("span", {}, nameEvidence(named), quote && ":"), quote),
+  );
+}
+
+function editCell(speaker) {
+  const attributes = { class: "button", "data-edit": speaker.speaker, "aria-label": `Edit ${nameOf(speaker)}` };
+  return h("td", {}, h("button", attributes, "Edit"));
+}

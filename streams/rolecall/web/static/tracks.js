@@ -1,0 +1,41 @@
+// The drawings along the axis: a speaker's turns, and a theme's weight.
+
+import { svg } from "./dom.js";
+
+const WIDTH = 1000;
+const THINNEST = 1.2;
+
+const drawing = (path) =>
+  svg("svg", { viewBox: `0 0 ${WIDTH} 100`, preserveAspectRatio: "none", "aria-hidden": "true" }, svg("path", { d: path }));
+
+/** Each speaker's stretches of talk. Those too close to tell apart are joined, which bounds the drawing's size. */
+export function stretchesBySpeaker(scene) {
+  const stretches = new Map();
+  scene.lines.forEach(({ speaker }, index) => {
+    if (!stretches.has(speaker)) stretches.set(speaker, []);
+    const [own, left, right] = [stretches.get(speaker), scene.axis.left(index) * WIDTH, scene.axis.right(index) * WIDTH];
+    const last = own.at(-1);
+    const reach = scene.startsTurn(index) ? 0.2 : Math.max(THINNEST, (2 * WIDTH) / scene.axis.span);
+    if (last && left >= last[0] && left - last[1] < reach) last[1] = Math.max(last[1], right);
+    else own.push([left, right]);
+  });
+  return stretches;
+}
+
+export function turnsDrawing(stretches) {
+  const bar = ([left, right]) => `M${left.toFixed(1)} 0h${Math.max(right - left, THINNEST).toFixed(1)}v100H${left.toFixed(1)}z`;
+  return drawing(stretches.map(bar).join(""));
+}
+
+export function themeDrawing(scene, weights, ceiling) {
+  const { axis, lines, view } = scene;
+  const height = (weight) => (100 - (100 * weight) / ceiling).toFixed(0);
+  let reached = 0;
+  const points = weights.map((weight, at) => {
+    const first = at * view.theme_step;
+    const last = Math.min(first + view.theme_step, lines.length) - 1;
+    reached = Math.max(reached, ((axis.left(first) + axis.right(last)) / 2) * WIDTH);
+    return `${reached.toFixed(1)} ${height(weight)}`;
+  });
+  return drawing(`M0 100V${height(weights[0])}L${points.join(" ")}H${WIDTH}V100z`);
+}

@@ -1,0 +1,132 @@
+// The transcript. All of it is in the page, for the browser's own search, but only blocks in sight are laid out.
+
+import { h, morph, setText } from "./dom.js";
+import { wordList } from "./format.js";
+
+const BLOCK = 50;
+const NEAR_END = 40;
+
+export class Transcript {
+  #scene;
+  #rows = [];
+  #cast = "";
+  #headings = new Map();
+  #selected;
+  #following = false;
+  #scrolledTo = 0;
+
+  /** `onSight(first, last)` hears which utterances are in sight, and `onFollow` whether the newest are kept so. */
+  constructor(onSight, onFollow) {
+    this.onSight = onSight;
+    this.onFollow = onFollow;
+    this.element = h("div", { class: "transcript", tabindex: 0, role: "region", "aria-label": "Transcript" });
+    this.element.addEventListener("scroll", () => this.#scrolled(), { passive: true });
+  }
+
+  show(scene) {
+    const isFirst = !this.#scene;
+    this.#scene = scene;
+    this.element.lang = scene.view.language ?? "";
+    scene.lines.forEach((line, index) => this.#showLine(line, index));
+    for (const { element } of this.#rows.splice(scene.lines.length)) element.remove();
+    while (this.element.lastChild?.childElementCount === 0) this.element.lastChild.remove();
+    this.#showNames();
+    this.#showHeadings();
+    if (isFirst) this.follow(scene.view.revision === null);
+    requestAnimationFrame(() => this.#settle());
+  }
+
+  follow(following) {
+    this.#following = following;
+    this.onFollow(following);
+    if (following) this.#settle();
+  }
+
+  reveal(index) {
+    this.follow(false);
+    this.#selected?.removeAttribute("aria-current");
+    this.#selected = this.#rows[index].element;
+    this.#selected.setAttribute("aria-current", "true");
+    const target = this.#headings.get(index) ?? this.#selected;
+    const align = () => {
+      this.element.scrollTop += target.getBoundingClientRect().top - this.element.getBoundingClientRect().top - 48;
+      this.#scrolledTo = this.element.scrollTop;
+    };
+    align();
+    // Blocks that come into sight trade their estimated height for the real one.
+    requestAnimationFrame(() => requestAnimationFrame(align));
+  }
+
+  #showLine(line, index) {
+    const scene = this.#scene;
+    const opensTurn = scene.startsTurn(index) || (line.speaker === null && index % 8 === 0);
+    const place = opensTurn ? scene.axis.label(index) : null;
+    const old = this.#rows[index];
+    if (old && old.place === place && old.line.text === line.text && old.line.speaker === line.speaker) return;
+    const name = opensTurn && line.speaker !== null ? h("bdi", {}, scene.name(line.speaker)) : null;
+    const element = h(
+      "div",
+      { class: `line ${scene.role(line.speaker)}` },
+      opensTurn && h("div", { class: "who" }, name, h("span", {}, place)),
+      h("p", { dir: "auto" }, line.text),
+    );
+    element.position = index;
+    this.#rows[index] = { line, place, element, name };
+    if (old) {
+      old.element.replaceWith(element);
+      return;
+    }
+    if (index % BLOCK === 0) this.element.append(h("div", { class: "block" }));
+    this.element.lastChild.append(element);
+  }
+
+  #showNames() {
+    const scene = this.#scene;
+    const cast = JSON.stringify(scene.view.speakers.map(({ speaker, name, role }) => [speaker, name, role]));
+    if (this.#cast && cast !== this.#cast) {
+      for (const { line, element, name } of this.#rows) {
+        element.className = `line ${scene.role(line.speaker)}`;
+        if (name) setText(name, scene.name(line.speaker));
+      }
+    }
+    this.#cast = cast;
+  }
+
+  #showHeadings() {
+    const stale = this.#headings;
+    this.#headings = new Map();
+    for (const { first, number, keywords } of this.#scene.topics) {
+      const heading = stale.get(first) ?? h("h3", { class: "topic-heading" });
+      stale.delete(first);
+      heading.position = first;
+      morph(heading, [h("b", {}, `Topic ${number}`), h("span", {}, wordList(keywords))]);
+      if (heading.nextSibling !== this.#rows[first].element) this.#rows[first].element.before(heading);
+      this.#headings.set(first, heading);
+    }
+    for (const heading of stale.values()) heading.remove();
+  }
+
+  #settle() {
+    if (this.#following) this.element.scrollTop = this.element.scrollHeight;
+    this.#scrolledTo = this.element.scrollTop;
+    this.#reportSight();
+  }
+
+  #scrolled() {
+    const { scrollTop, scrollHeight, clientHeight } = this.element;
+    const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END;
+    // Growth and our own scrolling fire this too. Only the reader moves up from the end, or down to it.
+    if (this.#following && !atEnd && scrollTop < this.#scrolledTo) this.follow(false);
+    else if (!this.#following && atEnd && scrollTop > this.#scrolledTo) this.follow(true);
+    this.#scrolledTo = scrollTop;
+    this.#reportSight();
+  }
+
+  #reportSight() {
+    if (!this.#rows.length) return;
+    const { top, bottom } = this.element.getBoundingClientRect();
+    const reaching = (parent, y) => [...parent.children].find((child) => child.getBoundingClientRect().bottom > y) ?? parent.lastChild;
+    const lineAt = (y) => reaching(reaching(this.element, y), y).position;
+    this.onSight(lineAt(top), lineAt(bottom));
+  }
+}

@@ -1,0 +1,60 @@
+"""A conversation's row in the monitor's overview or in the index of a folder of reports."""
+
+from msgspec import Struct
+
+from rolecall.events import Genre, Role
+from rolecall.results import Labels, Snapshot, Speaker
+
+MOST_VOICES = 12
+MOST_KEYWORDS = 12
+
+
+class Voice(Struct, frozen=True, gc=False):
+    """A speaker's part in the balance of talk."""
+
+    speaker: str
+    name: str | None
+    role: Role
+    talk_share: float
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    """`keywords` are the present topic's while the conversation is open, and a few of each topic's once it closes."""
+
+    conversation_id: str
+    title: str | None = None
+    closed: bool = False
+    heard_at: float | None = None
+    genre: Genre | None = None
+    language: str | None = None
+    leader: Voice | None = None
+    speakers: int = 0
+    voices: list[Voice] = []
+    keywords: list[str] = []
+
+
+def summarise(standing: Snapshot | Labels, present_topic: list[str] | None = None) -> Summary:
+    """The row for a result. `heard_at` is left for the caller, who has the clock."""
+    talkers = sorted(standing.speakers, key=lambda speaker: (speaker.speaker != standing.leader, -speaker.talk_time))
+    total = sum(speaker.talk_time for speaker in talkers)
+    voices = [_voice(speaker, total) for speaker in talkers[:MOST_VOICES]]
+    return Summary(
+        conversation_id=standing.conversation_id,
+        title=standing.title,
+        closed=isinstance(standing, Labels),
+        genre=standing.genre,
+        language=standing.language,
+        leader=None if standing.leader is None else voices[0],
+        speakers=len(talkers),
+        voices=voices,
+        keywords=_gist(standing) if isinstance(standing, Labels) else present_topic or [],
+    )
+
+
+def _voice(speaker: Speaker, total: float) -> Voice:
+    return Voice(speaker.speaker, speaker.name, speaker.role, round(speaker.talk_time / total, 3) if total else 0.0)
+
+
+def _gist(labels: Labels) -> list[str]:
+    each = max(1, MOST_KEYWORDS // max(1, len(labels.topics)) // 2)
+    return list(dict.fromkeys(word for topic in labels.topics for word in topic.keywords[:each]))[:MOST_KEYWORDS]

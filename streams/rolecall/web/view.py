@@ -1,0 +1,91 @@
+"""All that the conversation page shows, as the API sends it and a report embeds it."""
+
+import math
+
+import numpy as np
+from msgspec import Struct, structs
+
+from rolecall.engine import Timeline
+from rolecall.events import Genre
+from rolecall.results import Labels, Snapshot, Speaker, Topic
+from rolecall_models.kernels import Array
+
+MOST_THEMES = 6
+MOST_THEME_POINTS = 240
+LEAST_THEME_SHARE = 0.03
+
+
+class Line(Struct, frozen=True, gc=False):
+    """An utterance, under the speaker whom its label stands for."""
+
+    seq: int | None
+    speaker: str | None
+    start: float | None
+    end: float | None
+    text: str
+
+
+class Theme(Struct, frozen=True):
+    """One component of the topic mixture. Each of its weights is the mean over `View.theme_step` utterances."""
+
+    component: int
+    words: list[str]
+    weights: list[float]
+
+
+class View(Struct, frozen=True, kw_only=True):
+    """A conversation as it stands. `revision` is that of its labels, and None while it is open."""
+
+    conversation_id: str
+    title: str | None = None
+    genre: Genre | None = None
+    language: str | None = None
+    leader: str | None = None
+    revision: int | None = None
+    warnings: list[str] = []
+    speakers: list[Speaker] = []
+    merges: dict[str, str] = {}
+    topics: list[Topic] = []
+    themes: list[Theme] = []
+    theme_step: int = 1
+    kept: int = 0
+    """How many utterances of the view sent before come ahead of these."""
+    utterances: list[Line] = []
+
+    def after(self, earlier: "View") -> "View":
+        """This view without the opening utterances that a reader of `earlier` already has."""
+        pairs = enumerate(zip(earlier.utterances, self.utterances, strict=False))
+        shared = min(len(earlier.utterances), len(self.utterances))
+        kept = next((position for position, (old, new) in pairs if old != new), shared)
+        return structs.replace(self, kept=kept, utterances=self.utterances[kept:])
+
+
+def build_view(standing: Snapshot | Labels, timeline: Timeline, topic_words: list[list[str]]) -> View:
+    step = max(1, math.ceil(len(timeline.utterances) / MOST_THEME_POINTS))
+    return View(
+        conversation_id=standing.conversation_id,
+        title=standing.title,
+        genre=standing.genre,
+        language=standing.language,
+        leader=standing.leader,
+        revision=standing.revision if isinstance(standing, Labels) else None,
+        warnings=standing.warnings if isinstance(standing, Labels) else [],
+        speakers=standing.speakers,
+        topics=standing.topics if isinstance(standing, Labels) else timeline.topics,
+        themes=_themes(timeline.mixtures, topic_words, step),
+        theme_step=step,
+        utterances=[Line(said.seq, said.speaker, said.start, said.end, said.text) for said in timeline.utterances],
+    )
+
+
+def _themes(mixtures: Array, topic_words: list[list[str]], step: int) -> list[Theme]:
+    """The strongest components, in the order in which they peak. A language that the model lacks has none."""
+    if not len(mixtures) or not any(topic_words):
+        return []
+    starts = np.arange(0, len(mixtures), step)
+    means = np.add.reduceat(mixtures.astype(float), starts) / np.diff(starts, append=len(mixtures))[:, None]
+    # Squares favour a component that dominates for a while over one that is faintly there throughout.
+    strongest = np.argsort(-np.square(means).sum(axis=0), kind="stable")[:MOST_THEMES].tolist()
+    shown = [component for component in strongest if means[:, component].mean() >= LEAST_THEME_SHARE]
+    shown.sort(key=lambda component: int(means[:, component].argmax()))
+    return [Theme(component, topic_words[component], means[:, component].round(2).tolist()) for component in shown]
