@@ -1,0 +1,213 @@
+"""What the commands other than the worker do with Kafka and Redis. They only read Redis, and never import Faust."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple, Self
+
+import msgspec
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.errors import MessageSizeTooLargeError
+
+from rolecall.errors import RolecallError
+from rolecall.events import Event, encode_event
+from rolecall.live import kafka, layout
+from rolecall.live.outages import OutageError, reaching_kafka, reaching_redis
+from rolecall.live.settings import LiveSettings
+from rolecall.results import Labels, Result, Snapshot, decode_result
+
+logger = logging.getLogger(__name__)
+
+PAGE = 500
+EVENTS_IN_FLIGHT = 5_000
+DELIVERY_SECONDS = 60
+RECONNECT_SECONDS = 60
+
+
+class Summary(NamedTuple):
+    """A stored conversation. `last_activity` is in seconds since 1970; `latest` is the newer of the two kinds."""
+
+    conversation_id: str
+    closed: bool
+    last_activity: float
+    latest: Snapshot | Labels | None
+
+
+class Cursor(NamedTuple):
+    """How far a log has been read."""
+
+    frames: int
+    last_frame: bytes
+
+
+class LogPage(NamedTuple):
+    entries: list[Event]
+    cursor: Cursor | None
+    """None if nothing is stored for the conversation."""
+
+
+class StaleCursorError(RolecallError):
+    """The log that was being read has been erased or rebuilt. Forget the conversation, and read it from the start."""
+
+
+class LiveClient:
+    """Use it with `async with`. Entering, and every method but `results`, raises `OutageError` if a service is away."""
+
+    def __init__(self, settings: LiveSettings) -> None:
+        self.settings = settings
+        self._redis = layout.connect(settings)
+        self._producer: AIOKafkaProducer | None = None
+        self._input_partitions = 0
+        self._positions: dict[TopicPartition, int] = {}
+
+    async def __aenter__(self) -> Self:
+        try:
+            layout.check_meta(self.settings, *await self._meta("format", "input_topic"))
+            async with self._reading_results() as consumer:
+                if partitions := consumer.assignment():
+                    self._positions = await consumer.end_offsets(list(partitions))
+        except BaseException:
+            await self._redis.aclose()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stop_producer()
+        await self._redis.aclose()
+
+    async def conversations(self) -> AsyncIterator[Summary]:
+        """Every conversation in Redis, open or closed, in no order."""
+        (partitions,) = await self._meta("partitions")
+        indexes = [(kind, number) for number in range(int(partitions or 0)) for kind in ("open", "closed")]
+        members = await self._ask(
+            [("ZRANGE", layout.key(self.settings, *index), 0, -1, "WITHSCORES") for index in indexes], atomic=True
+        )
+        found = [
+            (name.decode(), kind == "closed", float(score))
+            for (kind, _), flat in zip(indexes, members, strict=True)
+            for name, score in zip(flat[::2], flat[1::2], strict=True)
+        ]
+        for start in range(0, len(found), PAGE):
+            page = found[start : start + PAGE]
+            for summary, latest in zip(page, await self._field("latest", [name for name, *_ in page]), strict=True):
+                yield Summary(*summary, latest and decode_result(latest))
+
+    async def log(self, conversation_id: str, after: Cursor | None = None) -> LogPage:
+        """The entries of a conversation's log: all, or those past a cursor, which may raise `StaleCursorError`."""
+        first = after.frames - 1 if after else 0
+        (frames,) = await self._ask([("LRANGE", layout.key(self.settings, "log", conversation_id), first, -1)])
+        if after and frames[:1] != [after.last_frame]:
+            raise StaleCursorError(f"the log of {conversation_id!r} has been erased or rebuilt")
+        entries, _ = layout.decode_frames(conversation_id, frames[1:] if after else frames)
+        return LogPage(entries, Cursor(first + len(frames), frames[-1]) if frames else None)
+
+    async def tombstones(self, conversation_ids: Sequence[str]) -> dict[str, str]:
+        """Those of these conversations that have left Redis, each with why: `erased` or `expired`."""
+        reasons = await self._field("gone", conversation_ids)
+        return {name: reason.decode() for name, reason in zip(conversation_ids, reasons, strict=True) if reason}
+
+    async def homes(self, conversation_ids: Sequence[str]) -> dict[str, int]:
+        """The home partition of each of these conversations that is stored."""
+        homes = await self._field("home", conversation_ids)
+        return {name: int(home) for name, home in zip(conversation_ids, homes, strict=True) if home}
+
+    async def publish(self, events: Iterable[Event]) -> None:
+        """Send events in order, each to its conversation's home partition, and wait until Kafka has them all."""
+        await self.publish_encoded([(event.conversation_id, encode_event(event)) for event in events])
+
+    async def publish_encoded(self, messages: Sequence[tuple[str, bytes]]) -> None:
+        """Like `publish`, for pairs of a conversation's id and a message."""
+        homes = await self.homes(list({name for name, _ in messages}))
+        try:
+            with reaching_kafka(self.settings):
+                for start in range(0, len(messages), EVENTS_IN_FLIGHT):
+                    async with asyncio.timeout(DELIVERY_SECONDS):
+                        await self._deliver(messages[start : start + EVENTS_IN_FLIGHT], homes)
+        except OutageError:
+            await self._stop_producer()
+            raise
+
+    async def results(self) -> AsyncIterator[Result]:
+        """The results published since this client was entered, repeats included. It waits out Kafka's absence."""
+        while True:
+            try:
+                async with self._reading_results() as consumer:
+                    async for result in self._follow(consumer):
+                        yield result
+            except OutageError as outage:
+                logger.warning("%s; waiting", outage)
+            else:
+                if self._positions:
+                    continue
+            await asyncio.sleep(1)
+
+    async def _follow(self, consumer: AIOKafkaConsumer) -> AsyncIterator[Result]:
+        """Read for a while. Starting afresh now and then finds new topics and partitions."""
+        for partition in consumer.assignment():
+            consumer.seek(partition, self._positions.setdefault(partition, 0))
+        is_complete = len({partition.topic for partition in consumer.assignment()}) == len(self.settings.output_topics)
+        until = time.monotonic() + (RECONNECT_SECONDS if is_complete else 1)
+        while consumer.assignment() and time.monotonic() < until:
+            for partition, records in (await consumer.getmany(timeout_ms=1000, max_records=PAGE)).items():
+                for record in records:
+                    self._positions[partition] = record.offset + 1
+                    try:
+                        result = decode_result(record.value or b"")
+                    except (msgspec.DecodeError, UnicodeError) as error:
+                        logger.warning("offset %d of %s is not a result: %s", record.offset, partition.topic, error)
+                    else:
+                        yield result
+
+    @asynccontextmanager
+    async def _reading_results(self) -> AsyncIterator[AIOKafkaConsumer]:
+        counts = await kafka.partition_counts(self.settings)
+        topics = self.settings.output_topics.values()
+        partitions = [TopicPartition(topic, number) for topic in topics for number in range(counts.get(topic, 0))]
+        consumer = AIOKafkaConsumer(**kafka.connection_options(self.settings), auto_offset_reset="earliest")
+        with reaching_kafka(self.settings):
+            try:
+                await consumer.start()
+                if partitions:
+                    consumer.assign(partitions)
+                yield consumer
+            finally:
+                # Stopping aiokafka's consumer before its tasks have run raises CancelledError.
+                await asyncio.sleep(0)
+                await consumer.stop()
+
+    async def _deliver(self, messages: Sequence[tuple[str, bytes]], homes: dict[str, int]) -> None:
+        topic = self.settings.input_topic
+        if self._producer is None:
+            self._input_partitions = (await kafka.ensure_topics(self.settings))[topic]
+            self._producer = await kafka.start_producer(self.settings)
+        deliveries = []
+        for conversation_id, value in messages:
+            key = conversation_id.encode()
+            partition = homes.get(conversation_id, kafka.java_partition(key, self._input_partitions))
+            deliveries.append(await self._producer.send(topic, value, key, partition))
+        try:
+            await asyncio.gather(*deliveries)
+        except MessageSizeTooLargeError:
+            await self._stop_producer()
+            raise RolecallError(f"an event is larger than max.message.bytes of the topic {topic}") from None
+
+    async def _stop_producer(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer:
+            await kafka.stop_producer(producer)
+
+    async def _meta(self, *fields: str) -> list[Any]:
+        return list((await self._ask([("HMGET", layout.meta_key(self.settings), *fields)]))[0])
+
+    async def _field(self, field: str, conversation_ids: Sequence[str]) -> list[Any]:
+        keys = (layout.key(self.settings, "conversation", name) for name in conversation_ids)
+        return await self._ask([("HGET", key, field) for key in keys])
+
+    async def _ask(self, commands: list[tuple[str | int, ...]], *, atomic: bool = False) -> list[Any]:
+        with reaching_redis(self.settings):
+            async with self._redis.pipeline(transaction=atomic) as pipeline:
+                for command in commands:
+                    pipeline.execute_command(*command)
+                return list(await pipeline.execute())

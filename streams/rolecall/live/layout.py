@@ -1,0 +1,82 @@
+"""What is kept in Redis, and in what form. A change to either needs a new `FORMAT` that still reads this one.
+
+    PREFIX:meta               hash    format, input_topic, partitions
+    PREFIX:partition:N        hash    token, offset, outbox, and since when the input has been watched
+    PREFIX:open:N, closed:N   zset    the partition's conversations, by the time of their last change
+    PREFIX:conversation:ID    hash    home and latest; or, as a tombstone, only gone
+    PREFIX:log:ID             list    a frame for each batch that changed the conversation
+
+A frame is the JSON `[last_shift_seq, utterances_at_snapshot, entries]`. An entry is an event, or for an utterance the
+shorter `[text, seq, speaker, start, end]`. The scripts in `scripts/` build the same keys.
+"""
+
+from collections.abc import Sequence
+
+import msgspec
+from redis.asyncio import Redis
+
+from rolecall.engine.log import Change, Sent
+from rolecall.errors import RolecallError
+from rolecall.events import Event, Utterance
+from rolecall.live.settings import LiveSettings
+
+FORMAT = 1
+REDIS_SECONDS = 10
+
+_Speech = tuple[str, int | None, str | None, float | None, float | None]
+_decode_frames = msgspec.json.Decoder(list[tuple[int, int, list[_Speech | Event]]]).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def connect(settings: LiveSettings) -> Redis:
+    options = {"ssl_ca_certs": str(settings.redis_ca)} if settings.redis_ca else {}
+    client: Redis = Redis.from_url(
+        settings.redis,
+        password=settings.redis_password,
+        protocol=2,
+        socket_timeout=REDIS_SECONDS,
+        socket_connect_timeout=REDIS_SECONDS,
+        **options,
+    )
+    return client
+
+
+def key(settings: LiveSettings, kind: str, name: str | int) -> str:
+    return f"{settings.prefix}:{kind}:{name}"
+
+
+def meta_key(settings: LiveSettings) -> str:
+    return f"{settings.prefix}:meta"
+
+
+def check_meta(settings: LiveSettings, stored_format: bytes | None, input_topic: bytes | None) -> None:
+    """Refuse state that this release would misread, or whose offsets are those of another topic."""
+    where = f"the state under the prefix {settings.prefix} in Redis at {settings.redis_address}"
+    if stored_format not in (None, b"%d" % FORMAT):
+        raise RolecallError(
+            f"{where} has format {stored_format.decode()}, and this release reads format {FORMAT}: upgrade rolecall"
+        )
+    if input_topic not in (None, settings.input_topic.encode()):
+        raise RolecallError(
+            f"{where} belongs to the input topic {input_topic.decode()}, not {settings.input_topic}: "
+            "give that as --input-topic, or use another --prefix"
+        )
+
+
+def encode_frame(change: Change) -> str:
+    entries = [
+        (entry.text, entry.seq, entry.speaker, entry.start, entry.end) if type(entry) is Utterance else entry
+        for entry in change.entries
+    ]
+    return _encode((change.sent.last_shift_seq, change.sent.utterances_at_snapshot, entries)).decode()
+
+
+def decode_frames(conversation_id: str, frames: Sequence[bytes]) -> tuple[list[Event], Sent]:
+    """The entries of these frames, and the mark of the last."""
+    decoded = _decode_frames(b"[%b]" % b",".join(frames))
+    entries = [
+        Utterance(conversation_id, *entry) if isinstance(entry, tuple) else entry
+        for _, _, frame in decoded
+        for entry in frame
+    ]
+    return entries, Sent(*decoded[-1][:2]) if decoded else Sent()
