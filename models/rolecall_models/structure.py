@@ -12,6 +12,7 @@ COUNTS = np.dtype(
     [(name, "i8") for name in ("words", "utterances", "turns", "questions", "stops", "estimated", "measured_words")]
     + [(f"{what}_{how}", "i8") for what in ("overlaps", "interruptions") for how in ("made", "suffered")]
     + [(name, "f8") for name in ("talk_time", "measured_time", "longest_turn", "this_turn", "first_start", "last_end")]
+    + [("covered_from", "f8"), ("covered_to", "f8")]
 )
 
 SHARES = ("word_share", "utterance_share", "turn_share", "talk_share", "longest_turn_share", "span_share")
@@ -63,9 +64,10 @@ def _count(utterances: Array, first: int, counts: Array) -> None:
             own["first_start"] = own["last_end"] = start
         spoken = end - start
         if is_measured(utterances, position):
-            # Time that the speaker's last utterance already covers is not counted again.
-            if position and start >= utterances[position - 1]["start"] and start < own["last_end"] < end:
-                spoken = end - own["last_end"]
+            # Time that the speaker's earlier utterances cover is not counted again, unless the clock was reset.
+            covered = own["covered_to"] if own["measured_time"] > 0 and start >= own["covered_from"] else start
+            spoken = max(0.0, end - max(start, covered))
+            own["covered_from"], own["covered_to"] = start, max(end, covered)
             own["measured_time"] += spoken
             own["measured_words"] += utterance["words"]
         else:

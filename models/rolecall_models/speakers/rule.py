@@ -10,12 +10,14 @@ MOST_SOUNDBITE_UTTERANCES = 5
 _PUBLISHED_ACCURACY = 0.8  # the mean over the paper's three sets, which is all that the rule knows of its own odds
 
 
+def rule_role(has_most_turns: bool, utterances: int) -> int:
+    """A speaker's role, as an index into BROADCAST_ROLES."""
+    return HOST if has_most_turns else SOUNDBITE if utterances <= MOST_SOUNDBITE_UTTERANCES else GUEST
+
+
 def rule_roles(counts: Array) -> Array:
-    """Each speaker's role, as an index into BROADCAST_ROLES."""
-    roles = np.where(counts["utterances"] <= MOST_SOUNDBITE_UTTERANCES, SOUNDBITE, GUEST)
-    if len(counts):
-        roles[counts["turns"].argmax()] = HOST
-    return roles
+    host = counts["turns"].argmax() if len(counts) else None
+    return np.array([rule_role(number == host, said) for number, said in enumerate(counts["utterances"])], int)
 
 
 class Rule:

@@ -9,6 +9,7 @@ from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import ALL_CAPITALS, CONTRACTED, IDEOGRAPHIC, KNOWN, NUMERIC, combine
 
 UNDETERMINED = "und"
+LEAST_WEIGHT = 0.1  # of a term that counts as topical
 
 _UNKNOWN_PAIR_WEIGHT = 0.5
 _SHORTEST_TOPICAL = 3
@@ -38,12 +39,9 @@ class Lexicon(NamedTuple):
         """The known language whose commonest words are about as common here, or else UNDETERMINED."""
         if not len(tokens) or not self.languages:
             return UNDETERMINED
-        hashes = tokens["hash"]
-        fit, code = max(
-            (_share_among(hashes, known.commonest) / known.coverage, known.code) for known in self.languages
-        )
-        few_but_known = len(tokens) < _ENOUGH_TOKENS and fit > 0 and np.mean(tokens["marks"] & KNOWN > 0) > 0.5
-        return code if fit >= 0.5 or few_but_known else UNDETERMINED
+        fits = [_share_among(tokens["hash"], known.commonest) / known.coverage for known in self.languages]
+        few_but_known = len(tokens) < _ENOUGH_TOKENS and np.mean(tokens["marks"] & KNOWN > 0) > 0.5
+        return self.languages[fits.index(max(fits))].code if max(fits) >= 0.5 or few_but_known else UNDETERMINED
 
 
 def _share_among(hashes: Array, ordered: Array) -> float:

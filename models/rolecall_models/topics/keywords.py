@@ -9,7 +9,7 @@ import numpy as np
 
 from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array, kernel, step
-from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.tokens import BEFORE_PUNCTUATION, CAPITAL, IDEOGRAPHIC, KNOWN, NUMERIC
 from rolecall_models.transcript import Transcript
 
@@ -95,14 +95,14 @@ def _tally(tokens: Array) -> tuple[Array, Array, Array]:
     """The distinct topical terms with their scores and, for each token, its term's use before and its term."""
     topical = 0
     for token in tokens:
-        topical += token["weight"] > 0
+        topical += token["weight"] >= LEAST_WEIGHT
     size = 16
     while size < 2 * topical:
         size *= 2
     slots, terms, count = np.full(size, -1, np.int32), np.empty(topical, _TERM), 0
     use_before, term_of = np.empty(len(tokens), np.int32), np.full(len(tokens), -1, np.int32)
     for at in range(len(tokens)):
-        if tokens[at]["weight"] == 0:
+        if tokens[at]["weight"] < LEAST_WEIGHT:
             continue
         slot = np.int64(tokens[at]["term"] & np.uint64(size - 1))
         while slots[slot] >= 0 and tokens[terms[slots[slot]]["last_use"]]["term"] != tokens[at]["term"]:
@@ -130,13 +130,14 @@ def _goes_with(tokens: Array, term: Array, use_before: Array, at: int, offset: i
     if earlier["marks"] & BEFORE_PUNCTUATION or later["start"] - earlier["end"] != (not inner["marks"] & IDEOGRAPHIC):
         return False
     if neighbour["marks"] & IDEOGRAPHIC:
-        # The pair at the new edge must be topical, or the one next to it that this ideograph belongs to.
-        beyond = tokens[min(at + offset, len(tokens) - 1) if offset > 0 else max(at + offset - 1, 0)]
-        topical = earlier["weight"] > 0 or beyond["weight"] > 0
+        topical = earlier["weight"] >= LEAST_WEIGHT
     else:
-        topical = neighbour["weight"] > 0 or neighbour["marks"] & (KNOWN | NUMERIC) == NUMERIC
+        topical = neighbour["weight"] >= LEAST_WEIGHT or neighbour["marks"] & (KNOWN | NUMERIC) == NUMERIC
+        if not topical:
+            return False
     together, use = 0, term["last_use"]
-    while topical and use >= 0:
+    while use >= 0:
         together += 0 <= use + offset < len(tokens) and tokens[use + offset]["hash"] == neighbour["hash"]
         use = use_before[use]
-    return bool(together >= 2 and together >= 0.6 * term["uses"])
+    # An ideograph that is always there belongs to the word, however common it is.
+    return bool(together >= max(2, 0.6 * term["uses"]) if topical else together >= max(3, 0.9 * term["uses"]))

@@ -12,13 +12,12 @@ import numpy as np
 
 from rolecall_models.hearing import Heard, hear_all
 from rolecall_models.kernels import Array, kernel, step
-from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.transcript import Transcript
 
 MOST_WORDS = 64  # kept of one utterance, so that a window's cost has a ceiling
 MOST_RADIUS = 6
-LEAST_WEIGHT = 0.1
 _MOST_UPDATES = 20
 _SETTLED = 0.02  # the mean change of a topic's expected word count at which the updates stop
 

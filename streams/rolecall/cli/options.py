@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from rolecall.output import Format
+
 
 def option(name: str, description: str, **details: Any) -> Any:
     """The flag `--some-name`, which is also the variable `ROLECALL_SOME_NAME`."""
@@ -25,6 +27,7 @@ class DetectorChoice(StrEnum):
 _FILES_HELP = "Transcripts, folders of them, or - for standard input."
 Files = Annotated[list[Path], typer.Argument(help=_FILES_HELP, metavar="FILE...")]
 OptionalFiles = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP, metavar="[FILE...]")]
+FormatOption = Annotated[Format, option("format", "How to write the results.")]
 InputFormat = Annotated[str | None, option("input-format", "Read files as this format instead of recognising it.")]
 ModelFolder = Annotated[Path | None, option("model", "A model folder to use instead of the bundled one.")]
 GenreOption = Annotated[GenreChoice | None, option("genre", "The genre, where the input does not state it.")]
@@ -34,4 +37,7 @@ Granularity = Annotated[
 ]
 Detector = Annotated[
     DetectorChoice | None, option("detector", "Find topic shifts with this method instead of the model's choice.")
+]
+LabelFiles = Annotated[
+    list[Path] | None, option("labels", "Labels for the transcripts, as CSV or JSON Lines. May be repeated.")
 ]

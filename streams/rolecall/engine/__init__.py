@@ -130,21 +130,20 @@ class Engine:
         conversation = self._conversations[conversation_id]
         return conversation.analysis().snapshot() if len(conversation.speech.transcript) else None
 
-    def transcript(self, conversation_id: str) -> list[Utterance]:
-        """A conversation's clean transcript: in order and corrected, each with its `seq` and its original label."""
-        lines = self._conversations[conversation_id].speech.settled()
-        return [Utterance(conversation_id, text, seq, speaker, start, end) for seq, speaker, start, end, text in lines]
+    def transcript(self, conversation_id: str, *, merged: bool = False) -> list[Utterance]:
+        """A conversation's utterances, in order and corrected. With `merged`, labels give way to their speakers."""
+        conversation = self._conversations[conversation_id]
+        merges = conversation.statements.merges if merged else {}
+        return [
+            Utterance(conversation_id, text, seq, speaker and merges.get(speaker, speaker), start, end)
+            for seq, speaker, start, end, text in conversation.speech.settled()
+        ]
 
     def timeline(self, conversation_id: str) -> Timeline:
         """A conversation as it stands, with merged labels resolved. This reads all of it, so it costs its length."""
         conversation = self._conversations[conversation_id]
-        transcript, merges = conversation.speech.settled(), conversation.statements.merges
-        utterances = [
-            Utterance(conversation_id, text, seq, speaker and merges.get(speaker, speaker), start, end)
-            for seq, speaker, start, end, text in transcript
-        ]
-        mixtures = mixture_series(self.model.topics, self.model.lexicon, transcript)
-        return Timeline(utterances, conversation.topics(), mixtures)
+        mixtures = mixture_series(self.model.topics, self.model.lexicon, conversation.speech.settled())
+        return Timeline(self.transcript(conversation_id, merged=True), conversation.topics(), mixtures)
 
     def open_conversations(self) -> list[str]:
         return [key for key, conversation in self._conversations.items() if not conversation.closed_by]

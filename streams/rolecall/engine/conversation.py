@@ -102,7 +102,7 @@ class Conversation:
 
     def send_snapshot_after(self, utterances: int) -> None:
         """Queue a snapshot if that many utterances have come since the last, and nothing else after them."""
-        grown = self.speech.count - self.utterances_at_snapshot
+        grown = self.speech.arrivals - self.utterances_at_snapshot
         if grown >= utterances and self._last_appended_entry == self._entries - 1 and not self.closed_by:
             self._send_snapshot()
 
@@ -144,7 +144,7 @@ class Conversation:
         if self._entries >= self._rebuild_at_entry:
             self._rebuild()
             self._rebuilt_at, self.shifts_due = self._rebuilt_at - 1, True
-        if speech.count - self.utterances_at_snapshot >= self._snapshot_every:
+        if speech.arrivals - self.utterances_at_snapshot >= self._snapshot_every:
             self._send_snapshot()
         return True
 
@@ -193,7 +193,7 @@ class Conversation:
 
     def _send_snapshot(self) -> None:
         self.send_shifts()
-        self.utterances_at_snapshot = self.speech.count
+        self.utterances_at_snapshot = self.speech.arrivals
         self._send(lambda: [self.analysis().snapshot()])
 
     def _send_labels(self) -> None:

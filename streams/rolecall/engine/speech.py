@@ -24,12 +24,13 @@ APPENDED, EDITED, REPEATED = Delivery
 class Speech:
     """`transcript` only grows. Corrections and late arrivals wait in `edits` until `settle` makes a new one."""
 
-    __slots__ = ("_labels", "_last_seq", "_size", "count", "edits", "transcript")
+    __slots__ = ("_labels", "_last_seq", "_size", "arrivals", "count", "edits", "transcript")
 
     def __init__(self) -> None:
         self.transcript = Transcript()
         self.edits: dict[int, Line | None] = {}
         self.count = 0
+        self.arrivals = 0  # like `count`, but retractions do not lower it
         self._last_seq = -1
         self._size = 0
         self._labels: set[str | None] = {None}
@@ -51,6 +52,7 @@ class Speech:
         self.transcript.append(seq, speaker, utterance.start, utterance.end, text)
         self._last_seq, self._size = seq, size
         self.count += 1
+        self.arrivals += 1
         return APPENDED
 
     def settled(self) -> Transcript:
@@ -75,6 +77,7 @@ class Speech:
         count, size = self.count + bool(new) - bool(old), self._size + len(line.text) - len(old.text if old else "")
         self._admit(line.seq, new and new.speaker, count, size)
         self.edits[line.seq], self.count, self._size = new, count, size
+        self.arrivals += old is None
         return EDITED
 
     def _line(self, seq: int) -> Line | None:

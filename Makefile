@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CORPORA ?= ../shared/corpora
+
+.PHONY: demo test lint soak bench model clean
+
+demo: .venv/.installed
+	$(BIN)/rolecall replay examples/talk-show.jsonl
+
+test: .venv/.installed-dev
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks
+
+model: .venv/.installed
+	$(BIN)/rolecall train $(CORPORA)/*/train.events.jsonl.gz --labels models/labels/topic-starts.jsonl \
+		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
+		--from-scratch --folds 0 --seed 0 --name bundled --out models/rolecall_models/bundled --overwrite
+
+clean:
+	find models streams -name '*.nb[ic]' -delete
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/.installed

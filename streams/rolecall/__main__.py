@@ -1,0 +1,4 @@
+from rolecall.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+"""Joining transcripts with their labels."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rolecall.engine import Engine
+from rolecall.errors import InputError
+from rolecall.replaying.jobs import Job, list_inputs, plan_jobs
+from rolecall.replaying.steps import Replay, run_job
+from rolecall.results import Labels, Rejected
+from rolecall.training.labels import Labelling, companion, is_companion, read_acts, read_labels
+from rolecall_models.model import Model
+from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING
+from rolecall_models.training.examples import Act, Example
+from rolecall_models.transcript import Line, Transcript
+
+
+class _Conversation(NamedTuple):
+    labels: Labels
+    transcript: Transcript
+
+
+def read_examples(
+    paths: Iterable[Path | str],
+    labels: Iterable[Path | str] = (),
+    *,
+    model: Model | None = None,
+    language: str | None = None,
+    genre: str | None = None,
+    input_format: str | None = None,
+    warn: Callable[[str], None] = lambda _: None,
+) -> list[Example]:
+    """Transcripts with the labels that lie beside them, and those of the files `labels`, which win.
+
+    A conversation's corpus is the name of its folder. Where labels give no language or genre, it is the one stated
+    here or in the transcript, or else the one that `model` infers. Bad input is passed to `warn`, and left out.
+    """
+    label_files = [Path(path) for path in labels]
+    given = [labelling for path in label_files for labelling in read_labels(path)]
+    unused = {labelling.conversation_id: labelling for labelling in given}
+    by_name = defaultdict(list)
+    for labelling in given:
+        by_name[labelling.conversation_id].append(labelling)
+    skipped = {path.resolve() for path in label_files}
+    files = [path for path in list_inputs(paths) if not is_companion(path) and path.resolve() not in skipped]
+    how = Replay({"model": model, "language": language, "genre": genre}, input_format)
+    examples, named_files = [], {}
+    for job in _jobs(files):
+        beside, acts = _labels_beside(job[0])
+        conversations = list(_conversations(job, how, warn))
+        for conversation in conversations:
+            key = conversation.labels.conversation_id
+            labelling = beside.get(key, Labelling(key))
+            for name in dict.fromkeys([*(_names_of(job[0]) if len(conversations) == 1 else ()), key]):
+                for later in by_name.get(name, ()):
+                    if name != key and named_files.setdefault(name, job[0]) != job[0]:
+                        raise InputError(f"{later.source}: both {named_files[name]} and {job[0]} are called {name!r}")
+                    labelling = labelling.updated(later)
+                    unused.pop(name, None)
+            examples.append(_example(conversation, labelling, job[0].resolve().parent.name, acts.get(key)))
+    for labelling in unused.values():
+        warn(f"{labelling.source}: no transcript is called {labelling.conversation_id!r}, so its labels are unused")
+    if not examples:
+        raise InputError("the transcripts hold no speech")
+    return examples
+
+
+def _jobs(files: list[Path]) -> list[Job]:
+    """A file with its own labels is a corpus, and stands alone even if another, such as a re-transcription, shares ids."""
+    corpora = {path for path in files if companion(path, "labels")}
+    others = [path for path in files if path not in corpora]
+    return [[path] for path in files if path in corpora] + (plan_jobs(others) if others else [])
+
+
+def _labels_beside(events: Path) -> tuple[dict[str, Labelling], dict[str, dict[int, Act]]]:
+    labels, acts = companion(events, "labels"), companion(events, "acts")
+    by_id = {labelling.conversation_id: labelling for labelling in read_labels(labels)} if labels else {}
+    return by_id, read_acts(acts) if acts else {}
+
+
+def _names_of(path: Path) -> list[str]:
+    """What a person may call a file: its stem, or its path from any folder above it."""
+    return [path.stem, *("/".join(path.parts[at:]) for at in reversed(range(len(path.parts))))]
+
+
+def _conversations(job: Job, how: Replay, warn: Callable[[str], None]) -> Iterator[_Conversation]:
+    engine, newest = Engine(**how.engine), {}
+    for step in run_job(job, how, engine):
+        for result in step.results:
+            if isinstance(result, Rejected):
+                warn(f"{result.source}: {result.reason}")
+            elif isinstance(result, Labels) and result.utterances:
+                newest[result.conversation_id] = result
+    for key, labels in newest.items():
+        spoken = engine.transcript(key, merged=True)
+        yield _Conversation(labels, Transcript(Line(u.seq or 0, u.speaker, u.start, u.end, u.text) for u in spoken))
+
+
+def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: dict[int, Act] | None) -> Example:
+    labels, transcript = conversation
+    speaker_called = _speaker_finder(labels, given)
+    roles = {speaker.speaker: str(speaker.role) for speaker in labels.speakers if speaker.role_stated}
+    roles |= {speaker_called(name): role for name, role in (given.roles or {}).items() if role}
+    stated_leaders = [speaker for speaker, role in roles.items() if role in ("host", "leader")]
+    implied = BROADCAST if any(role in BROADCAST_ROLES for role in roles.values()) else MEETING if roles else None
+    genre = given.genre or implied or labels.genre
+    return Example(
+        name=labels.conversation_id,
+        transcript=transcript,
+        corpus=corpus,
+        group=given.group or labels.conversation_id,
+        language=given.language or labels.language,
+        genre=genre,
+        roles={speaker: role for speaker, role in roles.items() if role in BROADCAST_ROLES and genre == BROADCAST}
+        or None,
+        leaders=[speaker_called(name) for name in given.leaders or ()] or stated_leaders or None,
+        people={speaker_called(name): person for name, person in (given.people or {}).items() if person},
+        topic_starts=_topic_starts(transcript, given),
+        subtopic_starts=given.subtopic_starts and _positions(transcript, given.subtopic_starts, given),
+        acts=acts and _acts_by_position(transcript, acts),
+    )
+
+
+def _speaker_finder(labels: Labels, given: Labelling) -> Callable[[str], str]:
+    ids = {speaker.speaker for speaker in labels.speakers}
+    loosely = {name.casefold(): s.speaker for s in labels.speakers for name in (s.name, s.speaker) if name}
+
+    def speaker_called(name: str) -> str:
+        speaker = name if name in ids else loosely.get(name.casefold())
+        if speaker is None:
+            listed = ", ".join(sorted(ids)[:20]) or "none"
+            raise InputError(f"{given.source}: {labels.conversation_id} has no speaker {name!r}; it has {listed}")
+        return speaker
+
+    return speaker_called
+
+
+def _topic_starts(transcript: Transcript, given: Labelling) -> list[int] | None:
+    if given.topic_starts is None and given.topic_times is None:
+        return None
+    seqs = list(given.topic_starts or ())
+    starts = [(line.start, line.seq) for line in transcript if line.start is not None] if given.topic_times else []
+    for time in given.topic_times or ():
+        if not starts or time > max(starts)[0] + 60:
+            raise InputError(f"{given.source}: {given.conversation_id} has no timed speech near {time:g} s")
+        seqs.append(min((abs(start - time), seq) for start, seq in starts)[1])
+    return _positions(transcript, seqs, given)
+
+
+def _positions(transcript: Transcript, seqs: list[int], given: Labelling) -> list[int]:
+    if seqs and max(seqs) > transcript.seqs[-1]:
+        raise InputError(
+            f"{given.source}: {given.conversation_id} ends at seq {transcript.seqs[-1]}, before {max(seqs)}"
+        )
+    return sorted({bisect_left(transcript.seqs, seq) for seq in seqs} - {0})
+
+
+def _acts_by_position(transcript: Transcript, acts: dict[int, Act]) -> dict[int, Act]:
+    positions: dict[int | None, int] = {seq: position for position, seq in enumerate(transcript.seqs)}
+    return {
+        positions[seq]: act._replace(responds_to=positions.get(act.responds_to))
+        for seq, act in acts.items()
+        if seq in positions
+    }

@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rolecall.engine.warming import warm_up
+from rolecall_models.model import Model
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# A developer's own settings must not reach the commands under test.
+for variable in [name for name in os.environ if name.startswith("ROLECALL_")]:
+    del os.environ[variable]
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The bundled model, with its kernels compiled."""
+    bundled = Model.load()
+    warm_up(bundled)
+    return bundled
