@@ -15,6 +15,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+soak: .venv/.installed-dev
+	$(BIN)/pytest -m soak tests/streams/live
+
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks
 

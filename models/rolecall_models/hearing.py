@@ -115,7 +115,7 @@ def _tokenise_rows(
     for index in range(len(bounds) - 1):
         position = first + index
         start = rows[position - 1]["text_end"] if position else 0
-        bounds[index + 1] = tokenise(text, start, np.int64(rows[position]["text_end"]), tokens, bounds[index])
+        bounds[index + 1] = tokenise(text, start, rows[position]["text_end"], tokens, bounds[index])
         weigh(tokens, bounds[index], bounds[index + 1], slots, weights)
     return int(bounds[-1])
 

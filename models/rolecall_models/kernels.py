@@ -8,6 +8,8 @@ import numpy as np
 from numba.core import event
 from numpy.typing import NDArray
 
+from rolecall_models.kernel_cache import cache_on_disk
+
 Array = NDArray[Any]
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -21,7 +23,9 @@ def kernel(function: _F) -> _F:
 
     numba notices changes to a kernel's own file only: after editing a `step` in another file, run `make clean`.
     """
-    return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    cache_on_disk(dispatcher)
+    return cast(_F, dispatcher)
 
 
 def step(function: _F) -> _F:

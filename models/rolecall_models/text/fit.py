@@ -83,6 +83,21 @@ def fit_lexicon(examples: Sequence[Example]) -> Lexicon:
         if commonest:
             hashes = np.sort(hash_phrases([usage.spelling for usage in commonest]))
             languages.append(Language(code, hashes, sum(usage.uses for usage in commonest) / total))
+    return _lexicon(weights, languages)
+
+
+def extend_lexicon(base: Lexicon, added: Lexicon) -> Lexicon:
+    """Add words and languages. What `base` knew keeps its weight, which its classifiers were fitted to."""
+    new_languages = tuple(language for language in added.languages if not base.knows(language.code))
+    weights = dict(zip(base.words.phrases(), base.weights.tolist(), strict=True))
+    for word, weight in zip(added.words.phrases(), added.weights.tolist(), strict=True):
+        # "Son" and "sin" are topical in English, and must not be so in a Spanish archive.
+        if word not in weights or (new_languages and weight == 0):
+            weights[word] = weight
+    return _lexicon(weights, base.languages + new_languages)
+
+
+def _lexicon(weights: dict[str, float], languages: Sequence[Language]) -> Lexicon:
     return Lexicon(PhraseTable.of(list(weights)), np.array(list(weights.values()), np.float32), tuple(languages))
 
 

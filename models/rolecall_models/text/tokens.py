@@ -96,9 +96,9 @@ def room_for_tokens(size: int, pieces: int) -> Array:
 
 
 @kernel
-def _hash_phrases(text: Array, ends: Array, tokens: Array, hashes: Array) -> None:
-    for index in range(len(ends)):
-        count = tokenise(text, np.int64(ends[index - 1] if index else 0), ends[index], tokens, np.int64(0))
+def _hash_phrases(text: Array, starts: Array, tokens: Array, hashes: Array) -> None:
+    for index in range(len(hashes)):
+        count = tokenise(text, starts[index], starts[index + 1], tokens, starts[0])
         for at in range(count):
             hashes[index] = combine(hashes[index], tokens[at]["hash"]) if at else tokens[at]["hash"]
 
@@ -106,10 +106,10 @@ def _hash_phrases(text: Array, ends: Array, tokens: Array, hashes: Array) -> Non
 def hash_phrases(phrases: list[str]) -> Array:
     """The hash of each phrase: that of its first token, combined with each later one in turn."""
     encoded = [phrase.encode() for phrase in phrases]
-    sizes = np.array([len(phrase) for phrase in encoded], np.int64)
+    sizes = np.array([0, *map(len, encoded)], np.int64)
     hashes = np.zeros(len(phrases), np.uint64)
     text = np.frombuffer(bytearray().join(encoded), np.uint8)
-    _hash_phrases(text, np.cumsum(sizes), room_for_tokens(int(sizes.max(initial=0)), 1), hashes)
+    _hash_phrases(text, np.cumsum(sizes), room_for_tokens(int(sizes.max()), 1), hashes)
     return hashes
 
 

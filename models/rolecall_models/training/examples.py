@@ -32,3 +32,7 @@ class Example:
     topic_starts: list[int] | None = None
     subtopic_starts: list[int] | None = None
     acts: dict[int, Act] | None = None
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.roles or self.leaders or self.topic_starts)

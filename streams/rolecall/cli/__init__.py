@@ -1,5 +1,7 @@
 """The command line. Each command has a module, which imports what is slow to load only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -23,6 +25,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # By default the collector takes a fifth of a short run, combing through modules as they load and at exit.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         build_app(sys.argv[1:])()
     except RolecallError as error:

@@ -41,3 +41,6 @@ Detector = Annotated[
 LabelFiles = Annotated[
     list[Path] | None, option("labels", "Labels for the transcripts, as CSV or JSON Lines. May be repeated.")
 ]
+NewsFiles = Annotated[
+    list[Path] | None, option("news", "News text in one language, as the contrast for conversational phrases.")
+]

@@ -17,7 +17,7 @@ from rolecall.cli.options import (
     ModelFolder,
     option,
 )
-from rolecall.output import Format, Output
+from rolecall.output import Format, Output, tell
 
 # Below this much input, starting more processes costs more than it saves.
 PARALLEL_BYTES = 1_000_000
@@ -40,6 +40,7 @@ def replay(
 ) -> None:
     """Analyse transcripts: who is what, who leads, and where the topic changes."""
     from rolecall.cli.notices import announce_compiling
+    from rolecall.engine import Engine
     from rolecall.output.progress import ProgressBar
     from rolecall.replaying import run_in_turn
     from rolecall.replaying.jobs import is_stream, list_inputs, size_of
@@ -47,15 +48,15 @@ def replay(
 
     announce_compiling()
     inputs = list_inputs(files)
-    settings = {
-        "model": model,
-        "genre": genre and genre.value,
-        "language": language,
-        "snapshot_every": snapshot_every,
-        "granularity": granularity,
-        "detector": detector and detector.value,
-    }
-    how = Replay(settings, input_format, pages=report is not None)
+    engine = Engine(
+        model,
+        genre=genre and genre.value,
+        language=language,
+        snapshot_every=snapshot_every,
+        granularity=granularity,
+        detector=detector and detector.value,
+    )
+    how = Replay(engine, input_format, pages=report is not None)
     live, processes = any(map(is_stream, inputs)), min(jobs or _cores(), len(inputs))
     if processes > 1 and not live and sum(map(size_of, inputs)) >= PARALLEL_BYTES:
         from rolecall.replaying.parallel import run_in_parallel
@@ -79,8 +80,8 @@ def replay(
             finished, events = finished + len(step.finished), events + step.events
             progress.show(finished, f"{events:,} events")
     output.finish()
-    if pages:
-        pages.finish()
+    if pages and (page_to_open := pages.finish()):
+        tell(f"wrote {page_to_open}")
     if output.rejections:
         raise typer.Exit(1)
 

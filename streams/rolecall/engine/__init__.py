@@ -67,7 +67,8 @@ class Engine:
         except ModelError as error:
             raise RolecallError(str(error)) from None
         self._method = Method(self.model, granularity)
-        self._genre, self._language, self._snapshot_every = genre, language, snapshot_every
+        self.snapshot_every = snapshot_every
+        self._genre, self._language = genre, language
         self._conversations: dict[str, Conversation] = {}
         self._results: list[Result] = []
         self._shifts_due: dict[str, Conversation] = {}
@@ -177,6 +178,10 @@ class Engine:
         if self._unsaved is not None:
             self._unsaved.pop(conversation_id, None)
 
+    def forget_all(self) -> None:
+        for conversation_id in list(self._conversations):
+            self.forget(conversation_id)
+
     def _new_conversation(self, conversation_id: str) -> Conversation:
         statements = Statements(self._genre, self._language)
-        return Conversation(conversation_id, self._method, statements, self._results, self._snapshot_every)
+        return Conversation(conversation_id, self._method, statements, self._results, self.snapshot_every)

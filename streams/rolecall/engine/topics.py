@@ -1,7 +1,7 @@
 """Topic shifts and segments as results give them: by `seq` and time, with keywords."""
 
-import itertools
 from collections.abc import Collection
+from typing import NamedTuple
 
 from rolecall.results import Topic, TopicShift, identified
 from rolecall_models.hearing import ANCHORED, HAS_END, HAS_START
@@ -9,6 +9,12 @@ from rolecall_models.shifts.detector import Shift
 from rolecall_models.topics.keywords import keywords_by_segment, keywords_of
 from rolecall_models.tracker import Tracker
 from rolecall_models.transcript import NOBODY
+
+
+class _Opening(NamedTuple):
+    start: float | None
+    estimated: bool
+    speaker: str | None
 
 
 def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> TopicShift:
@@ -37,21 +43,19 @@ def describe_topics(tracker: Tracker, names: Collection[str]) -> list[Topic]:
     openings = [_opening(tracker, position) for position in starts]
     ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
     timed = int(utterances["timed"][-1])
-    closing = (round(float(ends.max()), 3), not timed & HAS_END) if timed & ANCHORED else (None, False)
+    closing = _Opening(round(float(ends.max()), 3), not timed & HAS_END, None) if timed & ANCHORED else openings[-1]
     keywords = keywords_by_segment(tracker.model.lexicon, transcript, starts, names)
     return [
-        Topic(transcript.seqs[position], start, after[0], estimated or after[1], speaker, words)
-        for position, words, ((start, estimated, speaker), after) in zip(
-            starts, keywords, itertools.pairwise([*openings, (*closing, None)]), strict=True
-        )
+        Topic(transcript.seqs[position], own.start, after.start, own.estimated or after.estimated, own.speaker, words)
+        for position, words, own, after in zip(starts, keywords, openings, [*openings[1:], closing], strict=True)
     ]
 
 
-def _opening(tracker: Tracker, position: int) -> tuple[float | None, bool, str | None]:
-    """An utterance's start, whether that is an estimate, and its speaker. Before any time is given there is none."""
+def _opening(tracker: Tracker, position: int) -> _Opening:
+    """Until the source has given some time, an estimate is on no clock, and so there is no start."""
     utterance = tracker.hearing.utterances[position]
     timed, number = int(utterance["timed"]), int(utterance["speaker"])
     speaker = None if number == NOBODY else tracker.hearing.speakers[number]
     if not timed & ANCHORED:
-        return None, False, speaker
-    return round(float(utterance["start"]), 3), not timed & HAS_START, speaker
+        return _Opening(None, False, speaker)
+    return _Opening(round(float(utterance["start"]), 3), not timed & HAS_START, speaker)

@@ -26,19 +26,13 @@ def replay(
 
     A bad line or file gives a `Rejected` result, and the rest is analysed. Bad settings raise `RolecallError`.
     """
-    settings = {
-        "model": model,
-        "genre": genre,
-        "language": language,
-        "snapshot_every": snapshot_every,
-        "granularity": granularity,
-        "detector": detector,
-    }
-    for step in run_in_turn(list_inputs(map(Path, paths)), Replay(settings, input_format)):
-        yield from step.results
+    engine = Engine(
+        model, genre=genre, language=language, snapshot_every=snapshot_every, granularity=granularity, detector=detector
+    )
+    steps = run_in_turn(list_inputs(map(Path, paths)), Replay(engine, input_format))
+    return (result for step in steps for result in step.results)
 
 
 def run_in_turn(files: list[Path], how: Replay) -> Iterator[Step]:
-    settings = how.engine | {"model": Engine(**how.engine).model}
     for job in plan_jobs(files):
-        yield from run_job(job, how, Engine(**settings))
+        yield from run_job(job, how)

@@ -12,7 +12,6 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from pathlib import Path
 
-from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
 from rolecall.errors import RolecallError
 from rolecall.replaying.jobs import Job, plan_jobs, size_of
@@ -21,19 +20,20 @@ from rolecall.replaying.steps import Replay, Step, run_job
 _BYTES_A_TASK = 500_000  # small files go to a process together, since each hand-over costs about a millisecond
 _TASKS_AHEAD = 4
 
+_replay: Replay  # in each process of the pool
+
 
 def run_in_parallel(files: list[Path], replay: Replay, processes: int) -> Iterator[Step]:
     # A forked process starts with the model and kernels loaded. Only on Linux is forking safe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    model = Engine(**replay.engine).model
-    warm_up(model)
+    warm_up(replay.engine.model)
     with tempfile.TemporaryDirectory(prefix="rolecall-") as spool:
-        pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
+        pool = ProcessPoolExecutor(processes, context, _start_process, (replay,))
         try:
             jobs = plan_jobs(files, partial(pool.map, chunksize=1 + len(files) // (8 * processes)))
             running: deque[Future[Path]] = deque()
             for number, task in enumerate(_tasks(jobs)):
-                running.append(pool.submit(_run_task, task, replay, Path(spool, str(number))))
+                running.append(pool.submit(_run_task, task, Path(spool, str(number))))
                 if len(running) > _TASKS_AHEAD * processes:
                     yield from _unspool(running.popleft().result())
             while running:
@@ -56,12 +56,17 @@ def _tasks(jobs: list[Job]) -> Iterator[list[Job]]:
         yield task
 
 
-def _run_task(task: list[Job], replay: Replay, spool: Path) -> Path:
+def _start_process(replay: Replay) -> None:
+    global _replay
+    _replay = replay
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it with no traceback
+
+
+def _run_task(task: list[Job], spool: Path) -> Path:
     """Steps wait on disk for their turn, so that memory does not grow with a job's output."""
-    settings = replay.engine | {"model": Engine(**replay.engine).model}
     with spool.open("wb") as file:
         for job in task:
-            for step in run_job(job, replay, Engine(**settings)):
+            for step in run_job(job, _replay):
                 pickle.dump(step, file)
     return spool
 

@@ -19,9 +19,9 @@ CLOSES_A_STEP = 200
 
 @dataclass(frozen=True)
 class Replay:
-    """How to replay: the `Engine`'s keyword arguments, and what to read and make."""
+    """The engine to replay with, the format to read, and whether to make report pages."""
 
-    engine: dict[str, Any] = field(default_factory=dict)
+    engine: Engine
     input_format: str | None = None
     pages: bool = False
 
@@ -36,10 +36,11 @@ class Step:
     finished: list[Path] = field(default_factory=list)
 
 
-def run_job(job: Job, replay: Replay, engine: Engine | None = None) -> Iterator[Step]:
+def run_job(job: Job, replay: Replay) -> Iterator[Step]:
     """Analyse a job's files in order, and close what is still open at the end of the last."""
-    engine = engine or Engine(**replay.engine)
-    events_a_step = min(EVENTS_A_STEP, 500 * (replay.engine.get("snapshot_every") or EVENTS_A_STEP))
+    engine = replay.engine
+    engine.forget_all()
+    events_a_step = min(EVENTS_A_STEP, 500 * (engine.snapshot_every or EVENTS_A_STEP))
     for path in job:
         waiting, live = 0, is_stream(path)
         for batch in read(path, replay.input_format):
@@ -48,14 +49,14 @@ def run_job(job: Job, replay: Replay, engine: Engine | None = None) -> Iterator[
                 rejected = [*(batch.rejected if first == 0 else ()), *_accept(engine, batch, first, stop)]
                 waiting += stop - first
                 if live or rejected or waiting >= events_a_step:
-                    yield _step(engine, replay, rejected, events=waiting)
+                    yield _step(replay, rejected, events=waiting)
                     waiting = 0
-        yield _step(engine, replay, [], events=waiting, finished=[path])
+        yield _step(replay, [], events=waiting, finished=[path])
     still_open = engine.open_conversations()
     for first in range(0, len(still_open), CLOSES_A_STEP):
         for conversation_id in still_open[first : first + CLOSES_A_STEP]:
             engine.accept(Close(conversation_id, "end_of_input"))
-        yield _step(engine, replay, [])
+        yield _step(replay, [])
 
 
 def _accept(engine: Engine, batch: Batch, first: int, stop: int) -> list[Result]:
@@ -69,13 +70,15 @@ def _accept(engine: Engine, batch: Batch, first: int, stop: int) -> list[Result]
     return rejected
 
 
-def _step(engine: Engine, replay: Replay, rejected: list[Result], **progress: Any) -> Step:
+def _step(replay: Replay, rejected: list[Result], **progress: Any) -> Step:
+    engine = replay.engine
     step = Step(rejected + engine.results(), **progress)
     if replay.pages:
         from rolecall.web.report import render_report
+        from rolecall.web.view import mixture_words
 
         newest = {result.conversation_id: result for result in step.results if isinstance(result, Labels)}
         for conversation_id, labels in newest.items():
-            words = engine.model.topics.describe(labels.language)
-            step.pages.append((labels, render_report(labels, engine.timeline(conversation_id), words)))
+            timeline = engine.timeline(conversation_id)
+            step.pages.append((labels, render_report(labels, timeline, mixture_words(engine.model, timeline, labels))))
     return step

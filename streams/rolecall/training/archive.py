@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rolecall.engine import Engine
 from rolecall.errors import InputError
+from rolecall.events import Genre
 from rolecall.replaying.jobs import Job, list_inputs, plan_jobs
 from rolecall.replaying.steps import Replay, run_job
 from rolecall.results import Labels, Rejected
@@ -29,7 +30,7 @@ def read_examples(
     *,
     model: Model | None = None,
     language: str | None = None,
-    genre: str | None = None,
+    genre: Genre | None = None,
     input_format: str | None = None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> list[Example]:
@@ -46,8 +47,9 @@ def read_examples(
         by_name[labelling.conversation_id].append(labelling)
     skipped = {path.resolve() for path in label_files}
     files = [path for path in list_inputs(paths) if not is_companion(path) and path.resolve() not in skipped]
-    how = Replay({"model": model, "language": language, "genre": genre}, input_format)
-    examples, named_files = [], {}
+    how = Replay(Engine(model, genre=genre, language=language), input_format)
+    examples = []
+    named_files: dict[str, Path] = {}
     for job in _jobs(files):
         beside, acts = _labels_beside(job[0])
         conversations = list(_conversations(job, how, warn))
@@ -69,7 +71,7 @@ def read_examples(
 
 
 def _jobs(files: list[Path]) -> list[Job]:
-    """A file with its own labels is a corpus, and stands alone even if another, such as a re-transcription, shares ids."""
+    """A file with its own labels is a corpus. It stands alone, even if a re-transcription shares its ids."""
     corpora = {path for path in files if companion(path, "labels")}
     others = [path for path in files if path not in corpora]
     return [[path] for path in files if path in corpora] + (plan_jobs(others) if others else [])
@@ -87,15 +89,15 @@ def _names_of(path: Path) -> list[str]:
 
 
 def _conversations(job: Job, how: Replay, warn: Callable[[str], None]) -> Iterator[_Conversation]:
-    engine, newest = Engine(**how.engine), {}
-    for step in run_job(job, how, engine):
+    newest = {}
+    for step in run_job(job, how):
         for result in step.results:
             if isinstance(result, Rejected):
                 warn(f"{result.source}: {result.reason}")
             elif isinstance(result, Labels) and result.utterances:
                 newest[result.conversation_id] = result
     for key, labels in newest.items():
-        spoken = engine.transcript(key, merged=True)
+        spoken = how.engine.transcript(key, merged=True)
         yield _Conversation(labels, Transcript(Line(u.seq or 0, u.speaker, u.start, u.end, u.text) for u in spoken))
 
 

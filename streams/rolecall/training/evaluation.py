@@ -73,7 +73,7 @@ def summarise(tallies: Iterable[tuple[str, Tally]]) -> list[Score]:
 
 
 def _tallies(model: Model, example: Example) -> Iterator[Tally]:
-    if not (example.roles or example.leaders or example.topic_starts or example.people):
+    if not example.is_labelled:
         return
     lines = list(example.transcript)
     heard = _hear(model, lines)

@@ -1,0 +1,72 @@
+"""`rolecall train`: fits a model folder to an archive."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rolecall.cli.options import Files, GenreOption, InputFormat, LabelFiles, Language, NewsFiles, option
+from rolecall.errors import RolecallError
+from rolecall.output import tell
+
+
+def train(
+    files: Files,
+    out: Annotated[Path, option("out", "The model folder to write.")],
+    labels: LabelFiles = None,
+    genre: GenreOption = None,
+    language: Language = None,
+    news: NewsFiles = None,
+    topics: Annotated[int, option("topics", "The number of topics in a mixture.", min=2, max=200)] = 16,
+    window: Annotated[int, option("window", "Utterances in a topic window.", min=1, max=15)] = 5,
+    least_tokens: Annotated[int, option("least-tokens", "Shorter utterances are left out of windows.", min=1)] = 5,
+    folds: Annotated[int, option("folds", "Folds of cross-validation, or 0 for none.", min=0)] = 5,
+    seed: Annotated[int, option("seed", "The same seed and input give the same model.", min=0, max=2**31)] = 0,
+    name: Annotated[str | None, option("name", "The name that results give. [default: the folder's]")] = None,
+    from_scratch: Annotated[bool, option("from-scratch", "Take no word or classifier from the bundled model.")] = False,
+    overwrite: Annotated[bool, option("overwrite", "Replace the model that is in the folder.")] = False,
+    input_format: InputFormat = None,
+) -> None:
+    """Fit a model to transcripts, with or without labels."""
+    if out.exists() and any(out.iterdir()) and not (overwrite and (out / "model.json").exists()):
+        raise RolecallError(f"{out} is not empty: choose another folder or, if it holds a model, add --overwrite")
+    out.mkdir(parents=True, exist_ok=True)
+
+    from rolecall.cli.notices import Complaints, announce_compiling
+    from rolecall.engine import Engine
+    from rolecall.training import read_examples
+    from rolecall.training.evaluation import summarise, tally_all
+    from rolecall.training.news import read_news
+    from rolecall.training.scores import score_table
+    from rolecall.training.validation import cross_validate
+    from rolecall_models.parts import ModelError
+    from rolecall_models.topics.mixtures import TopicSettings
+    from rolecall_models.training.recipe import Recipe, fit_classifiers, fit_without_labels
+
+    announce_compiling()
+    bundled, complaints = Engine().model, Complaints()
+    examples = read_examples(
+        files, labels or (), language=language, genre=genre and genre.value, input_format=input_format, warn=complaints
+    )
+    labelled = [example for example in examples if example.is_labelled]
+    tell(f"read {len(examples):,} conversations, {len(labelled):,} of them labelled")
+    recipe = Recipe(
+        name or out.resolve().name,
+        None if from_scratch else bundled,
+        TopicSettings(topics, window, least_tokens),
+        [read_news(path, bundled.lexicon, language) for path in news or ()],
+        seed,
+    )
+    try:
+        unlabelled = fit_without_labels(examples, recipe, tell)
+        fit_classifiers(examples, unlabelled, recipe, tell).save(out)
+        tell(f"wrote {out}: use it with --model")
+        scores = cross_validate(examples, unlabelled, recipe, folds, tell)
+    except ModelError as error:
+        raise RolecallError(str(error)) from None
+    if scores:
+        print(score_table(scores, "Yours, cross-validated", ("Bundled", summarise(tally_all(bundled, labelled)))))
+    elif folds:
+        tell("with labels for two or more groups, this would also say whether the model beats the bundled one")
+    if complaints.made:
+        raise typer.Exit(1)

@@ -1,0 +1,86 @@
+"""Labels as a person writes them in a spreadsheet: a row for each speaker's role, and for each start of a topic."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast, get_args
+
+from rolecall.errors import InputError
+from rolecall.events import Genre, Role
+from rolecall.readers.source import open_source, to_text
+from rolecall.readers.times import clock
+from rolecall.training.labels import Labelling
+
+COLUMNS = ("conversation", "speaker", "role", "name", "topic_start", "group", "language", "genre")
+_OTHER_NAMES = {"conversation_id": "conversation", "file": "conversation"}
+_MOST_TITLE_LINES = 30
+
+
+def read_sheet(path: Path) -> list[Labelling]:
+    """An empty `conversation` cell means the one above."""
+    labellings: dict[str, Labelling] = {}
+    current = None
+    for line, row in _rows(path):
+        place = f"{path}:{line}"
+        if name := row.get("conversation"):
+            current = labellings.setdefault(name, Labelling(name, place))
+        try:
+            if current is None:
+                raise ValueError("the row names no conversation")
+            _add_row(current, row)
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from None
+    return list(labellings.values())
+
+
+def _add_row(labelling: Labelling, row: dict[str, str]) -> None:
+    speaker, role, start = row.get("speaker"), _choice(row, "role", get_args(Role)), row.get("topic_start")
+    if not speaker and (role or row.get("name")):
+        raise ValueError("a role or name needs a speaker")
+    if speaker and role:
+        if (labelling.roles or {}).get(speaker, role) != role:
+            raise ValueError(f"{speaker} has been given another role above")
+        labelling.roles = (labelling.roles or {}) | {speaker: role}
+    if speaker and row.get("name"):
+        labelling.people = (labelling.people or {}) | {speaker: row["name"]}
+    if start and re.fullmatch(r"#\d+", start):
+        labelling.topic_starts = [*(labelling.topic_starts or ()), int(start[1:])]
+    elif start:
+        labelling.topic_times = [*(labelling.topic_times or ()), clock(start)]
+    labelling.group = row.get("group") or labelling.group
+    labelling.language = row.get("language") or labelling.language
+    labelling.genre = cast("Genre | None", _choice(row, "genre", get_args(Genre))) or labelling.genre
+
+
+def _choice(row: dict[str, str], column: str, allowed: tuple[str, ...]) -> str | None:
+    value = row.get(column, "").lower()
+    if value and value not in allowed:
+        raise ValueError(f"{row[column]!r} is not a {column}: use {', '.join(allowed)}")
+    return value or None
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    with open_source(path) as source:
+        lines = io.StringIO(to_text(source.whole())).readlines()
+    for number, delimiter in itertools.product(range(min(len(lines), _MOST_TITLE_LINES)), ",;\t|"):
+        headings = _headings(next(csv.reader([lines[number]], delimiter=delimiter), []))
+        if "conversation" in headings and len(set(headings) & set(COLUMNS)) > 1:
+            break
+    else:
+        raise InputError(f"{path}: labels need a header row with the columns conversation, speaker and role")
+    reader = csv.reader(lines[number + 1 :], delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        line = number + 1 + reader.line_num
+        if any(cell.strip() for cell in cells[len(headings) :]) or any("\n" in cell for cell in cells[:3]):
+            raise InputError(f"{path}:{line}: the row does not fit the header; check its quotation marks and commas")
+        row = {heading: cell.strip() for heading, cell in zip(headings, cells, strict=False) if heading in COLUMNS}
+        if any(row.values()) and _headings(cells) != headings:
+            yield line, row
+
+
+def _headings(cells: list[str]) -> list[str]:
+    headings = (re.sub(r"[\s-]+", "_", cell.strip(' "\n\u00a0').lower()) for cell in cells)
+    return [_OTHER_NAMES.get(heading, heading) for heading in headings]
