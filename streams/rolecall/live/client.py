@@ -119,6 +119,8 @@ class LiveClient:
 
     async def publish_encoded(self, messages: Sequence[tuple[str, bytes]]) -> None:
         """Like `publish`, for pairs of a conversation's id and a message."""
+        if not messages:
+            return
         homes = await self.homes(list({name for name, _ in messages}))
         try:
             with reaching_kafka(self.settings):

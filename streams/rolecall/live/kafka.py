@@ -59,6 +59,8 @@ def connection_options(settings: LiveSettings) -> dict[str, Any]:
 
 
 async def start_producer(settings: LiveSettings) -> AIOKafkaProducer:
+    # It warns of each retry, and a topic that is new or changing leader causes dozens.
+    logging.getLogger("aiokafka.producer.sender").setLevel(logging.ERROR)
     producer = AIOKafkaProducer(
         **connection_options(settings),
         enable_idempotence=True,

@@ -14,6 +14,10 @@ class OutageError(RolecallError):
     """Kafka or Redis cannot be reached, or will not serve us for now."""
 
 
+class FencedError(Exception):
+    """Redis refused a write, and changed nothing, because what it holds is not what we last knew."""
+
+
 @contextmanager
 def reaching_kafka(settings: LiveSettings) -> Iterator[None]:
     try:

@@ -93,3 +93,12 @@ class LiveSettings:
             )
         if self.redis_ca and url.scheme != "rediss":
             raise RolecallError("--redis-ca is for TLS, so --redis must begin with rediss://")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """A worker's times, in seconds."""
+
+    idle: float = 600
+    retention: float = 7 * 86_400
+    session: float = 8

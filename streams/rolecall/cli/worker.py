@@ -1,0 +1,55 @@
+"""`rolecall worker`: analyses the events of a Kafka topic."""
+
+import functools
+import os
+import signal
+from typing import Annotated
+
+from rolecall.cli.live_options import with_live_settings
+from rolecall.cli.options import Detector, GenreOption, Granularity, Language, ModelFolder, option
+from rolecall.live.settings import LiveSettings, Timing
+
+
+@with_live_settings
+def worker(
+    settings: LiveSettings,
+    web_port: Annotated[
+        int | None, option("web-port", "Serve /health, /ready and /metrics on this port.", min=1, max=65_535)
+    ] = None,
+    web_host: Annotated[str, option("web-host", "The address to serve them on.")] = "127.0.0.1",
+    idle_timeout: Annotated[
+        float, option("idle-timeout", "Close a conversation after this much silence.", min=1, metavar="SECONDS")
+    ] = Timing.idle,
+    retention: Annotated[
+        float, option("retention", "Keep a closed conversation in Redis for this long.", min=1, metavar="SECONDS")
+    ] = Timing.retention,
+    session_timeout: Annotated[
+        float,
+        option("session-timeout", "A silent worker loses its partitions after this.", min=1, max=60, metavar="SECONDS"),
+    ] = Timing.session,
+    genre: GenreOption = None,
+    language: Language = None,
+    granularity: Granularity = 1.0,
+    detector: Detector = None,
+    model: ModelFolder = None,
+) -> None:
+    """Analyse the events of a Kafka topic. Run several workers to share its partitions."""
+    # Until the worker has joined its group there is nothing to finish, and loading can take seconds.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: os._exit(0))
+
+    from rolecall.engine import Engine
+    from rolecall.live.process import Process
+
+    new_engine = functools.partial(
+        Engine,
+        Engine(model, detector=detector and detector.value).model,
+        genre=genre and genre.value,
+        language=language,
+        granularity=granularity,
+        keep_log=True,
+    )
+    process = Process(settings, Timing(idle=idle_timeout, retention=retention, session=session_timeout), new_engine)
+    if web_port:
+        process.serve_pages(web_host, web_port)
+    process.run()

@@ -1,0 +1,124 @@
+"""The worker's two loops: one reads the input, and one sweeps for what depends on the clock."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from rolecall.engine import Engine
+from rolecall.live.faust_app import Batch, Source
+from rolecall.live.keeper import Keeper
+from rolecall.live.metrics import Metrics
+from rolecall.live.outages import FencedError, OutageError
+from rolecall.live.partition import Partition
+from rolecall.live.settings import LiveSettings, Timing
+from rolecall.live.status import Status
+
+logger = logging.getLogger(__name__)
+
+# A cycle has a fixed cost, which this shares among the records that arrive meanwhile.
+LEAST_CYCLE_SECONDS = 0.008
+SWEEP_SECONDS = 1.0
+
+
+class Worker:
+    def __init__(
+        self, settings: LiveSettings, timing: Timing, new_engine: Callable[[], Engine], status: Status, metrics: Metrics
+    ) -> None:
+        self._status, self._metrics = status, metrics
+        self._keeper = Keeper(settings, timing, new_engine, metrics)
+        self._source = Source(settings, timing.session, self._process, self._finish_step)
+        self._lock = asyncio.Lock()
+        self._rebalances = 0
+        self._is_stopping = False
+        self._has_backlog = False
+
+    def is_ready(self) -> bool:
+        return self._is_current() and all(partition.is_claimed for partition in self._keeper.partitions.values())
+
+    async def run(self) -> None:
+        """Work until cancelled, waiting out whatever outages come."""
+        while not await self._status.attempt("starting", self._keeper.connect):
+            pass
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._source.run())
+            tasks.create_task(self._repeat("reading", self._read))
+            tasks.create_task(self._repeat("sweeping", self._sweep))
+
+    async def stop(self) -> None:
+        """Finish the step under way and hand the partitions on. Nothing is lost if this is cut short."""
+        self._is_stopping = True
+        if self._source.rebalances:
+            await self._finish_step()
+            await self._show_progress()
+            await self._source.leave()
+
+    async def _repeat(self, activity: str, work: Callable[[], Awaitable[None]]) -> None:
+        while not self._is_stopping:
+            await self._status.attempt(activity, work)
+
+    def _is_current(self) -> bool:
+        """Whether the partitions that we hold are those that the group has given us."""
+        return self._source.is_settled and self._rebalances == self._source.rebalances and not self._is_stopping
+
+    async def _read(self) -> None:
+        began, keeper, source = time.monotonic(), self._keeper, self._source
+        async with self._lock:
+            if source.is_settled and self._rebalances != source.rebalances:
+                self._rebalances = source.rebalances
+                keeper.assign(source.assignment())
+                logger.info("partitions assigned", extra={"partitions": list(keeper.partitions)})
+            if self._is_current():
+                claimed = await keeper.claim()
+                await keeper.deliver()
+                await self._report_gaps(claimed)
+        if not self._is_current():
+            await asyncio.sleep(0.05)
+            return
+        batch = await source.fetch({number: partition.position for number, partition in keeper.partitions.items()})
+        if batch and self._is_current():
+            await source.hand_over(batch)
+        elif not self._has_backlog:
+            self._status.note_progress()
+        await asyncio.sleep(began + LEAST_CYCLE_SECONDS - time.monotonic())
+
+    async def _process(self, batch: Batch) -> None:
+        """The body of the agent."""
+        async with self._lock:
+            backlogs = self._keeper.backlogs(batch)
+            while backlogs and self._is_current():
+                backlogs = await self._keeper.step(backlogs)
+                self._status.note_progress()
+
+    async def _finish_step(self) -> None:
+        async with self._lock:
+            with suppress(OutageError, FencedError):
+                await self._keeper.clear_outboxes()
+
+    async def _sweep(self) -> None:
+        asked_at, partitions = time.monotonic(), self._keeper.partitions
+        ends = await self._source.ends(partitions)
+        async with self._lock:
+            lags = {}
+            for number in ends.keys() & partitions.keys():
+                partitions[number].note_end(ends[number].written, asked_at)
+                lags[number] = max(0, ends[number].readable - partitions[number].progress)
+            self._has_backlog = any(lags.values())
+            self._metrics.lagging(lags)
+            has_more = self._is_current() and await self._keeper.sweep()
+        await self._show_progress()
+        await asyncio.sleep(0 if has_more else SWEEP_SECONDS)
+
+    async def _show_progress(self) -> None:
+        claimed = [partition for partition in self._keeper.partitions.values() if partition.is_claimed]
+        await self._source.show_progress({partition.number: partition.progress for partition in claimed})
+
+    async def _report_gaps(self, claimed: list[Partition]) -> None:
+        """Say so if Kafka's retention has deleted records that were never read."""
+        if claimed:
+            beginnings = await self._source.beginnings(partition.number for partition in claimed)
+            for partition in claimed:
+                if (lost := beginnings[partition.number] - partition.offset) > 0:
+                    logger.error("%s no longer holds %d offsets that Redis has no record of", partition.name, lost)
+                    self._metrics.skipped.inc(lost)
