@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora
+MODEL ?= models/rolecall_models/bundled
 
 .PHONY: demo test lint soak bench model clean
 
@@ -19,12 +20,12 @@ soak: .venv/.installed-dev
 	$(BIN)/pytest -m soak tests/streams/live
 
 bench: .venv/.installed-dev
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(CORPORA)
 
 model: .venv/.installed
 	$(BIN)/rolecall train $(CORPORA)/*/train.events.jsonl.gz --labels models/labels/topic-starts.jsonl \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
-		--from-scratch --folds 0 --seed 0 --name bundled --out models/rolecall_models/bundled --overwrite
+		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
 
 clean:
 	find models streams -name '*.nb[ic]' -delete

@@ -8,7 +8,7 @@ from numba.core.runtime import rtsys
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first import its whole compiler, and SciPy: half of a short replay. Loading needs only the runtime.
+        # numba would first import its whole compiler, and SciPy: half of a short replay. This needs only the runtime.
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)

@@ -12,7 +12,7 @@ from rolecall_models.training.recipe import Recipe, Report, fit_classifiers
 def cross_validate(
     examples: Sequence[Example], unlabelled: Model, recipe: Recipe, folds: int, report: Report
 ) -> list[Score]:
-    """Score each labelled conversation by classifiers that were fitted without its group. None if there is one group."""
+    """Score each labelled conversation by classifiers that were fitted without its group. That takes two groups."""
     groups = sorted({example.group for example in examples if example.is_labelled})
     random.Random(recipe.seed).shuffle(groups)
     folds, tallies = min(folds, len(groups)), []

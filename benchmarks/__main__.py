@@ -1,0 +1,9 @@
+"""Runs every speed benchmark, each in a process of its own. The one argument, if any, is the corpora folder."""
+
+import subprocess
+import sys
+
+for module in ("analysis", "growth", "readers", "worker", "monitor", "fresh"):
+    print(f"== {module}\n", flush=True)
+    arguments = sys.argv[1:] if module == "fresh" else []
+    subprocess.run([sys.executable, "-m", f"benchmarks.{module}", *arguments], check=True)
