@@ -1,0 +1,145 @@
+"""How each speaker takes turns. All is counted in words, so that it needs neither times nor sentences.
+
+The counts are kept twice: over every turn, and over the *floor*, which a remark of a few words does not take.
+"""
+
+import math
+
+import numpy as np
+
+from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.transcript import NOBODY
+
+EVERY_TURN, FLOOR = range(2)
+FLOOR_WORDS = 7
+LONG_TURN = 50
+ABSENCE = 400  # words of silence after which a speaker has been away
+PARTNERS = 8
+
+_COUNTED = (
+    "turns",
+    "long_turns",
+    "longest",
+    "first_word",
+    "last_word",
+    "present",  # words said by anyone while the speaker was not away
+    "visits",
+    "bridges",  # turns between two different speakers
+    "returns",  # turns taken back after one other speaker
+    "introduces",  # turns before somebody's first
+    "recalls",  # turns before that of somebody who was away
+    "before_long",
+    "after_long",
+    "asks",  # turns that end in a question
+    "answers",
+)
+# `met` has a bit for each neighbour's number, modulo 64. `partners` are the commonest neighbours.
+TURN_COUNTS = np.dtype(
+    [("met", "u8"), ("log_lengths", "f4")]
+    + [(name, "i4") for name in _COUNTED]
+    + [("partners", "i2", (PARTNERS,)), ("exchanges", "i4", (PARTNERS,))],
+    align=True,
+)
+
+# The turn in progress, and the two before it. Speakers are stored plus one, so that zeros mean NOBODY.
+_RECENT = np.dtype(
+    [(name, "i4") for name in ("speaker", "start", "words", "asked", "last", "last_words", "last_asked", "earlier")]
+)
+
+
+class TurnTaking:
+    """Running counts, brought up to date when they are asked for."""
+
+    __slots__ = ("_counted", "_recent", "_rows")
+
+    def __init__(self) -> None:
+        self._rows = np.zeros((1, 2), TURN_COUNTS)
+        self._recent = np.zeros(2, _RECENT)
+        self._counted = 0
+
+    def count(self, utterances: Array, speakers: int) -> Array:
+        """TURN_COUNTS over EVERY_TURN and over the FLOOR for each speaker, as if the last turn had ended."""
+        self._rows = with_room(self._rows, speakers + 1)
+        ended = np.empty((speakers + 1, 2), TURN_COUNTS)
+        _count(utterances, self._counted, self._recent, self._rows, np.empty(2, _RECENT), ended)
+        self._counted = len(utterances)
+        return ended[1:]
+
+
+@kernel
+def _count(utterances: Array, first: int, recent: Array, rows: Array, recent_ended: Array, ended: Array) -> None:
+    turn = recent[EVERY_TURN]
+    for position in range(first, len(utterances)):
+        utterance = utterances[position]
+        if utterance["speaker"] - NOBODY != turn["speaker"]:
+            _end_turn(recent, rows)
+            turn["speaker"], turn["start"] = utterance["speaker"] - NOBODY, turn["start"] + turn["words"]
+            turn["words"] = 0
+        turn["words"] += utterance["words"]
+        turn["asked"] = utterance["questions"] > 0
+    for level in range(2):
+        recent_ended[level] = recent[level]
+        for row in range(len(ended)):
+            ended[row, level] = rows[row, level]
+    _end_turn(recent_ended, ended)
+    _note(recent_ended, ended, np.int64(FLOOR))
+
+
+@step
+def _end_turn(recent: Array, rows: Array) -> None:
+    turn, floor = recent[EVERY_TURN], recent[FLOOR]
+    _note(recent, rows, np.int64(EVERY_TURN))
+    if turn["words"] < FLOOR_WORDS:
+        return
+    if turn["speaker"] != floor["speaker"]:
+        _note(recent, rows, np.int64(FLOOR))
+        floor["speaker"], floor["start"], floor["words"] = turn["speaker"], turn["start"], 0
+    floor["words"] += turn["words"]
+    floor["asked"] = turn["asked"]
+
+
+@kernel
+def _note(recent: Array, rows: Array, level: int) -> None:
+    """Count the turn in progress, which has ended."""
+    turn = recent[level]
+    if turn["speaker"] == 0:
+        return
+    own, last = rows[turn["speaker"], level], rows[turn["last"], level]
+    is_new, silence = own["turns"] == 0, max(turn["start"] - own["last_word"], 0)
+    was_away, is_long = is_new or silence > ABSENCE, turn["words"] >= LONG_TURN
+    if is_new:
+        own["first_word"] = turn["start"]
+    own["turns"] += 1
+    own["long_turns"] += is_long
+    own["longest"] = max(own["longest"], turn["words"])
+    own["log_lengths"] += math.log(turn["words"] + 1)
+    own["present"] += turn["words"] + (0 if is_new else min(silence, ABSENCE))
+    own["last_word"] = turn["start"] + turn["words"]
+    own["visits"] += was_away
+    own["asks"] += turn["asked"]
+    if 0 < turn["last"] != turn["speaker"]:
+        own["answers"] += turn["last_asked"]
+        own["after_long"] += turn["last_words"] >= LONG_TURN
+        own["returns"] += turn["earlier"] == turn["speaker"]
+        last["bridges"] += 0 < turn["earlier"] != turn["speaker"]
+        last["introduces"] += is_new
+        last["recalls"] += was_away
+        last["before_long"] += is_long
+        _meet(own, turn["last"] + NOBODY)
+        _meet(last, turn["speaker"] + NOBODY)
+    turn["earlier"], turn["last"] = turn["last"], turn["speaker"]
+    turn["last_words"], turn["last_asked"] = turn["words"], turn["asked"]
+
+
+@step
+def _meet(own: Array, other: int) -> None:
+    """Count an exchange. A newcomer takes the place of the rarest partner."""
+    own["met"] |= np.uint64(1) << np.uint64(other % 64)
+    partners, exchanges, rarest = own["partners"], own["exchanges"], 0
+    for place in range(PARTNERS):
+        if partners[place] == other and exchanges[place]:
+            exchanges[place] += 1
+            return
+        if exchanges[place] < exchanges[rarest]:
+            rarest = place
+    partners[rarest], exchanges[rarest] = other, 1

@@ -1,0 +1,82 @@
+"""Other ways in which a training conversation might have reached us: in part, with co-hosts, or badly transcribed."""
+
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+
+from rolecall_models.speakers.labeller import BROADCAST, MEETING
+from rolecall_models.training.examples import Example
+from rolecall_models.transcript import Line
+
+LONGEST = 1_500  # utterances of one variant
+_PUNCTUATION = re.compile(r"[^\w\s']")
+
+
+def bare(lines: list[Line], random: Random) -> list[Line]:
+    """With no punctuation and no times, like live captions."""
+    return [Line(line.seq, line.speaker, None, None, _PUNCTUATION.sub(" ", line.text).upper()) for line in lines]
+
+
+def whole_turns(lines: list[Line], random: Random) -> list[Line]:
+    runs = (list(run) for _, run in itertools.groupby(lines, lambda line: line.speaker))
+    return [run[0]._replace(end=run[-1].end, text=" ".join(line.text for line in run)) for run in runs]
+
+
+def late_changes(lines: list[Line], random: Random) -> list[Line]:
+    """A diarizer that notices one change of speaker in five an utterance late."""
+    return lines[:1] + [
+        line._replace(speaker=before.speaker) if line.speaker != before.speaker and random.random() < 0.2 else line
+        for before, line in itertools.pairwise(lines)
+    ]
+
+
+DEGRADATIONS: dict[str, Callable[[list[Line], Random], list[Line]]] = {
+    "clean": lambda lines, _: lines,
+    "bare": bare,
+    "turns": whole_turns,
+    "flips": late_changes,
+}
+
+
+def excerpt(example: Example, first: int, stop: int) -> list[Line]:
+    return [example.transcript[position] for position in range(first, min(stop, len(example.transcript)))]
+
+
+def with_co_hosts(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    """The host's part dealt to two or three people, who change mostly between turns and now and then within one."""
+    roles = example.roles or {}
+    hosts = [speaker for speaker, role in roles.items() if role == "host"]
+    if len(hosts) != 1:
+        return example, lines
+    team = hosts + [f"{hosts[0]} co-host {number}" for number in range(random.choice((1, 1, 2)))]
+    shares = [random.uniform(0.3, 1) for _ in team]
+    between_turns, within_turn = random.uniform(0.15, 0.9), random.uniform(0, 0.3)
+    dealt, speaking, before = [], hosts[0], None
+    for line in lines:
+        if line.speaker == hosts[0] and random.random() < (within_turn if before == hosts[0] else between_turns):
+            speaking = random.choices(team, shares)[0]
+        dealt.append(line._replace(speaker=speaking) if line.speaker == hosts[0] else line)
+        before = line.speaker
+    return replace(example, roles=roles | dict.fromkeys(team, "host"), leaders=team), dealt
+
+
+def without_leader(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    return example, [line for line in lines if line.speaker not in (example.leaders or ())]
+
+
+def vary(example: Example, random: Random) -> tuple[Example, list[Line], str]:
+    """A random variant: its labels, its lines, and what was done to it."""
+    length = len(example.transcript)
+    first, size, kind = 0, LONGEST, "start"
+    if random.random() < 0.6:
+        size = int(40 * (LONGEST / 40) ** random.random())
+        first, kind = random.randrange(max(length - size, length // 3) + 1), "middle"
+    lines = excerpt(example, first, first + size)
+    if example.genre == BROADCAST and random.random() < 0.3:
+        (example, lines), kind = with_co_hosts(example, lines, random), "co-hosts"
+    elif example.genre == MEETING and random.random() < 0.08:
+        (example, lines), kind = without_leader(example, lines, random), "leaderless"
+    degradation = random.choices(list(DEGRADATIONS), (5, 2, 1, 2))[0]
+    return example, DEGRADATIONS[degradation](lines, random), f"{kind} {degradation}"
