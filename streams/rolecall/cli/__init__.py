@@ -11,7 +11,19 @@ import typer
 from rolecall.errors import RolecallError
 from rolecall.output import tell
 
-COMMANDS = ("replay", "convert", "monitor", "worker", "send", "erase", "recluster", "train", "evaluate", "phrases")
+COMMANDS = (
+    "replay",
+    "convert",
+    "monitor",
+    "worker",
+    "send",
+    "erase",
+    "recluster",
+    "train",
+    "evaluate",
+    "phrases",
+    "schema",
+)
 
 
 def build_app(arguments: list[str]) -> typer.Typer:

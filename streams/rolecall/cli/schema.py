@@ -1,0 +1,25 @@
+"""`rolecall schema`: prints the JSON Schema of events or results."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from rolecall.events import Event
+from rolecall.results import Result
+
+
+class Kind(StrEnum):
+    EVENTS = "events"
+    RESULTS = "results"
+
+
+def schema(kind: Annotated[Kind, typer.Argument(help="Which messages to describe.")]) -> None:
+    """Print the JSON Schema of events or results."""
+    generated: dict[str, Any] = msgspec.json.schema(Event if kind is Kind.EVENTS else Result)
+    if kind is Kind.EVENTS:
+        generated["$defs"]["Utterance"]["required"].remove("type")
+    del generated["discriminator"]  # OpenAPI's keyword, which strict validators refuse
+    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"rolecall {kind}", **generated}
+    print(msgspec.json.format(msgspec.json.encode(document)).decode())
