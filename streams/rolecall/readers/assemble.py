@@ -4,7 +4,7 @@ from typing import cast, get_args
 
 from rolecall.errors import InputError
 from rolecall.events import Event, Open, Role, SpeakerUpdate, Utterance
-from rolecall.limits import MAX_LABEL_LENGTH, MAX_SPEAKERS, MAX_UTTERANCES
+from rolecall.limits import MAX_LABEL_LENGTH, MAX_SPEAKERS
 from rolecall.readers.labels import person_behind
 from rolecall.readers.regroup import regroup
 from rolecall.readers.speech import Person, Piece, Transcript
@@ -19,7 +19,7 @@ def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
     if not speech:
         return []
     speakers = [speaker for speaker in dict.fromkeys(piece.speaker for piece in speech) if speaker is not None]
-    _check_limits(speech, [conversation_id, *speakers])
+    _check_labels([conversation_id, *speakers])
     if transcript.diarized:
         warnings += diarization_warnings(speech)
     title = transcript.title and _valid(transcript.title[:MAX_LABEL_LENGTH])
@@ -57,9 +57,7 @@ def _in_time_order(tracks: list[list[Piece]]) -> list[Piece]:
     return [speech[index] for index in sorted(range(len(speech)), key=starts.__getitem__)]
 
 
-def _check_limits(speech: list[Piece], labels: list[str]) -> None:
-    if len(speech) > MAX_UTTERANCES:
-        raise InputError(f"the conversation has {len(speech):,} utterances, and the limit is {MAX_UTTERANCES:,}")
+def _check_labels(labels: list[str]) -> None:
     if len(labels) - 1 > MAX_SPEAKERS:
         raise InputError(f"the conversation has {len(labels) - 1:,} speakers, and the limit is {MAX_SPEAKERS:,}")
     for text in labels:

@@ -15,7 +15,7 @@ _NAMES = {
     "content body caption words word message statement line value 内容 文本",
     "speaker": "speaker speakerid speakerlabel speakertag spk spkr participant participantid talker voice who "
     "character person author 说话人 发言人",
-    "name": "speakername name participantname displayname fullname",
+    "name": "speakername speakerdisplayname name participantname displayname fullname",
     "title": "role speakerrole participantrole speakertitle",
     "start": "start starttime begin begintime starttimestamp timestart startoffset startsat onset tmin from in "
     "timestamp timecode time offset 开始时间",
@@ -53,7 +53,10 @@ _BLANKS = frozenset({"", "-", "na", "n/a", "nan", "none", "null"})
 _FRAMES = re.compile(r"(\d+)[:;](\d\d)[:;](\d\d)[:;](\d\d)")
 _HALF_DAY = re.compile(r"(\d\d?)(:\d\d)(:[\d.,]+)? ?([ap])\.?m\.?")
 _SPELLED = re.compile(r"(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:([\d.,]+) ?s(?:ec(?:onds?)?)?)?")
-_GROUPED = {",": re.compile(r"\d{1,3}(?:(?:,\d{3})*)(?:\.\d+)?"), ".": re.compile(r"\d{1,3}(?:\.\d{3})*(?:,\d+)?")}
+_GROUPED = {
+    ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?"),
+    ".": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
+}
 
 
 def read_times(cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
@@ -76,7 +79,7 @@ def _thousands_separator(cells: Sequence[Any]) -> str | None:
         return None
     numbers = [cell.strip() for cell in cells if cell.strip().lower() not in _BLANKS]
     for separator, pattern in _GROUPED.items():
-        if all(map(pattern.fullmatch, numbers)):
+        if all(map(pattern.fullmatch, numbers)) and any(separator in number for number in numbers):
             try:
                 decimal = [clock(number) for number in numbers]
             except ValueError:

@@ -1,5 +1,6 @@
 """Reads a file that is understood as a whole, which is any but a stream of events or live messages."""
 
+import csv
 import io
 import json
 from collections.abc import Callable, Iterator
@@ -12,9 +13,11 @@ from rolecall.readers.assemble import assemble
 from rolecall.readers.batch import Batch
 from rolecall.readers.event_lines import read_event_lines
 from rolecall.readers.formats import JSON_FORMATS, TEXT_FORMATS, find_json_format
-from rolecall.readers.reading import line_layout
+from rolecall.readers.live.messages import unwrap, vendor_of
+from rolecall.readers.reading import stream_layout
 from rolecall.readers.source import Source, describe, name_conversation, to_text
 from rolecall.readers.speech import Transcript
+from rolecall.readers.vendors import Json
 from rolecall.results import rejection
 
 _HEAD = 20_000  # characters, from which a text format is recognised
@@ -41,9 +44,12 @@ def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator
 
 
 def _is_json(text: str) -> bool:
-    """A transcript may open with a bracket too: `[00:01] Ada: ...`."""
-    opening = "".join(text[:_HEAD].split())
-    return opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "[")
+    """A transcript may open with a bracket too: `[00:01] Ada: ...`. And JSON Lines may open with a bad line."""
+    opening = "".join(text[:200].split()) or text.lstrip()[:2]
+    if opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "["):
+        return True
+    lines = [line for line in text[:_HEAD].split("\n") if line.strip()]
+    return sum(line.startswith(('{"', "data: {")) for line in lines) > len(lines) / 3
 
 
 def _text_format(head: str, *, is_docx: bool) -> str:
@@ -66,18 +72,39 @@ def _text_format(head: str, *, is_docx: bool) -> str:
 
 def _read_json(path: Path, text: str, conversation_id: str, input_format: str | None) -> Iterator[Batch]:
     values, fault = _json_values(text)
-    items = values[0] if len(values) == 1 and isinstance(values[0], list) else values
-    found = None
-    if len(values) == 1 and isinstance(values[0], dict) and not fault and input_format not in ("events", "live"):
-        found = find_json_format(values[0], input_format)
-    if found is None and input_format not in JSON_FORMATS:
-        lines = text if fault else "\n".join(json.dumps(item, ensure_ascii=False) for item in items)
+    is_array = len(values) == 1 and isinstance(values[0], list)
+    items = [item for item in (values[0] if is_array else values) if item is not None]
+    found = [] if fault or input_format in ("events", "live") else _documents(items, input_format)
+    if not found and input_format not in JSON_FORMATS:
+        # In an array, only our own events keep their bounds: other objects are rows, to be regrouped.
+        is_rows = is_array and not input_format and all(isinstance(item, dict) and _is_row(item) for item in items[:20])
+        lines = "" if is_rows else text if fault else "\n".join(json.dumps(item, ensure_ascii=False) for item in items)
         if stream := _read_lines(path, lines.encode(errors="replace"), conversation_id, input_format):
             return stream
     if fault:
         raise InputError(fault)
-    name, document = found or _listed_format(items, input_format)
-    return _batches(path, conversation_id, name, partial(JSON_FORMATS[name].load(), document))
+    found = found or [_listed_format(items, input_format, is_array)]
+    return _batches(
+        path,
+        conversation_id,
+        found[0][0],
+        lambda: [transcript for name, document in found for transcript in JSON_FORMATS[name].load()(document)],
+    )
+
+
+def _is_row(item: dict[str, Any]) -> bool:
+    return "text" in item and not item.keys() & {"conversation_id", "type", "seq"}
+
+
+def _documents(items: list[Any], input_format: str | None) -> list[tuple[str, Json]]:
+    """Each item with its format, if all are whole transcripts. A live message can resemble one."""
+    found = []
+    for item in items:
+        match = find_json_format(item, input_format) if isinstance(item, dict) else None
+        if match is None or vendor_of(unwrap(item)):
+            return []
+        found.append(match)
+    return found
 
 
 def _json_values(text: str) -> tuple[list[Any], str | None]:
@@ -96,20 +123,22 @@ def _json_values(text: str) -> tuple[list[Any], str | None]:
     return values, None
 
 
-def _listed_format(items: list[Any], input_format: str | None) -> tuple[str, dict[str, Any]]:
-    """A bare list is taken for the list of segments, or of chunks."""
-    if input_format and len(items) == 1 and isinstance(items[0], dict) and "text" not in items[0]:
+def _listed_format(items: list[Any], input_format: str | None, is_array: bool) -> tuple[str, Json]:
+    """A bare list is taken for whichever list of a format its items fit."""
+    if not items or not all(isinstance(item, dict) for item in items):
+        raise InputError("no speech found: this JSON is in no known transcript format")
+    if input_format and len(items) == 1 and not is_array:
         return input_format, items[0]
-    found = find_json_format({"segments": items, "chunks": items}, input_format)
-    if found is None:
-        raise InputError(f"the file is not in the {input_format} format")
-    return found
+    listed = dict.fromkeys(("segments", "chunks", "results"), items)
+    if not isinstance(items[0].get("timestamp"), list):
+        del listed["chunks"]
+    return find_json_format(listed, input_format) or (input_format or "records", listed)
 
 
 def _read_lines(path: Path, lines: bytes, conversation_id: str, input_format: str | None) -> Iterator[Batch] | None:
     """Events or live messages that could not stream: they are in an array, say, or in UTF-16."""
-    layouts = (line_layout(line.strip()) for line in lines.split(b"\n", 1000)[:1000])
-    layout = next(filter(None, layouts), {"events": "events", "live": "messages"}.get(input_format or ""))
+    asked = {"events": "events", "live": "messages"}.get(input_format or "")
+    layout = stream_layout(lines.split(b"\n", 1000)[:1000]) or asked
     chunks = Source(path, io.BytesIO(lines), is_live=False).chunks()
     if layout == "messages":
         from rolecall.readers.live.capture import message_lines, read_capture
@@ -150,5 +179,7 @@ def _explained(name: str, step: Callable[[], Any]) -> Any:
         return step()
     except KeyError as error:
         raise InputError(f"not a valid {name} transcript: the field {error} is missing") from None
-    except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
-        raise InputError(f"not a valid {name} transcript: {error!a}") from None
+    except (AttributeError, IndexError, RecursionError, TypeError) as error:
+        raise InputError(f"not a valid {name} transcript: a field has the wrong type or shape ({error})") from None
+    except (csv.Error, OverflowError, ValueError) as error:
+        raise InputError(f"not a valid {name} transcript: {str(error)[:200]}") from None

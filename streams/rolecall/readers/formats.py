@@ -20,10 +20,13 @@ class Format(NamedTuple):
         return reader
 
 
+ROW_LISTS = ("segments", "utterances", "transcript", "turns", "sentences", "entries", "dialogue")
+
 # The first that fits is taken, so the particular come before the general.
 JSON_FORMATS = {
     "aws-transcribe": Format("vendors.aws:read_transcribe", ("results.items", "results.channel_labels")),
     "aws-call-analytics": Format("vendors.aws:read_call_analytics", ("Transcript.Content",)),
+    "aws-healthscribe": Format("vendors.aws:read_healthscribe", ("Conversation.TranscriptSegments",)),
     "aws-data-automation": Format("vendors.aws:read_data_automation", ("audio_segments.start_timestamp_millis",)),
     "deepgram": Format("vendors.deepgram:read_deepgram", ("results.channels",)),
     "speechmatics": Format("vendors.speechmatics:read_speechmatics", ("results.alternatives.content", "words.name")),
@@ -39,8 +42,11 @@ JSON_FORMATS = {
     "seglst": Format("records:read_records", ("segments.session_id",)),
     "whisper-chunks": Format("vendors.whisper:read_chunks", ("speakers.timestamp", "chunks.timestamp")),
     "whisper-cpp": Format("vendors.whisper:read_whisper_cpp", ("transcription.offsets",)),
-    "whisperx": Format("vendors.whisper:read_segments", ("segments.start", "segments.words")),
-    "records": Format("records:read_records", ("segments", "utterances")),
+    "whisperx": Format(
+        "vendors.whisper:read_segments",
+        ("segments.words.word", "segments.avg_logprob", "segments.tokens", "word_segments"),
+    ),
+    "records": Format("records:read_records", tuple(f"{key}.*" for key in ROW_LISTS)),
 }
 TEXT_FORMATS = {
     "vtt": Format("text.subtitles:read_subtitles"),
@@ -64,18 +70,22 @@ ALIASES = {
     **dict.fromkeys(("plain", "txt", "otter", "meet"), "text"),
 }
 
-_ITEMS_TRIED = 5
+_ITEMS_TRIED = 20
+_DEEPEST_ENVELOPE = 3
 _ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript")
 
 
-def find_json_format(document: Json, wanted: str | None = None, depth: int = 2) -> tuple[str, Json] | None:
+def find_json_format(document: Json, wanted: str | None = None) -> tuple[str, Json] | None:
     """A document's format, and the document without the envelopes that APIs put round it."""
+    layers = [document]
+    for depth in range(_DEEPEST_ENVELOPE):
+        layers += [
+            inner for key in _ENVELOPES if depth < len(layers) and isinstance(inner := layers[depth].get(key), dict)
+        ]
     for name, candidate in JSON_FORMATS.items():
-        if wanted in (None, name) and any(_has(document, sign.split(".")) for sign in candidate.signs):
-            return name, document
-    for key in _ENVELOPES if depth else ():
-        if isinstance(inner := document.get(key), dict) and (found := find_json_format(inner, wanted, depth - 1)):
-            return found
+        for layer in layers if wanted in (None, name) else ():
+            if any(_has(layer, sign.split(".")) for sign in candidate.signs):
+                return name, layer
     return None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from rolecall.errors import InputError
+from rolecall.events import EVENT_TYPES
 from rolecall.readers.batch import Batch
 from rolecall.readers.event_lines import read_event_lines
 from rolecall.readers.source import CHUNK_BYTES, Source, describe, open_source
@@ -72,9 +73,8 @@ def _layout(source: Source, input_format: str | None) -> str:
         lines = head.split(b"\n", _LINES_TRIED)[:-1]
         if lines and lines[0].rstrip() in (b"[", b"{"):
             return "document"
-        for line in lines:
-            if layout := line_layout(line, is_live=source.is_live):
-                return layout
+        if layout := stream_layout(lines, is_live=source.is_live):
+            return layout
         if len(lines) == _LINES_TRIED or len(source.head) >= CHUNK_BYTES:
             break
     if not source.head.strip():
@@ -86,8 +86,18 @@ def _opens_with_cue(head: bytes) -> bool:
     return b"\0" not in head and (head.startswith(b"WEBVTT") or bool(_is_srt_opening(head)))
 
 
-def line_layout(line: bytes, *, is_live: bool = False) -> str | None:
-    """What kind of stream has this line, if any has."""
+def stream_layout(lines: list[bytes], *, is_live: bool = False) -> str | None:
+    """What kind of stream begins with these lines, some of which may be bad."""
+    found = None
+    for line in lines:
+        layout = _line_layout(line.strip(), is_live)
+        if layout in ("events", "messages"):
+            return layout
+        found = found or layout
+    return found
+
+
+def _line_layout(line: bytes, is_live: bool) -> str | None:
     if line.startswith(b"data:"):
         line = line[5:]
     elif not line.startswith(b"{"):
@@ -108,6 +118,7 @@ def line_layout(line: bytes, *, is_live: bool = False) -> str | None:
         return None
     if "conversation_id" in fields:
         return "events"
-    # In a file, lines of speech with no `type` or `seq` may be anyone's records, and are regrouped.
-    is_ours = is_event(fields) and (is_live or "type" in fields or "seq" in fields)
+    # Lines with other fields, or with times as clocks, are somebody else's records, which a file has time to map.
+    is_plain = {"text"} < fields.keys() <= {"text", "speaker", "start", "end"} and ":" not in str(fields.get("start"))
+    is_ours = is_event(fields) and (is_live or is_plain or fields.get("type") in EVENT_TYPES or "seq" in fields)
     return "unnamed events" if is_ours else None

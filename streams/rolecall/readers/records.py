@@ -6,6 +6,7 @@ from typing import Any
 
 from rolecall.errors import InputError
 from rolecall.readers.columns import Column, find_columns, read_times
+from rolecall.readers.formats import ROW_LISTS
 from rolecall.readers.labels import label
 from rolecall.readers.regroup import ends_sentence
 from rolecall.readers.speech import Person, Piece, Transcript
@@ -15,6 +16,8 @@ from rolecall.readers.vendors import Json
 
 _SLOWEST_SPEECH = 60  # seconds a word; real speech counted in milliseconds shows about 400
 _YEAR = 365 * 86_400
+
+Times = list[float | None]
 
 
 def read_podcast(document: Json) -> list[Transcript]:
@@ -29,13 +32,25 @@ def read_podcast(document: Json) -> list[Transcript]:
 
 
 def read_records(document: Json) -> list[Transcript]:
-    rows = document.get("segments") or document.get("utterances") or []
-    keys = dict.fromkeys(key for row in rows for key, value in row.items() if not isinstance(value, list | dict))
+    listed = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
+    rows = [_flattened(row) for row in listed]
+    keys = dict.fromkeys(key for row in rows for key in row)
     columns = find_columns((key, key) for key in keys)
     if "text" not in columns:
         fields = ", ".join(ascii(key[:30]) for key in list(rows[0] if rows else ())[:8]) or "none"
         raise InputError(f"no speech found: this JSON is in no known transcript format (its fields: {fields})")
     return read_rows(columns, lambda key: [row.get(key) for row in rows], lambda index: f"item {index + 1}")
+
+
+def _flattened(row: Json) -> Json:
+    """`{"speaker": {"id": 1}}` is `{"speaker id": 1}`. Lists, such as the words again, are left out."""
+    flat = {}
+    for key, value in row.items():
+        if isinstance(value, dict):
+            flat |= {f"{key} {name}": inner for name, inner in value.items() if not isinstance(inner, list | dict)}
+        elif not isinstance(value, list):
+            flat[key] = value
+    return flat
 
 
 def read_rows(
@@ -51,21 +66,24 @@ def read_rows(
     is_punctuated = sum(map(ends_sentence, texts[:200])) > len(texts[:200]) / 10
     transcripts: dict[str | None, Transcript] = {}
     recording = None
-    for row in zip(texts, starts, ends, speakers, *(fields.get(k, blank) for k in _OTHERS), strict=True):
-        text, start, end, speaker, conversation, name, title = row
+    rows = zip(
+        texts,
+        starts,
+        ends,
+        speakers,
+        *(fields.get(key, blank) for key in ("conversation", "name", "title")),
+        strict=True,
+    )
+    for text, start, end, speaker, conversation, name, title in rows:
         recording = recording if conversation is None else str(conversation).strip() or recording
         if recording not in transcripts:
             transcripts[recording] = Transcript([[]], recording, warnings=warnings, diarized=are_words, overlaps=True)
         transcript, speaker = transcripts[recording], label(speaker)
-        continues = are_words or (is_punctuated and text.lstrip()[:1].islower())
-        transcript.tracks[0].append(Piece(text, start, end, speaker, not continues))
+        # Without punctuation, rows are the only sign of where utterances end.
+        transcript.tracks[0].append(Piece(text, start, end, speaker, opens=not (are_words or is_punctuated)))
         if speaker and (name or title):
             transcript.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
     return list(transcripts.values())
-
-
-_OTHERS = ("conversation", "name", "title")
-Times = list[float | None]
 
 
 def _times(

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rolecall.errors import InputError
+from rolecall.limits import MAX_UTTERANCES
 from rolecall.readers.speech import Piece
 
 LONG_PAUSE = 2.0  # seconds; always ends an utterance
 SHORT_PAUSE = 0.3  # ends one that is already long, as unpunctuated speech gets
 LONG_UTTERANCE = 150  # characters
 LONGEST_UTTERANCE = 400
+CLOCK_JUMP = 10.0  # seconds backwards
 FLIP_PAUSE = 0.5  # a word set off by more than this may well be another voice
 
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
@@ -73,7 +76,7 @@ class Regrouper:
             text = " ".join(text.split())
             if not has_word(text):
                 self._punctuate(text, piece.opens)
-            elif " " in text or not text.isascii():
+            elif " " in text or not text.isascii() or len(text) > LONGEST_UTTERANCE:
                 for part in _split(piece, text):
                     self._add(part, part.text)
             else:
@@ -92,19 +95,34 @@ class Regrouper:
         if self._words:
             current = self._open
             pause = 0.0 if piece.start is None or current.end is None else piece.start - current.end
-            if piece.speaker != current.speaker:
-                if self._diarized and abs(pause) <= FLIP_PAUSE and _may_be_flip(piece, text):
-                    self._stray = Piece(text, piece.start, piece.end, piece.speaker)
+            if piece.opens or not -CLOCK_JUMP < pause < LONG_PAUSE:
+                self._finish()
+            elif piece.speaker != current.speaker:
+                if self._diarized and abs(pause) <= FLIP_PAUSE and self._is_flip(piece, text):
                     return
                 self._finish()
-            elif piece.opens or abs(pause) >= LONG_PAUSE * (1 if pause > 0 else 5) or self._is_full(text, pause):
+            elif self._length + len(text) > LONGEST_UTTERANCE or (
+                self._length > LONG_UTTERANCE and pause >= SHORT_PAUSE
+            ):
                 self._finish()
         self._append(piece, text)
 
-    def _is_full(self, text: str, pause: float) -> bool:
-        if self._length + len(text) > LONGEST_UTTERANCE:
-            return True
-        return self._length > LONG_UTTERANCE and pause >= SHORT_PAUSE
+    def _is_flip(self, piece: Piece, text: str) -> bool:
+        """Take in the piece, if the change of speaker may be a recogniser's slip over one word of a sentence."""
+        first = self._words[0]
+        runs_on = text[0].islower() and first[0].isupper()
+        if runs_on and len(self._words) == 1 and _may_be_flip(first) and first[-1].isalnum():
+            self._open.speaker = piece.speaker
+            self._append(piece, text)
+        elif not _may_be_flip(text):
+            return False
+        elif text[-1].isalnum() or (runs_on and not ends_sentence(text)):
+            self._stray = Piece(text, piece.start, piece.end, piece.speaker)
+        elif runs_on:
+            self._append(piece, text)
+        else:
+            return False
+        return True
 
     def _settle_stray(self, stray: Piece, following: Piece) -> None:
         """One word under another label, in the midst of a sentence, belongs to that sentence."""
@@ -136,7 +154,7 @@ class Regrouper:
             self._stray = None
             self._finish()
             self._append(stray, stray.text)
-        if mark and self._words and mark not in "¿¡":
+        if mark and self._words and mark not in "¿¡" and len(self._words[-1]) + len(mark) < LONGEST_UTTERANCE:
             self._words[-1] += mark if len(mark) == 1 or mark == "..." else f" {mark}"
             if ends_sentence(self._words[-1]):
                 self._finish()
@@ -156,6 +174,8 @@ class Regrouper:
             utterance.end = round(utterance.end if utterance.start is None else max(utterance.start, utterance.end), 3)
         self.finished.append(utterance)
         self._last = utterance
+        if len(self.finished) > MAX_UTTERANCES:
+            raise InputError(f"the conversation has more than the limit of {MAX_UTTERANCES:,} utterances")
 
 
 def regroup(pieces: Iterable[Piece], *, diarized: bool = False, overlaps: bool = False) -> list[Piece]:
@@ -177,16 +197,17 @@ def divide(piece: Piece, texts: list[str]) -> list[Piece]:
     return parts
 
 
-def _may_be_flip(piece: Piece, text: str) -> bool:
+def _may_be_flip(text: str) -> bool:
     is_one_word = " " not in text and (len(text) <= 2 or not _is_unspaced(text))
-    return is_one_word and not piece.opens and text[-1].isalnum() and text.lower() not in _BACKCHANNELS
+    return is_one_word and text.rstrip(",.?!").lower() not in _BACKCHANNELS
 
 
 def _split(piece: Piece, text: str) -> list[Piece]:
     texts, begin = [], 0
     for match in _SENTENCE_END.finditer(text):
         end = match.end()
-        if ends_sentence(text[max(begin, end - 24) : end].rstrip()) and has_word(text, begin, end):
+        ending = text[max(begin, end - 24) : end].rstrip()
+        if ends_sentence(ending) and has_word(ending):
             texts.append(text[begin:end].rstrip())
             begin = end
     if has_word(text, begin):

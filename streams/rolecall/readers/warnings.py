@@ -57,4 +57,4 @@ def diarization_warnings(speech: list[Piece]) -> list[str]:
     broken = sum(not ends_sentence(piece.text) for piece in changes)
     if is_punctuated and broken >= 10 and broken > 0.6 * len(changes):
         faults.append(f"{broken} of {len(changes)} changes of speaker fall inside a sentence")
-    return [f"diarization looks broken: {fault}" for fault in faults]
+    return [f"diarization may be broken: {fault}" for fault in faults]

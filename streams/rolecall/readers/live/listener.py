@@ -7,6 +7,7 @@ import msgspec
 from rolecall.events import Utterance
 from rolecall.limits import MAX_SECONDS
 from rolecall.readers.live.messages import Began, Final, Partial, Relabelled, parse_message
+from rolecall.readers.live.revisions import matched_by_time, merge_down_to
 from rolecall.readers.live.sessions import CLOCK_SLACK, Run, Session, Track, extent
 from rolecall.readers.regroup import LONG_PAUSE, Regrouper
 from rolecall.readers.speech import Piece
@@ -37,7 +38,13 @@ class Listener:
             self.ends_on_partial = isinstance(update, Partial)
             if isinstance(update, Partial) or (isinstance(update, Final) and not any(p.text for p in update.pieces)):
                 continue
-            digest = blake2b(msgspec.json.encode((connection, update)), digest_size=12).digest()
+            # Its first line, which is often its number, tells a cue from another with the same times and words.
+            identity = (
+                connection,
+                update,
+                message.lstrip().partition("\n")[0].strip() if isinstance(update, Cue) else "",
+            )
+            digest = blake2b(msgspec.json.encode(identity), digest_size=12).digest()
             if digest in self._seen:
                 continue
             self._seen.add(digest)
@@ -68,9 +75,10 @@ class Listener:
                 replaced[0].pieces = final.pieces
                 self._redo(session, replaced[1])
                 return
+            final.pieces = track.unheard(final.pieces)
             times = extent(final.pieces)
-            if final.session is None and times and track.clock_went_back(*times):
-                session = self._sessions[connection, None] = Session()
+            if times and track.clock_went_back(*times):
+                session = self._sessions[connection, final.session] = Session()
         self._add(session, final, diarized=True)
 
     def _hear_cue(self, cue: Cue, connection: str | None) -> None:
@@ -96,7 +104,7 @@ class Listener:
         if not session.number:
             self._speaking_sessions += 1
             session.number = self._speaking_sessions
-            if times and times[0] < self._heard_until - (CLOCK_SLACK if times[0] > CLOCK_SLACK * 5 else 0):
+            if times and times[0] < self._heard_until - min(CLOCK_SLACK, self._heard_until / 10):
                 session.offset = self._heard_until
         track = self._track(session, final.channel)
         if times:
@@ -112,6 +120,7 @@ class Listener:
             session.runs.append(run)
             self._open[run] = session, track
         run.finals.append(final)
+        track.last_word = final.pieces[-1] if final.pieces else track.last_word
         track.finals[final.key] = final, run
         run.regrouper.extend(final.pieces)
         if final.ends_turn or run.regrouper.is_idle or len(run.finals) >= _LONGEST_RUN:
@@ -151,20 +160,21 @@ class Listener:
         for final in run.finals:
             run.regrouper.extend(final.pieces)
         run.regrouper.flush()
+        finished = run.regrouper.finished
+        if any(sent and sent.seq != self._next_seq - 1 for sent in run.sent[-1:]):
+            merge_down_to(finished, len(run.sent))
+        run.sent, retracted = matched_by_time(finished, run.sent, session.offset)
+        self._outbox += [msgspec.structs.replace(sent, text="") for sent in retracted]
         self._send(session, run, 0)
 
     def _send(self, session: Session, run: Run, first: int) -> None:
-        """Bring the run's utterances up to date from `first` on: correct, add or retract."""
+        """Bring the run's utterances up to date from `first` on, by adding or correcting."""
         finished = run.regrouper.finished
-        for index in range(first, max(len(finished), len(run.sent))):
-            if index == len(run.sent):
-                run.sent.append(Utterance(self._conversation_id, "", self._next_seq))
-                self._next_seq += 1
+        run.sent += [None] * (len(finished) - len(run.sent))
+        for index in range(first, len(finished)):
             sent = run.sent[index]
-            if index < len(finished):
-                utterance = self._utterance(finished[index], sent.seq, session, run)
-            else:
-                utterance = msgspec.structs.replace(sent, text="")
+            utterance = self._utterance(finished[index], sent.seq if sent else self._next_seq, session, run)
+            self._next_seq += sent is None
             if utterance != sent:
                 run.sent[index] = utterance
                 self._outbox.append(utterance)

@@ -12,7 +12,7 @@ from rolecall.readers.labels import label
 from rolecall.readers.speech import Piece
 from rolecall.readers.text.cues import Cue
 from rolecall.readers.text.subtitles import is_subtitles, parse_cues
-from rolecall.readers.times import TICKS, seconds, span
+from rolecall.readers.times import MILLISECONDS, TICKS, seconds, span
 from rolecall.readers.vendors import Json, assemblyai, deepgram, speechmatics, whisper
 
 
@@ -25,6 +25,8 @@ class Final(Struct, tag=True):
     session: str | None = None
     ends_turn: bool = False
     has_unique_key: bool = False
+    is_draft: bool = False
+    """The same words may come again, with numerals and punctuation."""
 
 
 class Began(Struct, tag=True):
@@ -103,7 +105,7 @@ def _check(update: Final | Relabelled) -> None:
 
 def unwrap(fields: Json) -> Json:
     """Loggers and SDKs put the message in an envelope."""
-    for name in ("payload", "TranscriptEvent", "data", "message"):
+    for name in ("payload", "TranscriptEvent", "UtteranceEvent", "data", "message"):
         if isinstance(inner := fields.get(name), dict) and vendor_of(inner):
             return inner
     return fields
@@ -153,9 +155,12 @@ def _deepgram(message: Json) -> list[Update]:
 
 def _aws(message: Json) -> list[Update]:
     updates: list[Update] = []
-    for result in message["Transcript"]["Results"] if "Transcript" in message else [message]:
+    for result in [message] if "IsPartial" in message else message["Transcript"]["Results"]:
         if result["IsPartial"]:
             updates.append(Partial())
+            continue
+        if "UtteranceId" in result:
+            updates.append(_aws_call_analytics(result))
             continue
         best = (result["Alternatives"] or [{}])[0]
         pieces = [
@@ -170,6 +175,12 @@ def _aws(message: Json) -> list[Update]:
         channel = _text(result.get("ChannelId"))
         updates.append(Final(pieces, str(result["ResultId"]), channel, ends_turn=True, has_unique_key=True))
     return updates
+
+
+def _aws_call_analytics(utterance: Json) -> Final:
+    start, end = (seconds(utterance.get(key), MILLISECONDS) for key in ("BeginOffsetMillis", "EndOffsetMillis"))
+    piece = Piece(utterance["Transcript"], start, end, label(utterance.get("ParticipantRole")))
+    return Final([piece], str(utterance["UtteranceId"]), piece.speaker, ends_turn=True, has_unique_key=True)
 
 
 def _assemblyai(message: Json) -> list[Update]:
@@ -190,7 +201,7 @@ def _assemblyai(message: Json) -> list[Update]:
     if message.get("turn_is_formatted") and len(formatted := transcript.split()) == len(pieces):
         for piece, text in zip(pieces, formatted, strict=True):
             piece.text = text
-    return [Final(pieces, str(message["turn_order"]), ends_turn=True)]
+    return [Final(pieces, str(message["turn_order"]), ends_turn=True, is_draft=not message.get("turn_is_formatted"))]
 
 
 def _assemblyai_words(turn: Json) -> list[Piece]:

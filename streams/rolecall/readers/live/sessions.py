@@ -27,7 +27,7 @@ class Run(Struct, eq=False):
     regrouper: Regrouper
     diarized: bool
     finals: list[Final] = field(default_factory=list)
-    sent: list[Utterance] = field(default_factory=list)
+    sent: list[Utterance | None] = field(default_factory=list)
 
 
 class Track(Struct):
@@ -37,6 +37,7 @@ class Track(Struct):
     finals: dict[str, tuple[Final, Run]] = field(default_factory=dict)
     recent: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=32))
     heard_until: float = float("-inf")
+    last_word: Piece | None = None
 
     def replaced_by(self, final: Final) -> tuple[Final, Run] | None:
         """After a reconnect, new speech can come under an old key, so a new version must resemble the old."""
@@ -46,10 +47,16 @@ class Track(Struct):
         before, after = extent(known[0].pieces), extent(final.pieces)
         if before and after and abs(before[0] - after[0]) > CLOCK_SLACK:
             return None
-        if before and before == after and before[0] < before[1] and (final.session or before[1] == self.heard_until):
+        old, new = (_find_words(" ".join(piece.text for piece in f.pieces).lower()) for f in (known[0], final))
+        if old == new or (known[0].is_draft and not final.is_draft):
             return known
-        old, new = ({*_find_words(" ".join(piece.text for piece in f.pieces).lower())} for f in (known[0], final))
-        return known if old and 2 * len(old & new) > min(len(old), len(new)) else None
+        is_newest = before is None or before[1] == self.heard_until
+        return known if is_newest and len({*old} & {*new}) >= 0.75 * max(len({*old}), len({*new})) else None
+
+    def unheard(self, pieces: list[Piece]) -> list[Piece]:
+        """Some servers send a whole utterance again, after its parts."""
+        last = self.last_word
+        return pieces[pieces.index(last) + 1 :] if last and last.start and last in pieces else pieces
 
     def clock_went_back(self, start: float, end: float) -> bool:
         """A final that fits a gap between recent ones is merely late."""
@@ -70,7 +77,8 @@ class Session(Struct, eq=False):
     has_names: bool = False
 
     def speaker(self, channel: str | None, label: str | None) -> str | None:
-        if len(self.tracks) > 1:
+        is_role = label is not None and label == channel and label.isalpha()
+        if len(self.tracks) > 1 and not is_role:
             label = channel_label(channel, label)
         if label is None or self.number == 1 or self.has_names:
             return label

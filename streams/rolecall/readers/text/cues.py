@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from rolecall.readers.labels import LabelCensus, label
+from rolecall.readers.labels import LabelCensus, is_function, label, looks_like_name
 from rolecall.readers.regroup import divide, join_words
 from rolecall.readers.speech import Piece
 from rolecall.readers.text.marks import without_marks
@@ -14,8 +14,10 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _TAG = re.compile(r"<rt>[^<]*</rt>|</?(?:[biuvc]|font|lang|ruby|span|br)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
 _PREFIX = re.compile(r"(?:- ?)?(?:\[([^\[\]]{1,80})\]:|([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*")
 _CHANGE = re.compile(r">{2,}")
-_CAPTION_LABEL = re.compile(r"\s*[A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}:(?=\s|$)")
+_CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
 _ROLL_UP_GAP = 1.0  # seconds; a line shown again after a longer gap was said again
+_ROLLING_SHARE = 0.1  # of cues that scroll, above which the captions are roll-up
+_MOST_ROWS = 4
 _LONGEST_DESCRIPTION = 2  # cues
 
 
@@ -33,33 +35,41 @@ class CueReader:
 
     def __init__(self) -> None:
         self.has_voices = False
-        self.has_change_marks = False
         self._census = LabelCensus()
         self._opens_with_name = False
         self._names_repeated = 0
         self._last_name: str | None = None
         self._speaker: str | None = None
+        self._changes = self._named_changes = 0
+        self._surveyed: list[str] = []
+        self._scrolls = 0
         self._shown = Cue(None, None, [])
-        self._is_rolling = False
         self._description_cues = 0
 
     def survey(self, cue: Cue) -> None:
         if not cue.lines:
             return
-        line = cue.lines[0]
-        if voice := _VOICE.search(line):
+        if voice := _VOICE.search(cue.lines[0]):
             self.has_voices = True
             name = voice[1]
         else:
-            line = _plain(line)
-            self.has_change_marks |= any(">>" in line or "&gt;&gt;" in line for line in cue.lines)
-            prefix = _PREFIX.match(line)
-            name = prefix and (prefix[1] or prefix[2])
+            name = self._survey_lines([plain for line in cue.lines if (plain := _plain(line).strip())])
         if name is not None:
             self._opens_with_name |= not (self._census.labelled or self._census.unlabelled)
             self._names_repeated += name == self._last_name
         self._last_name = name
         self._census.count(name)
+
+    def _survey_lines(self, lines: list[str]) -> str | None:
+        """What may be a name at the start of the cue."""
+        self._scrolls += 0 < _lines_shown_again(self._surveyed, lines) < len(lines)
+        self._surveyed = lines
+        for line in lines:
+            for part in _CHANGE.split(line)[1:] if ">>" in line else ():
+                name = _prefix(part.lstrip())
+                self._changes += 1
+                self._named_changes += name is not None and not is_function(name)
+        return _prefix(lines[0].lstrip("> ")) if lines else None
 
     def read(self, cue: Cue) -> list[Piece]:
         whole = Piece("", cue.start, cue.end)
@@ -81,8 +91,8 @@ class CueReader:
     def _has_names(self) -> bool:
         """One `Remember:` does not make a speaker, nor does `>> Reporter:`, which many people share."""
         census = self._census
-        if self.has_change_marks and census.labelled < census.unlabelled:
-            return False
+        if self._changes and census.labelled < census.unlabelled:
+            return self._named_changes > self._changes / 2
         return self._opens_with_name or census.labelled >= len(census.counts) + 2 or census.labelled > census.unlabelled
 
     def _voiced_turns(self, cue: Cue) -> list[tuple[str | None, str, bool]]:
@@ -106,9 +116,9 @@ class CueReader:
                 if index:
                     self._speaker = None
                 prefix = _PREFIX.match(text) if has_names else None
-                if prefix and (prefix[1] or self._is_name(prefix[2], is_first=not runs)):
+                if prefix and (prefix[1] or self._is_name(prefix[2], is_first=index > 0 or not runs)):
                     self._speaker, text = label(prefix[1] or prefix[2]), text[prefix.end() :]
-                elif index and (caption_label := _CAPTION_LABEL.match(text)):
+                elif index and (caption_label := _CAPTION_LABEL.match(text)) and _is_label(caption_label[1]):
                     text = text[caption_label.end() :]
                 if opens or not runs or runs[-1][0] != self._speaker:
                     runs.append((self._speaker, [], opens))
@@ -134,14 +144,40 @@ class CueReader:
         """Roll-up captions show each line again, in the next cue or two, as it scrolls upwards."""
         lines = [plain for line in cue.lines if (plain := _plain(line).strip())]
         before, self._shown = self._shown, Cue(cue.start, cue.end, lines)
-        if not lines or cue.start is None or before.end is None or cue.start - before.end > _ROLL_UP_GAP:
+        if self._scrolls <= _ROLLING_SHARE * (self._census.labelled + self._census.unlabelled) and not _is_flash(cue):
             return lines
-        for count in range(min(len(lines), len(before.lines), 4), 0, -1):
-            if lines[:count] == before.lines[-count:]:
-                # A cue that adds nothing is a repeat only in captions known to roll: people do say "Aye." twice.
-                self._is_rolling |= count < len(lines) and not self._names_every_cue
-                return lines[count:] if self._is_rolling else lines
-        return lines
+        count = _lines_shown_again(before.lines, lines)
+        if count == len(lines):  # people do say "Aye." twice
+            is_later = cue.start is None or before.end is None or cue.start - before.end > _ROLL_UP_GAP
+            return lines if is_later else []
+        # The bottom row may also grow word by word.
+        kept = 0 if count else _lines_shown_again(before.lines[:-1], lines[:-1])
+        if before.lines and not count and lines[kept].startswith(before.lines[-1] + " "):
+            return [lines[kept][len(before.lines[-1]) :], *lines[kept + 1 :]]
+        return lines[count or kept :]
+
+
+def _lines_shown_again(before: list[str], lines: list[str]) -> int:
+    if lines and lines[0] in before:
+        for count in range(min(len(lines), len(before), _MOST_ROWS), 0, -1):
+            if lines[:count] == before[-count:]:
+                return count
+    return 0
+
+
+def _is_flash(cue: Cue) -> bool:
+    """YouTube holds each finished line for a hundredth of a second, before it scrolls."""
+    return cue.start is not None and cue.end is not None and 0 < cue.end - cue.start < 0.02
+
+
+def _prefix(text: str) -> str | None:
+    match = _PREFIX.match(text) if ":" in text or "：" in text else None
+    return match and (match[1] or match[2])
+
+
+def _is_label(text: str) -> bool:
+    """In captions that are all capitals, `ONE THING:` is speech."""
+    return looks_like_name(text) and (" " not in text or not text.isupper() or bool(is_function(text)))
 
 
 def _plain(line: str) -> str:

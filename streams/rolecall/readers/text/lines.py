@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from rolecall.readers.labels import looks_like_name
 from rolecall.readers.times import clock
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?|\d{1,6}\.\d{1,3}(?=s?(?:\]| ?-))"
@@ -16,6 +17,7 @@ _NAME_AND_TIME = re.compile(
 )
 _LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|(?<=[A-Z\]]{2}):(?=[A-Z]))\s*")
 _EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
+_has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
 _has_clock = re.compile(r":\d\d").search
 
 
@@ -46,9 +48,7 @@ def parse_line(raw: str) -> Line:
     if prefix := _LABEL.match(text):
         name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
         line.label, line.text = name.strip(), text[prefix.end() :]
-        line.style = (
-            "bold" if is_bold else "capitals" if name.partition("(")[0][3:].isupper() or name.isupper() else "plain"
-        )
+        line.style = "bold" if is_bold else "capitals" if _has_capital_word(name.partition(",")[0]) else "plain"
         if time := _MARKED_TIME.match(line.text):
             _set_times(line, time)
             line.text = line.text[time.end() :]
@@ -65,7 +65,10 @@ def _is_header(header: re.Match[str], text: str) -> bool:
     is_bracketed = text[header.start("start") - 1] in "(["
     if header["name"].endswith(",") or (text[header.end("name")] == ":" and not is_bracketed):
         return False
-    return header.end() == len(text) or is_bracketed or bool(header["colon"]) or header["gap"] != " "
+    if is_bracketed or header["colon"] or header["gap"] != " ":
+        return True
+    name = header["name"]
+    return header.end() == len(text) and (" " not in name or name.endswith("]") or looks_like_name(name))
 
 
 def _set_times(line: Line, time: re.Match[str]) -> None:

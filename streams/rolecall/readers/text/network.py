@@ -34,7 +34,10 @@ def _label_start(text: str, earliest: int, colon: int) -> int | None:
     """Walk back from the colon over words in capitals, to where a sentence or a production note ends."""
     tokens = list(_TOKEN.finditer(text, earliest, colon))
     first = len(tokens)
-    while first and not _comes_before_label(tokens[first - 1][0], is_last=first == len(tokens)):
+    while first and tokens[first - 1][0].startswith("("):  # "(voice-over)"
+        first -= 1
+    last = first
+    while first and not _comes_before_label(tokens[first - 1][0], is_last=first == last):
         first -= 1
     run = tokens[first:]
     if first and not _is_break(tokens[first - 1][0]):
@@ -48,7 +51,7 @@ def _label_start(text: str, earliest: int, colon: int) -> int | None:
 
 def _comes_before_label(token: str, *, is_last: bool) -> bool:
     if token.startswith("("):
-        return not (is_last or token.endswith((",", ";")) or len(token) < 8)
+        return not (token.endswith((",", ";")) or len(token) < len("(MUSIC)"))
     return not _is_capitals(token) or (not is_last and _is_break(token) and token != "-")
 
 

@@ -20,7 +20,7 @@ _LAYOUTS = {
     "stm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)?"),
     "ctm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}"),
 }
-_ALTERNATIVES = re.compile(r"\{([^{}/]*)[^{}]*\}")
+_ALTERNATIVES = re.compile(r"\{([^{}/]*+)[^{}]*\}")
 _NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)")
 _UNSCORED_SPEAKERS = ("excluded_region", "inter_segment_gap")
 

@@ -101,7 +101,8 @@ def _drop_false_labels(lines: list[Line]) -> None:
     for line in lines:
         if line.label is None or is_heading(line.label):
             continue
-        is_usual = line.style == style or style == "plain" or (census.counts[line.label] > 1 and style != "timed")
+        is_clear = census.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
+        is_usual = line.style == style or style == "plain" or (is_clear and style != "timed")
         is_name = census.accepts(line.label) or (line.style == style != "plain" and len(line.label.split()) <= 6)
         if not (has_labels and is_usual and is_name) or line.label.startswith("#"):
             line.label, line.text = None, line.whole

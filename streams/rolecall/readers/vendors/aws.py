@@ -1,4 +1,4 @@
-"""Amazon Transcribe, its Call Analytics, Contact Lens and Bedrock Data Automation."""
+"""Amazon Transcribe, its Call Analytics, Contact Lens, HealthScribe and Bedrock Data Automation."""
 
 from rolecall.readers.labels import label
 from rolecall.readers.speech import Person, Piece, Transcript
@@ -40,6 +40,19 @@ def read_call_analytics(document: Json) -> list[Transcript]:
         if "ParticipantId" in participant
     }
     return [Transcript([pieces], people=people, overlaps=True)]
+
+
+def read_healthscribe(document: Json) -> list[Transcript]:
+    pieces = [
+        Piece(
+            segment["Content"],
+            seconds(segment.get("BeginAudioTime")),
+            seconds(segment.get("EndAudioTime")),
+            label((segment.get("ParticipantDetails") or {}).get("ParticipantRole")),
+        )
+        for segment in document["Conversation"]["TranscriptSegments"]
+    ]
+    return [Transcript([pieces], overlaps=True)]
 
 
 def read_data_automation(document: Json) -> list[Transcript]:

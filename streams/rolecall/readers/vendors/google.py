@@ -39,12 +39,18 @@ def _one_copy(results: list[list[Piece]]) -> list[Piece]:
     """With diarization, v1 sends all the words so far again, and only then with their speakers."""
     words: list[Piece] = []
     for pieces in results:
-        if words and pieces and any(piece.speaker for piece in pieces):
-            first, again = words[0], pieces[0]
-            if first.start is None or (again.start is not None and again.start <= first.start < (pieces[-1].end or 0)):
-                words = []
+        if words and any(piece.speaker for piece in pieces) and _repeats(pieces, words):
+            words = []
         words += pieces
     return words
+
+
+def _repeats(pieces: list[Piece], words: list[Piece]) -> bool:
+    start, first_end = pieces[0].start, words[0].end
+    if start is not None and first_end is not None:
+        return start < first_end or start == words[0].start
+    before, again = (" ".join(piece.text for piece in some).lower().split() for some in (words, pieces))
+    return len(again) >= 0.9 * len(before) and again[:1] == before[:1]
 
 
 def _pieces(result: Json) -> list[Piece]:

@@ -1,0 +1,97 @@
+import gzip
+import io
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from rolecall.readers import find_files, regroup, source
+from tests.streams.readers import writers
+from tests.streams.readers.readings import Reading
+
+
+def zipped(name, data):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, data)
+    return output.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b" \n", "empty"),
+        (bytes(range(256)) * 20, "not text"),
+        (b"%PDF-1.7", "PDF"),
+        ("<!DOCTYPE html><p>Ada: Hello.</p>", "HTML"),
+        (zipped("xl/workbook.xml", ""), "save a spreadsheet as CSV"),
+        (zipped("word/document.xml", "<"), "damaged"),
+        ('{"segments": [{"start": 1,', "line 1 column 27"),
+        ("[" * 100_000, "nested too deeply"),
+        ({"name": "a package", "version": 1}, "no known transcript format"),
+        ({"monologues": [{"speaker": 0}]}, "'elements' is missing"),
+        ({"audio_url": "x", "status": "error", "error": "No audio"}, "No audio"),
+        ("WEBVTT\n\n00:01.000 --> 00:02.000\n[MUSIC]\n", "no speech found"),
+        ("SPEAKER one 1 0.5 2.0 <NA> <NA> ada <NA> <NA>\n", "RTTM file has no words"),
+        ("".join(f"Speaker {number}: Here.\n" for number in range(2001)), "2,001 speakers"),
+    ],
+    ids=lambda value: str(value)[:20].encode("ascii", "replace").hex(),
+)
+def test_a_bad_file_is_rejected_with_its_cause(reading, content, cause):
+    result = reading(content)
+    assert cause in result.reasons
+    assert result.rejected[0].source.endswith("talk.dat")
+    assert result.events == []
+
+
+def test_a_missing_file(tmp_path):
+    assert "No such file" in Reading(tmp_path / "gone.vtt").reasons
+
+
+def test_size_limits_apply_to_what_a_file_unpacks_to(reading, monkeypatch):
+    assert "unpacks to more than" in reading(zipped("word/document.xml", b" " * 51_000_000)).reasons
+    monkeypatch.setattr(source, "MAX_FILE_BYTES", 1_000_000)
+    assert "larger than the limit" in reading(gzip.compress(b"Ada: Hello.\n" * 100_000)).reasons
+
+
+def test_too_many_utterances(reading, monkeypatch):
+    monkeypatch.setattr(regroup, "MAX_UTTERANCES", 3)
+    assert "limit of 3 utterances" in reading("Ada: One. Two. Three. Four.").reasons
+
+
+def test_a_stated_format_overrides_recognition(reading):
+    text = "Ada: Cues are timed like this.\n00:01.000 --> 00:02.000\nBen: I see.\n"
+    assert reading(text, "text").said[0] == ("Ada", "Cues are timed like this.")
+    assert "'results' is missing" in reading({"segments": []}, "deepgram").reasons
+    assert "use one of" in reading(text, "morse").reasons
+
+
+def test_the_id_follows_the_content_and_not_the_encoding(reading):
+    ids = [reading(data).opens[0].conversation_id for data in (b"A: Hi.\n", "A: Hi.\r\n".encode("utf-16"), b"A: No.\n")]
+    assert ids[0] == ids[1] != ids[2]
+
+
+def test_mandarin_in_its_windows_encoding(reading):
+    text = "主持人：大家好，欢迎收看今天的节目。\n李明：谢谢主持人，很高兴来到这里。\n"
+    assert reading(text.encode("gb18030")).said == [("主持人", text[4:18]), ("李明", text[22:-1])]
+
+
+def test_folders_are_expanded_in_order_without_what_is_no_transcript(tmp_path):
+    for name in ("b/two.vtt", "a.ctm", "a.rttm", "c.rttm", "a.MP3", ".hidden/x.vtt", "~$lock.docx", "b/.DS_Store"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "b/loop").symlink_to(tmp_path)
+    expected = [tmp_path / "a.ctm", tmp_path / "b/two.vtt", tmp_path / "c.rttm", Path("-")]
+    assert list(find_files([tmp_path, Path("-")])) == expected
+    assert list(find_files([tmp_path / "a.ctm", tmp_path / "a.rttm"])) == expected[:1]
+
+
+@pytest.mark.parametrize("name", ["events", "zoom-vtt", "whisperx", "csv"])
+def test_only_the_libraries_that_a_format_needs_are_loaded(tmp_path, name):
+    path = tmp_path / "talk"
+    path.write_text(writers.write(name, writers.conversation(0)), encoding="utf-8")
+    code = "import sys, pathlib, rolecall.readers as r; list(r.read(pathlib.Path(sys.argv[1]))); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
+    assert not {"docx", "pycaption", "lxml"} & set(loaded.split())

@@ -1,0 +1,105 @@
+import pytest
+
+from tests.streams.readers.writers import clock
+
+
+def srt(*texts, lasts=1):
+    return "".join(f"{n + 1}\n{clock(n, ',')} --> {clock(n + lasts, ',')}\n{text}\n\n" for n, text in enumerate(texts))
+
+
+def test_webvtt_furniture_tags_and_loose_times(reading):
+    result = reading("""\
+        WEBVTT - harbour talk
+        Kind: captions
+
+        NOTE checked by nobody
+        and over two lines
+
+        intro
+        3.480 --> 5.000 align:start
+        <v.loud Ada &amp; Co>Fish <i>&amp;</i>
+        <00:00:04.500>chips.</v> <v Ben>Yes!
+
+        14:05.980 --> 14:07.000
+        <v Ben>1999
+        """)
+    assert result.said == [("Ada & Co", "Fish & chips."), ("Ben", "Yes!"), ("Ben", "1999")]
+    assert (result.times[0][0], result.times[2], result.warnings) == (3.48, (845.98, 847), "")
+
+
+def test_zoom_names_and_its_unnamed_cues(reading):
+    result = reading(srt("pk7: Hi.", "pk7: The point is: we wait.", "Hm.", "Li (Ops) | she/her: Why?", "pk7: Tides."))
+    assert [speaker for speaker, _ in result.said] == ["pk7", "pk7", None, "Li (Ops) | she/her", "pk7"]
+    assert result.said[1][1] == "The point is: we wait."
+    assert result.people["pk7"] == ("pk7", None, None)
+
+
+def test_a_podcast_names_only_changes_of_speaker(reading):
+    result = reading(srt("Ada: I have one", "rule for you: wait.", "Always.", "Ben: Fine.", "Really."))
+    assert result.said == [
+        ("Ada", "I have one rule for you: wait."),
+        ("Ada", "Always."),
+        ("Ben", "Fine."),
+        ("Ben", "Really."),
+    ]
+
+
+def test_a_colon_in_unlabelled_subtitles_invents_no_speaker(reading):
+    result = reading(srt("Good evening.", "Remember: tides turn.", "Good night."))
+    assert result.said == [(None, "Good evening."), (None, "Remember: tides turn."), (None, "Good night.")]
+
+
+def test_a_bracketed_label_is_not_a_sound(reading):
+    result = reading(srt("[SPEAKER_00]: Hello. [MUSIC]", "[Unknown]: Who?"))
+    assert (result.said, result.people) == ([("SPEAKER_00", "Hello."), (None, "Who?")], {})
+
+
+def test_captions_mark_changes_but_have_no_speakers(reading):
+    result = reading(srt(">>> TONIGHT, FERRIES", "RUN LATE &gt;&gt; WHY", "[ CROWD", "CHEERS ] ♪", ">> Reporter: FOG."))
+    assert result.said == [(None, "TONIGHT, FERRIES RUN LATE"), (None, "WHY"), (None, "FOG.")]
+
+
+def test_captions_that_name_each_change_keep_the_names(reading):
+    result = reading(srt(">> ADA: WE SAIL", "AT DAWN.", "OR SO.", "I HOPE. >> BEN: GOOD.", "FINE.", ">> WHEN?"))
+    assert [speaker for speaker, _ in result.said] == ["ADA", "ADA", "ADA", "BEN", "BEN", None]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["ONE TWO", "ONE TWO\nTHREE", "ONE TWO\nTHREE\nFOUR", "THREE\nFOUR\nFIVE."],
+        ["ONE TWO", "ONE TWO\nTHREE", "THREE", "THREE\nFOUR", "FOUR\nFIVE."],
+        ["ONE", "ONE TWO", "ONE TWO\nTHREE", "ONE TWO\nTHREE FOUR", "THREE FOUR\nFIVE."],
+    ],
+)
+def test_roll_up_repeats_are_removed(reading, cues):
+    assert reading(srt(*cues)).said == [(None, "ONE TWO THREE FOUR FIVE.")]
+
+
+def test_a_roll_call_is_not_roll_up(reading):
+    assert len(reading(srt("Aye.", "Aye.", "Aye.")).said) == 3
+
+
+def test_captions_that_linger_are_clipped_but_voices_may_overlap(reading):
+    assert reading(srt("Ada: One.", "Ben: Two.", lasts=3)).times == [(0, 1), (1, 4)]
+    assert reading(srt("<v Ada>One.", "<v Ben>Two.", lasts=3)).times == [(0, 3), (1, 4)]
+
+
+def test_a_cue_with_garbled_times_keeps_its_words(reading):
+    result = reading(srt("One.") + "2\n00:0x:01,000 --> 00:00:02,000\nTwo.\n")
+    assert [text for _, text in result.said] == ["One.", "Two."]
+    assert "line 6" in result.warnings
+
+
+def scc_row(text):
+    codes = [code | 0x80 * (code.bit_count() % 2 == 0) for code in text.encode() + b"\0" * (len(text) % 2)]
+    return "9425 9425 94ad 94ad 9470 9470 " + bytes(codes).hex(" ", 2)
+
+
+def test_scc_even_with_a_row_too_wide_to_display(reading):
+    rows = [">> THE FERRY", "IS LATE.", ">> THIS ROW IS MUCH WIDER THAN ANY SCREEN."]
+    result = reading(
+        "Scenarist_SCC V1.0\n\n" + "".join(f"00:00:0{2 * n};00\t{scc_row(r)}\n\n" for n, r in enumerate(rows))
+    )
+    assert result.said == [(None, "THE FERRY IS LATE."), (None, rows[2][3:])]
+    assert result.times[1][0] == pytest.approx(4, abs=0.3)
