@@ -10,6 +10,7 @@ import numpy as np
 from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array
 from rolecall_models.text.lexicon import Language, Lexicon
+from rolecall_models.text.proper_names import ABBREVIATED_TITLES, CAPITALISED_WORDS, may_be_chinese_name
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.text.tokens import (
     BEFORE_QUERY,
@@ -29,15 +30,6 @@ LEAST_GROUPS = 3
 LEAST_USES = 5
 COMMONEST = 100
 NEAR = 200  # tokens within which the next use of a word counts as a repeat
-
-# Written with a capital, yet nobody's name.
-_CAPITALISED_WORDS = """
-    i i'm i'll i've i'd ok o k mr mrs ms dr madam chair chairman chairwoman vice senator congressman congresswoman
-    representative president governor secretary professor ranking member committee subcommittee senate house congress
-    board federal national united states american americans america republican republicans democrat democrats democratic
-    monday tuesday wednesday thursday friday saturday sunday january february march july september october november
-    december english internet tv news department administration god
-""".split()  # noqa: SIM905
 
 # They come in bursts only because some speakers, and some transcribers, favour them.
 _FILLERS = frozenset(
@@ -104,11 +96,12 @@ def _lexicon(weights: dict[str, float], languages: Sequence[Language]) -> Lexico
 def _survey(examples: Sequence[Example]) -> tuple[list[_Usage], int]:
     """How each word, ideograph and pair of ideographs is used, and the number of tokens."""
     usages: dict[int, _Usage] = {}
-    total = 0
+    abbreviations, total = hash_phrases(list(ABBREVIATED_TITLES)), 0
     for example in examples:
         tokens, bounds = tokens_of(EMPTY_LEXICON, example.transcript, 0, len(example.transcript))
         total += len(tokens)
-        inside = np.roll(tokens["marks"] & (BEFORE_STOP | BEFORE_QUERY) == 0, 1)
+        goes_on = (tokens["marks"] & (BEFORE_STOP | BEFORE_QUERY) == 0) | np.isin(tokens["hash"], abbreviations)
+        inside = np.roll(goes_on, 1)
         inside[bounds[bounds < len(tokens)]] = False
         paired = np.flatnonzero(tokens["term"] != tokens["hash"])
         for column, places, size in (("hash", np.arange(len(tokens)), 1), ("term", paired, 2)):
@@ -138,11 +131,12 @@ def _tally(codes: Array, places: Array, tokens: Array, inside: Array) -> Iterato
 
 def _names(usages: list[_Usage], examples: Sequence[Example]) -> set[str]:
     """Words mostly written with a capital or, where capitals say nothing (German, captions), the speakers' names."""
+    names = {usage.spelling for usage in usages if usage.marks & IDEOGRAPHIC and may_be_chinese_name(usage.spelling)}
     share = sum(usage.capitalised for usage in usages) / max(1, sum(usage.inside_sentence for usage in usages))
     if 0.005 < share < 0.2:
         proper = {usage.spelling for usage in usages if usage.capitalised * 2 > usage.inside_sentence}
-        return proper - set(_CAPITALISED_WORDS)
-    return {word for example in examples for name in example.people.values() for word in name.lower().split()}
+        return names | (proper - CAPITALISED_WORDS)
+    return names | {word for example in examples for name in example.people.values() for word in name.lower().split()}
 
 
 def _is_pair(usage: _Usage) -> bool:
