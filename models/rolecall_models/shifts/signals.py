@@ -1,0 +1,115 @@
+"""What each utterance shows as soon as it is heard: its length, the pause before it, its cues, and who says it."""
+
+import math
+
+import numpy as np
+
+from rolecall_models.hearing import Heard, end_of, is_measured
+from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.shifts.cues import CUES, OPENS
+from rolecall_models.text.tokens import IDEOGRAPHIC
+
+LENGTH, SHORT, ASKS, PAUSE = range(4)
+NEW_TURN, ABSENCE, TURN_SO_FAR, FLOOR_TAKEN = range(4, 8)
+TURN_SHARE, TURN_LENGTH, OPENER, ASKER, FIRST_VOICE = range(8, 13)
+FIRST_CUE = 13
+SIGNALS = FIRST_CUE + CUES
+
+MEMORY = 300  # utterances over which the conversation's own averages are taken
+_WORDS_AN_IDEOGRAPH = 0.6
+_FLOOR_WORDS = 5  # fewer are a nod, which takes the floor from nobody
+
+_TALLY = np.dtype([(name, "f4") for name in ("words", "utterances", "turns", "questions", "openings", "last_heard")])
+_TALK = np.dtype(
+    [("most_turns", "f4"), ("turn", "f4"), ("held", "f4"), ("holder", "i4"), ("usual_cues", "f4", (CUES,))]
+)
+_EVERYONE = 0
+_FIRST_SPEAKER = 2  # the row between them is NOBODY's
+
+
+class Signals:
+    """Follows one conversation's turns."""
+
+    __slots__ = ("_talk", "_tallies")
+
+    def __init__(self) -> None:
+        self._talk = np.zeros(1, _TALK)
+        self._tallies = np.zeros(_FIRST_SPEAKER, _TALLY)
+
+    def read(self, heard: Heard, cues: Array) -> Array:
+        """A row of SIGNALS for each new utterance."""
+        self._tallies = with_room(self._tallies, _FIRST_SPEAKER + heard.speakers)
+        signals = np.zeros((len(cues), SIGNALS), np.float32)
+        _describe(heard.utterances, heard.tokens, heard.bounds, cues, self._talk, self._tallies, signals)
+        return signals
+
+
+@step
+def words_among(tokens: Array, first: int, stop: int) -> np.float32:
+    """A length that means about the same in scripts with spaces and without."""
+    ideographs = 0
+    for at in range(first, stop):
+        ideographs += tokens[np.uint64(at)]["marks"] & IDEOGRAPHIC != 0
+    return np.float32(stop - first - ideographs * (1 - _WORDS_AN_IDEOGRAPH))
+
+
+@step
+def log(value: float) -> np.float32:
+    """In single precision, which is twice as quick."""
+    return np.float32(math.log(np.float32(value)))
+
+
+@kernel
+def _describe(
+    utterances: Array, tokens: Array, bounds: Array, cues: Array, state: Array, tallies: Array, signals: Array
+) -> None:
+    talk, everyone = state[0], tallies[_EVERYONE]
+    for index in range(len(signals)):
+        position = len(utterances) - len(signals) + index
+        utterance, row = utterances[position], signals[index]
+        speaker = utterance["speaker"] + _FIRST_SPEAKER
+        own, words = tallies[speaker], words_among(tokens, bounds[index], bounds[index + 1])
+        new_turn = position > 0 and utterances[position - 1]["speaker"] != utterance["speaker"]
+        asks = utterance["questions"] > 0
+        row[LENGTH], row[SHORT], row[ASKS], row[NEW_TURN] = log(1 + words), words <= 3, asks, new_turn
+        if utterance["floor"] >= 0 and is_measured(utterances, position) and is_measured(utterances, position - 1):
+            row[PAUSE] = log(1 + min(max(utterance["start"] - end_of(utterances, utterance["floor"]), 0), 20))
+        for cue in range(CUES):
+            talk["usual_cues"][cue] += (cues[index, cue] - talk["usual_cues"][cue]) / min(position + 1, MEMORY)
+            row[FIRST_CUE + cue] = cues[index, cue] - talk["usual_cues"][cue]
+
+        absence = min(everyone["words"] - own["last_heard"], 2000) if own["utterances"] else 2000
+        for tally in (own, everyone):
+            tally["words"] += words
+            tally["utterances"] += 1
+            tally["turns"] += new_turn
+            tally["questions"] += asks
+            tally["openings"] += max(cues[index, OPENS], 0) ** 2
+        own["last_heard"] = everyone["words"]
+        talk["most_turns"] = max(talk["most_turns"], own["turns"])
+        talk["turn"] = words if new_turn else talk["turn"] + words
+        if words >= _FLOOR_WORDS and speaker != talk["holder"]:
+            row[FLOOR_TAKEN] = log(1 + talk["held"] / 30)
+            talk["holder"], talk["held"] = speaker, 0
+        talk["held"] += words * (speaker == talk["holder"])
+
+        row[ABSENCE], row[TURN_SO_FAR] = log(1 + absence / 20), log(1 + talk["turn"] / 10)
+        row[TURN_SHARE], row[FIRST_VOICE] = (own["turns"] + 1) / (talk["most_turns"] + 1), speaker == _FIRST_SPEAKER
+        row[TURN_LENGTH] = log(_turn_length(own) / _turn_length(everyone))
+        row[OPENER] = log(_opening_rate(own) / _opening_rate(everyone))
+        row[ASKER] = _question_rate(own) - _question_rate(everyone)
+
+
+@step
+def _turn_length(tally: Array) -> float:
+    return float((tally["words"] + 20) / (tally["turns"] + 1))
+
+
+@step
+def _opening_rate(tally: Array) -> float:
+    return float((tally["openings"] + 1) / (tally["utterances"] + 10))
+
+
+@step
+def _question_rate(tally: Array) -> float:
+    return float((tally["questions"] + 0.5) / (tally["utterances"] + 5))
