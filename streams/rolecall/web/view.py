@@ -9,10 +9,12 @@ from rolecall.engine import Timeline
 from rolecall.events import Genre
 from rolecall.results import Labels, Snapshot, Speaker, Topic
 from rolecall_models.kernels import Array
+from rolecall_models.model import Model
+from rolecall_models.topics.keywords import keywords_by_segment
+from rolecall_models.transcript import Transcript
 
 MOST_THEMES = 6
 MOST_THEME_POINTS = 240
-LEAST_THEME_SHARE = 0.03
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -78,14 +80,35 @@ def build_view(standing: Snapshot | Labels, timeline: Timeline, topic_words: lis
     )
 
 
+def mixture_words(model: Model, timeline: Timeline, standing: Snapshot | Labels) -> list[list[str]]:
+    """Words for each component of the mixture: the keywords of the utterances in which it is the strongest.
+
+    The model's own words come from other conversations, and would mislead. A language that it lacks gets none.
+    """
+    words: list[list[str]] = [[] for _ in range(timeline.mixtures.shape[1])]
+    if not timeline.utterances or not any(model.topics.describe(standing.language)):
+        return words
+    strongest = timeline.mixtures.argmax(axis=1)
+    order = np.argsort(strongest, kind="stable")
+    grouped = Transcript()
+    for seq, position in enumerate(order.tolist()):
+        grouped.append(seq, None, None, None, timeline.utterances[position].text)
+    components, starts = np.unique(strongest[order], return_index=True)
+    names = [speaker.name for speaker in standing.speakers if speaker.name]
+    found = keywords_by_segment(model.lexicon, grouped, starts.tolist(), names)
+    for component, keywords in zip(components.tolist(), found, strict=True):
+        words[component] = keywords
+    return words
+
+
 def _themes(mixtures: Array, topic_words: list[list[str]], step: int) -> list[Theme]:
-    """The strongest components, in the order in which they peak. A language that the model lacks has none."""
+    """The strongest components among those that have words, in the order in which they peak."""
     if not len(mixtures) or not any(topic_words):
         return []
     starts = np.arange(0, len(mixtures), step)
     means = np.add.reduceat(mixtures.astype(float), starts) / np.diff(starts, append=len(mixtures))[:, None]
     # Squares favour a component that dominates for a while over one that is faintly there throughout.
-    strongest = np.argsort(-np.square(means).sum(axis=0), kind="stable")[:MOST_THEMES].tolist()
-    shown = [component for component in strongest if means[:, component].mean() >= LEAST_THEME_SHARE]
+    strongest = np.argsort(-np.square(means).sum(axis=0), kind="stable").tolist()
+    shown = [component for component in strongest if topic_words[component]][:MOST_THEMES]
     shown.sort(key=lambda component: int(means[:, component].argmax()))
     return [Theme(component, topic_words[component], means[:, component].round(2).tolist()) for component in shown]

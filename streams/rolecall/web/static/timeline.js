@@ -5,7 +5,7 @@ import { ROLE_NAMES, percent, wordList } from "./format.js";
 import { stretchesBySpeaker, themeDrawing, turnsDrawing } from "./tracks.js";
 
 const MANY_LANES = 12;
-const THEMES_HELP = "How strongly the talk draws on each of the model's word groups (its topic mixture)";
+const THEMES_HELP = "The weight of the topic model's strongest components, each named by what was said where it led";
 
 const offset = (place) => `${(place * 100).toFixed(2)}%`;
 const trackRow = (label, track, kind = "") => h("div", { class: `track-row ${kind}` }, label, track);
@@ -39,10 +39,10 @@ export class Timeline {
     this.#laneIds = [...new Set([...scene.speakers.map(({ speaker }) => speaker), ...stretches.keys()])];
     this.element.classList.toggle("dense", this.#laneIds.length > MANY_LANES);
     morph(this.#rows, [
+      this.#ticksRow(),
       this.#topicsRow(),
       h("div", { class: "lanes" }, this.#laneIds.map((id, lane) => this.#lane(id, lane, stretches.get(id) ?? []))),
       this.#themes(),
-      this.#ticksRow(),
     ]);
     const guide = (topic) => h("div", { class: "shift", style: { left: offset(scene.axis.left(topic.first)) } });
     morph(this.#guides, scene.topics.slice(1).map(guide));

@@ -1,0 +1,44 @@
+"""What the server needs of a source of conversations."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from typing import Protocol, TypeVar
+
+from rolecall.events import SpeakerUpdate
+from rolecall.web.summary import Summary
+from rolecall.web.view import View
+
+MOST_CLOSED = 1_000
+_LONGEST_TURN = 0.02
+
+_T = TypeVar("_T")
+
+
+class Feed(Protocol):
+    summaries: dict[str, Summary]
+    """The overview. A row that changes is replaced."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why what is shown may be stale, in words for the user."""
+
+    async def run(self) -> None:
+        """Keep up to date until cancelled."""
+
+    async def view(self, conversation_id: str) -> View | None:
+        """The conversation, as the same object while it is unchanged, or None if there is no such."""
+
+    async def send(self, update: SpeakerUpdate) -> None:
+        """Make a user's statement, or raise `RolecallError`."""
+
+
+async def politely(items: Iterable[_T]) -> AsyncIterator[_T]:
+    """Pause a long loop now and then, so that requests are answered meanwhile."""
+    until = time.monotonic() + _LONGEST_TURN
+    for item in items:
+        yield item
+        if time.monotonic() > until:
+            # One request takes several turns of the event loop, and a sleep of 0 would give it only one.
+            await asyncio.sleep(0.001)
+            until = time.monotonic() + _LONGEST_TURN

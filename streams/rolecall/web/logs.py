@@ -1,0 +1,80 @@
+"""Rebuilds conversations from their logs in Redis, since no result holds the transcript."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rolecall.engine import Engine
+from rolecall.errors import EventError
+from rolecall.live.client import Cursor, StaleCursorError
+from rolecall.results import Labels
+from rolecall.web.feed import politely
+from rolecall.web.mirror import Mirror
+from rolecall.web.stored import MonitorClient
+from rolecall.web.summary import Summary
+from rolecall.web.view import View
+
+KEPT_SECONDS = 30.0
+
+
+@dataclass(slots=True)
+class _Progress:
+    cursor: Cursor | None = None
+    entries: int = 0
+    viewed_at: float | None = None
+
+
+class Logs:
+    """Holds only the conversations that somebody is looking at."""
+
+    def __init__(self, engine: Engine, client: MonitorClient) -> None:
+        self._client = client
+        self._mirror = Mirror(engine)
+        self._progress: dict[str, _Progress] = {}
+        self._reading = asyncio.Lock()
+
+    async def view(self, key: str) -> View | None:
+        async with self._reading:
+            if progress := await self._catch_up(key):
+                progress.viewed_at = time.monotonic()
+                return self._mirror.view(key)
+            return None
+
+    async def glimpse(self, key: str) -> tuple[Summary, int] | None:
+        """A conversation's summary, and the length of its log."""
+        async with self._reading:
+            if not (progress := await self._catch_up(key)):
+                return None
+            summary = self._mirror.summary(key)
+            if progress.viewed_at is None:
+                self._forget(key)
+            return summary, progress.entries
+
+    async def forget_unviewed(self) -> None:
+        async with self._reading:
+            for key, progress in list(self._progress.items()):
+                if progress.viewed_at is None or time.monotonic() > progress.viewed_at + KEPT_SECONDS:
+                    self._forget(key)
+
+    async def _catch_up(self, key: str) -> _Progress | None:
+        progress = self._progress.get(key) or _Progress()
+        try:
+            entries, progress.cursor = await self._client.log(key, progress.cursor)
+        except StaleCursorError:
+            self._forget(key)
+            return await self._catch_up(key)
+        async for entry in politely(entries):
+            with suppress(EventError):
+                self._mirror.accept(entry)
+        if key not in self._mirror:
+            return None
+        progress.entries += len(entries)
+        self._progress[key] = progress
+        if entries and isinstance(latest := (await self._client.latest([key]))[0], Labels):
+            self._mirror.overrule(latest)
+        return progress
+
+    def _forget(self, key: str) -> None:
+        self._progress.pop(key, None)
+        self._mirror.forget(key)

@@ -1,0 +1,129 @@
+"""The monitor's feed when there are no servers: files at their spoken pace, and pipes as they come."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from rolecall.engine import Engine
+from rolecall.errors import EventError, InputError
+from rolecall.events import Close, Event, RecogniserMessage, SpeakerUpdate, Utterance
+from rolecall.pacing import paced
+from rolecall.readers import Batch, find_files, read
+from rolecall.web.feed import MOST_CLOSED, politely
+from rolecall.web.mirror import Mirror
+from rolecall.web.summary import Summary
+from rolecall.web.view import View
+
+REFRESH_SECONDS = 0.2
+
+
+class Playback:
+    """Reads the files at once, so that bad ones are told to `complain` before anything is served."""
+
+    problem: str | None = None
+
+    def __init__(
+        self,
+        engine: Engine,
+        paths: list[Path],
+        complain: Callable[[str], None],
+        speed: float = 1.0,
+        input_format: str | None = None,
+    ) -> None:
+        self.summaries: dict[str, Summary] = {}
+        self._mirror = Mirror(engine)
+        self._complain, self._speed, self._input_format = complain, speed, input_format
+        self._heard_at: dict[str, float] = {}
+        self._changed: dict[str, None] = {}
+        self._pipes: list[Path] = []
+        self._recorded: list[Event] = []
+        for path in find_files(paths):
+            if str(path) == "-" or path.is_fifo():
+                self._pipes.append(path)
+            else:
+                self._recorded += (event for batch in read(path, input_format) for event in self._events_of(batch))
+        if not self._recorded and not self._pipes:
+            raise InputError(f"nothing to play in {', '.join(map(str, paths))}")
+        recorded_ids = {event.conversation_id: None for event in self._recorded}
+        self._recorded += _closes(recorded_ids)
+        self._most_closed = len(recorded_ids) + MOST_CLOSED
+
+    async def run(self) -> None:
+        await asyncio.gather(self._refresh(), self._play(), *map(self._follow, self._pipes))
+
+    async def view(self, conversation_id: str) -> View | None:
+        return self._mirror.view(conversation_id) if conversation_id in self._mirror else None
+
+    async def send(self, update: SpeakerUpdate) -> None:
+        self._accept(update)
+
+    async def _play(self) -> None:
+        async for events in paced(self._recorded, self._speed):
+            await self._take(events)
+        self._recorded = []
+
+    async def _follow(self, path: Path) -> None:
+        loop = asyncio.get_running_loop()
+        batches: asyncio.Queue[Batch | None] = asyncio.Queue(1)
+
+        # Holding `stdin` keeps Python from closing it at exit, which aborts if a read is under way.
+        def pass_on(stdin: object = sys.stdin) -> None:
+            with suppress(CancelledError):
+                for batch in read(path, self._input_format):
+                    asyncio.run_coroutine_threadsafe(batches.put(batch), loop).result()
+                asyncio.run_coroutine_threadsafe(batches.put(None), loop).result()
+
+        threading.Thread(target=pass_on, daemon=True).start()
+        seen: dict[str, None] = {}
+        while (batch := await batches.get()) is not None:
+            seen |= {event.conversation_id: None for event in batch.events}
+            await self._take(self._events_of(batch))
+        await self._take(_closes(key for key in seen if key in self._mirror))
+
+    def _events_of(self, batch: Batch) -> list[Event]:
+        for rejected in batch.rejected:
+            self._complain(f"{rejected.source}: {rejected.reason}")
+        return batch.events
+
+    async def _take(self, events: list[Event]) -> None:
+        async for event in politely(events):
+            try:
+                self._accept(event)
+            except EventError as error:
+                self._complain(f"{event.conversation_id}: {error}")
+
+    def _accept(self, event: Event) -> None:
+        self._mirror.accept(event)
+        self._changed[event.conversation_id] = None
+        if isinstance(event, Utterance | RecogniserMessage):
+            self._heard_at[event.conversation_id] = round(time.time(), 1)
+
+    async def _refresh(self) -> None:
+        while True:
+            began = time.monotonic()
+            async for key in politely(list(self._changed)):
+                del self._changed[key]
+                self.summaries[key] = structs.replace(self._mirror.summary(key), heard_at=self._heard_at.get(key))
+            self._drop_oldest_closed()
+            await asyncio.sleep(max(REFRESH_SECONDS, time.monotonic() - began))
+
+    def _drop_oldest_closed(self) -> None:
+        """A pipe may run for months."""
+        if len(self.summaries) > self._most_closed:
+            closed = [key for key, summary in self.summaries.items() if summary.closed and key not in self._changed]
+            closed.sort(key=lambda key: self._heard_at.get(key, 0))
+            for key in closed[: -self._most_closed]:
+                self._mirror.forget(key)
+                self._heard_at.pop(key, None)
+                del self.summaries[key]
+
+
+def _closes(conversation_ids: Iterable[str]) -> list[Event]:
+    return [Close(conversation_id, "end_of_input") for conversation_id in conversation_ids]
