@@ -46,7 +46,7 @@ def cluster_roles(measures: Array, features: Array, soundbites: bool, settings: 
 
 
 def hosting(measures: Array) -> Array:
-    """How much like a host each row is. The paper goes by turns alone, which are equal on both sides of an interview."""
+    """How host-like each row is. The paper goes by turns alone, but both sides of an interview have as many."""
     score: Array = measures[:, TURNS] * (measures[:, SIGNATURE] + _FEW_PHRASES)
     return score
 

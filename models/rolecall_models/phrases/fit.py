@@ -54,7 +54,7 @@ def fit_phrases(
         lexicon: Tells names and topic words, which no phrase may hold.
         news: Counts for any languages, of which the last for each is used and kept. Without any for a language, the
             shows' own long turns stand in for news.
-        screened: Keep only those signature phrases that lean to each show's speaker with the most turns.
+        screened: Keep only those signature phrases that lean to the speaker who drives each show.
     """
     by_language = defaultdict(list)
     for show in shows:
@@ -76,7 +76,7 @@ def _signature(survey: Survey, mined: Array, screened: bool) -> list[str]:
     df = survey.sum(1, weights) / max(weights.sum(), 1)
     kept = _recurs(survey, mined) & (df > 0)
     if screened:
-        kept &= _leans_to_busiest(survey, mined)
+        kept &= _leans_to_driver(survey, mined)
     if not kept.any():
         return []
     speakers = weights @ survey.totals["speakers"]
@@ -85,14 +85,14 @@ def _signature(survey: Survey, mined: Array, screened: bool) -> list[str]:
     return _best(survey, kept, df[kept] / sf + alpha * np.log(df[kept]))
 
 
-def _leans_to_busiest(survey: Survey, mined: Array) -> Array:
-    """Whether a show's speaker with the most turns says the phrase well beyond their share of the talk.
+def _leans_to_driver(survey: Survey, mined: Array) -> Array:
+    """Whether whoever drives a show, by turns and questions, says the phrase well beyond their share of the talk.
 
     DF / SF alone cannot tell a host's phrase from one that is just rare enough for one speaker a show to say it.
     """
     uses, totals = survey.uses, survey.totals
-    chance = (totals["by_busiest"] / np.maximum(totals["uses"], 1))[uses["show"]]
-    excess = survey.sum(uses["by_busiest"] / uses["uses"] - chance, mined)
+    chance = (totals["by_driver"] / np.maximum(totals["uses"], 1))[uses["show"]]
+    excess = survey.sum(uses["by_driver"] / uses["uses"] - chance, mined)
     error = np.sqrt(survey.sum(chance * (1 - chance), mined))
     leans: Array = excess > np.maximum(LEAST_LEANING * survey.sum(1 - chance, mined), LEAST_STANDARD_ERRORS * error)
     return leans

@@ -14,12 +14,13 @@ from rolecall_models.transcript import NOBODY
 
 MOST_TOPICAL = 0.35  # the highest weight in the lexicon that a word of a phrase may have
 LONG_TURN = 100  # words
+QUESTION_BONUS = 4
 
-# One n-gram's use in one show. The `busiest` speaker is the one with the most turns.
+# One n-gram's use in one show. Its `driver` has the most turns, with a bonus for each that ends in a question.
 _USE = np.dtype(
-    [("hash", "u8")] + [(name, "i4") for name in ("show", "place", "speakers", "uses", "by_busiest", "in_long_turns")]
+    [("hash", "u8")] + [(name, "i4") for name in ("show", "place", "speakers", "uses", "by_driver", "in_long_turns")]
 )
-_SHOW = np.dtype([(name, "f8") for name in ("speakers", "uses", "by_busiest", "in_long_turns")])
+_SHOW = np.dtype([(name, "f8") for name in ("speakers", "uses", "by_driver", "in_long_turns")])
 
 
 class Survey(NamedTuple):
@@ -91,11 +92,13 @@ def _survey_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tup
     opens_turn = np.diff(voices, prepend=NOBODY - 1) != 0
     turns = np.cumsum(opens_turn) - 1
     is_long = np.bincount(turns, heard.utterances["words"])[turns] >= LONG_TURN
-    busiest = np.bincount(voices[opens_turn & (voices != NOBODY)], minlength=1).argmax()
+    asks = np.roll(opens_turn, -1) & (heard.utterances["questions"] > 0)
+    driving = (opens_turn + QUESTION_BONUS * asks) * (voices != NOBODY)
+    driver = np.bincount(voices.clip(min=0), driving, minlength=1).argmax()
 
     hashes, places = ngrams(heard.tokens, heard.bounds, size)
     positions = heard.bounds.searchsorted(places, "right") - 1
-    totals = heard.speakers, len(hashes), np.sum(voices[positions] == busiest), is_long[positions].sum()
+    totals = heard.speakers, len(hashes), np.sum(voices[positions] == driver), is_long[positions].sum()
     kept = (voices[positions] != NOBODY) & _is_plain(heard.tokens, places, size)
     hashes, places, positions = hashes[kept], places[kept], positions[kept]
     distinct, first, which, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
@@ -103,6 +106,6 @@ def _survey_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tup
     uses, width = np.zeros(len(distinct), _USE), max(heard.speakers, 1)
     uses["hash"], uses["show"], uses["place"], uses["uses"] = distinct, number, places[first], counts
     uses["speakers"] = np.bincount(np.unique(which * width + voices[positions]) // width)
-    uses["by_busiest"] = np.bincount(which, voices[positions] == busiest)
+    uses["by_driver"] = np.bincount(which, voices[positions] == driver)
     uses["in_long_turns"] = np.bincount(which, is_long[positions])
     return uses, totals

@@ -46,14 +46,14 @@ def phrases(
     from rolecall.training import read_examples
     from rolecall.training.news import read_news
     from rolecall_models.phrases.fit import fit_phrases
-    from rolecall_models.text.fit import fit_lexicon
+    from rolecall_models.text.fit import extend_lexicon, fit_lexicon
 
     base, complaints = Engine(model).model, Complaints()
     if files:
         announce_compiling()
         counts = [*base.phrases.news, *(read_news(path, base.lexicon, language) for path in news or ())]
         shows = read_examples(files, model=base, language=language, input_format=input_format, warn=complaints)
-        ranked = _ranked(fit_phrases(shows, fit_lexicon(shows), counts), top)
+        ranked = _ranked(fit_phrases(shows, extend_lexicon(base.lexicon, fit_lexicon(shows)), counts), top)
     elif news:
         raise InputError("--news is for mining phrases: give the transcripts too")
     else:
