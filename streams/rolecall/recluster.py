@@ -42,19 +42,20 @@ def find_verdicts(closed: Sequence[Labels], settings: ClusterSettings, notify: N
 
 
 def recluster_files(
-    files: list[Path], how: Replay, settings: ClusterSettings, notify: Notify
+    files: list[Path], new_replay: Callable[[], Replay], settings: ClusterSettings, notify: Notify
 ) -> Iterator[list[Result]]:
     """What was rejected, and then the last labels of each conversation: revised, or else as they were at its close."""
-    arguments = how.engine | {"model": Engine(**how.engine).model}
     closed: list[Labels] = []
     engines: list[Engine] = []
     for job in plan_jobs(files):
-        engine, newest = Engine(**arguments), {}
-        for step in run_job(job, how, engine):
+        # Each job has an engine of its own, which keeps its conversations until their verdicts come.
+        how = new_replay()
+        newest: dict[str, Labels] = {}
+        for step in run_job(job, how):
             newest |= {result.conversation_id: result for result in step.results if isinstance(result, Labels)}
             yield [result for result in step.results if isinstance(result, Rejected)]
         closed += newest.values()
-        engines += [engine] * len(newest)
+        engines += [how.engine] * len(newest)
     verdicts = find_verdicts(closed, settings, notify)
     for place, (labels, engine) in enumerate(zip(closed, engines, strict=True)):
         yield engine.feed(verdicts[place]) if place in verdicts else [labels]

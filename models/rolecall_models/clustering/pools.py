@@ -13,7 +13,6 @@ from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import GUEST, HOST, SOUNDBITE
 
 LEAST_SHOWS = 10
-LEAST_SPEAKERS = 50
 BRIEF_SECONDS = 45  # a show has soundbites if anyone in it talks for less
 SEGMENT_SECONDS = 900  # with less talk than this, it is a segment and not a whole show
 LEAST_HOSTED = 0.6  # the share of shows in which the host cluster must hold some speakers, and not all
@@ -75,12 +74,9 @@ def divide(shows: Sequence[Show]) -> list[Pool]:
 
 
 def _cluster_pool(shows: list[Array], soundbites: bool, settings: ClusterSettings) -> list[Roles]:
+    if len(shows) < LEAST_SHOWS:
+        raise _UnfitPoolError(f"too few to cluster, which takes {LEAST_SHOWS} of a kind")
     measures = np.concatenate(shows)
-    if len(shows) < LEAST_SHOWS or len(measures) < LEAST_SPEAKERS:
-        raise _UnfitPoolError(
-            f"too few to cluster: that takes {LEAST_SHOWS} shows and {LEAST_SPEAKERS} speakers, "
-            f"and these have {len(measures):,}"
-        )
     roles, confidence = cluster_roles(measures, np.concatenate(list(map(scaled, shows))), soundbites, settings)
     ends = np.cumsum([len(show) for show in shows])[:-1]
     found = list(map(Roles, np.split(roles, ends), np.split(confidence, ends)))

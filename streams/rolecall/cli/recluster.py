@@ -43,6 +43,7 @@ def recluster(
     import asyncio
 
     from rolecall.cli.notices import announce_compiling
+    from rolecall.engine import Engine
     from rolecall.recluster import recluster_files, recluster_live
     from rolecall.replaying.jobs import list_inputs
     from rolecall.replaying.steps import Replay
@@ -53,9 +54,12 @@ def recluster(
         tell(f"shows sent to the workers for revision: {sent:,}")
         return
     announce_compiling()
-    how = Replay({"model": model, "genre": genre and genre.value, "language": language}, input_format)
-    output = Output(output_format)
-    for results in recluster_files(list_inputs(files), how, method, tell):
+    loaded, output = Engine(model).model, Output(output_format)
+
+    def new_replay() -> Replay:
+        return Replay(Engine(loaded, genre=genre and genre.value, language=language), input_format)
+
+    for results in recluster_files(list_inputs(files), new_replay, method, tell):
         output.write(results)
     output.finish()
     if output.rejections:
