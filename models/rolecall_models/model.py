@@ -13,7 +13,7 @@ from rolecall_models.shifts.detector import ShiftMethod
 from rolecall_models.shifts.margin import MarginMethod
 from rolecall_models.speakers.labeller import LabelMethod
 from rolecall_models.speakers.rule import Rule
-from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.text.lexicon import Lexicon, primary_code
 from rolecall_models.topics.mixtures import TopicModel
 
 FORMAT_VERSION = 1
@@ -38,11 +38,16 @@ class Model:
     shifts: ShiftMethod
     labeller: str
     speakers: LabelMethod
+    labelled_languages: tuple[str, ...] = ("en", "zh")
+    """Those in which the labeller has learnt what words say about roles."""
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Model":
         """Read a model folder, by default the bundled one. Raises `ModelError` if it is wrong or damaged."""
         return _bundled() if folder is None else _load(Path(folder))
+
+    def knows(self, language: str) -> bool:
+        return primary_code(language) in self.labelled_languages
 
     def with_detector(self, detector: str | None) -> "Model":
         """This model, finding shifts with the method named, if any."""

@@ -81,5 +81,5 @@ class Tracker:
             self._structure.follows,
             self.phrases.rows[:speakers],
             self.shifts,
-            self.model.lexicon.knows(language or self.language()),
+            self.model.knows(language or self.language()),
         )

@@ -33,7 +33,7 @@ class Lexicon(NamedTuple):
     languages: tuple[Language, ...]
 
     def knows(self, language: str) -> bool:
-        return any(known.code == language.lower().replace("_", "-").split("-")[0] for known in self.languages)
+        return any(primary_code(known.code) == primary_code(language) for known in self.languages)
 
     def language_of(self, tokens: Array) -> str:
         """The known language whose commonest words are about as common here, or else UNDETERMINED."""
@@ -42,6 +42,11 @@ class Lexicon(NamedTuple):
         fits = [_share_among(tokens["hash"], known.commonest) / known.coverage for known in self.languages]
         few_but_known = len(tokens) < _ENOUGH_TOKENS and np.mean(tokens["marks"] & KNOWN > 0) > 0.5
         return self.languages[fits.index(max(fits))].code if max(fits) >= 0.5 or few_but_known else UNDETERMINED
+
+
+def primary_code(language: str) -> str:
+    """`en` for `en-GB` or `EN_us`."""
+    return language.lower().replace("_", "-").partition("-")[0]
 
 
 def _share_among(hashes: Array, ordered: Array) -> float:

@@ -14,6 +14,7 @@ from rolecall_models.speakers.fit import fit_speakers
 from rolecall_models.speakers.labeller import BROADCAST
 from rolecall_models.speakers.rule import Rule
 from rolecall_models.text.fit import extend_lexicon, fit_lexicon
+from rolecall_models.text.lexicon import primary_code
 from rolecall_models.topics.fit import fit_topics
 from rolecall_models.topics.mixtures import TopicSettings
 from rolecall_models.training.examples import Example
@@ -43,10 +44,14 @@ def fit_without_labels(examples: Sequence[Example], recipe: Recipe, report: Repo
         raise ModelError("there is too little speech to fit topics to: give more transcripts")
     report("mining phrases")
     phrases = fit_phrases(examples, lexicon, [*(base.phrases.news if base else ()), *recipe.news])
-    model = Model(recipe.name, lexicon, topics, phrases, "margin", MarginMethod(recipe.topics), "rule", Rule())
+    model = Model(recipe.name, lexicon, topics, phrases, "margin", MarginMethod(recipe.topics), "rule", Rule(), ())
     if base and base.detector == "trained":
         model = replace(model, detector=base.detector, shifts=base.shifts)
-    return replace(model, labeller=base.labeller, speakers=base.speakers) if base else model
+    if base:
+        model = replace(
+            model, labeller=base.labeller, speakers=base.speakers, labelled_languages=base.labelled_languages
+        )
+    return model
 
 
 def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, report: Report) -> Model:
@@ -57,10 +62,12 @@ def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, r
             model = replace(model, detector="trained", shifts=fit_shifts(examples, model, recipe.seed))
         except ModelError as error:
             report(f"keeping the detector as it was: {error}")
-    if any(example.roles or example.leaders for example in examples):
+    languages = {primary_code(example.language) for example in examples if example.roles or example.leaders}
+    if languages:
         report("fitting roles, leader and genre")
         try:
-            return replace(model, labeller="trained", speakers=fit_speakers(examples, model, recipe.seed))
+            taught = replace(model, labelled_languages=tuple(sorted(languages.union(model.labelled_languages))))
+            return replace(taught, labeller="trained", speakers=fit_speakers(examples, taught, recipe.seed))
         except ModelError as error:
             report(f"these labels are not enough: {error}")
     shows = [example for example in examples if example.genre == BROADCAST]

@@ -66,7 +66,7 @@ def train(
         raise RolecallError(str(error)) from None
     if scores:
         print(score_table(scores, "Yours, cross-validated", ("Bundled", summarise(tally_all(bundled, labelled)))))
-    elif folds:
+    elif folds and labelled:
         tell("with labels for two or more groups, this would also say whether the model beats the bundled one")
     if complaints.made:
         raise typer.Exit(1)
