@@ -74,9 +74,10 @@ def monitor(
             warm_up(engine.model)
             address = await stack.enter_async_context(listening(feed, guard, host, port))
             running = asyncio.create_task(feed.run())
-            signal.signal(signal.SIGTERM, lambda *_: running.get_loop().call_soon_threadsafe(running.cancel))
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: running.get_loop().call_soon_threadsafe(running.cancel))
             tell(f"the monitor is at {address}")
             await running
 
-    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+    with suppress(asyncio.CancelledError):
         asyncio.run(serve())

@@ -1,0 +1,105 @@
+"""How fast the pages are, in headless Chromium: `python -m benchmarks.monitor`.
+
+It opens the report of a three-hour meeting, and watches the overview while 1,000 conversations play in real time.
+"""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from benchmarks.browser import chromium
+from benchmarks.talk import conversation, interleaved
+from rolecall.events import Utterance, encode_event
+
+ROLECALL = [sys.executable, "-m", "rolecall"]
+RUNS = 5
+
+_PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+_FRAME_GAPS = """(seconds) => new Promise((done) => {
+  const times = [];
+  const frame = (time) => {
+    times.push(time);
+    if (time - times[0] < seconds * 1000) requestAnimationFrame(frame);
+    else done(times.slice(1).map((time, index) => time - times[index]));
+    scrollBy(0, 20);
+  };
+  requestAnimationFrame(frame);
+})"""
+_SEARCH = f"""async (words) => {{
+  const [box, began] = [document.querySelector("input"), performance.now()];
+  box.value = words;
+  box.dispatchEvent(new Event("input"));
+  return (await {_PAINTED}) - began;
+}}"""
+
+
+def write(path: Path, utterances: Iterable[Utterance]) -> int:
+    lines = [encode_event(utterance) + b"\n" for utterance in utterances]
+    path.write_bytes(b"".join(lines))
+    return len(lines)
+
+
+def time_report(browser: Browser, folder: Path, hours: float) -> None:
+    talk = takewhile(lambda said: (said.end or 0) < hours * 3600, conversation("meeting", 200_000, speakers=12))
+    count, report = write(folder / "meeting.jsonl", talk), folder / "meeting.html"
+    subprocess.run([*ROLECALL, "replay", folder / "meeting.jsonl", "--report", report], check=True, capture_output=True)
+    times = []
+    for _ in range(RUNS):
+        with browser.new_page() as page:
+            page.goto(report.as_uri())
+            times.append(page.evaluate(_PAINTED))
+            assert page.locator(".line").count() == count
+    print(f"Report of {hours:g} hours, {count:,} utterances, {report.stat().st_size / 1e3:,.0f} kB")
+    print(f"  from navigation to the first full paint: {statistics.median(times):.0f} ms (median of {RUNS})")
+
+
+def time_overview(browser: Browser, folder: Path, conversations: int, seconds: float) -> None:
+    write(folder / "many.jsonl", interleaved(conversations, 100))
+    command = [*ROLECALL, "monitor", str(folder / "many.jsonl"), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as monitor, browser.new_page() as page:
+        try:
+            url = next(found[0] for line in monitor.stderr or () if (found := re.search(r"http://\S+", line)))
+            while len(_rows(url)) < conversations:
+                time.sleep(0.5)
+            page.goto(url)
+            page.locator("a.row").first.wait_for()
+            opened = page.evaluate(_PAINTED)
+            gaps = sorted(page.evaluate(_FRAME_GAPS, seconds))
+            searches = [page.evaluate(_SEARCH, words) for words in ("t", "talk-0-7", "", "s3", "")]
+        finally:
+            monitor.terminate()
+    print(f"Overview of {conversations:,} conversations, all speaking")
+    print(f"  from navigation to the first full paint: {opened:.0f} ms")
+    print(f"  scrolling: {len(gaps) / seconds:.0f} frames a second, 99% within {gaps[len(gaps) * 99 // 100]:.0f} ms")
+    print(f"  from a search to its paint: {statistics.median(searches):.0f} ms (median of {len(searches)})")
+
+
+def _rows(url: str) -> list[object]:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}api/conversations") as response:
+        return list(json.load(response)["conversations"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hours", type=float, default=3)
+    parser.add_argument("--conversations", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=15, help="how long to scroll the overview")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        time_report(browser, Path(folder), arguments.hours)
+        time_overview(browser, Path(folder), arguments.conversations, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

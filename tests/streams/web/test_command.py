@@ -1,0 +1,57 @@
+import signal
+
+import pytest
+
+from tests.services import PATIENCE, wait_until
+from tests.streams.web.harness import show
+from tests.support import MEETING, SHOW
+
+
+def test_files_play_to_their_end_and_a_bad_one_is_named(start_monitor, tmp_path):
+    (tmp_path / "empty.vtt").touch()
+    monitor = start_monitor(SHOW, MEETING, tmp_path / "empty.vtt", "--speed", 2000).wait_until_ready()
+    wait_until(lambda: [row["closed"] for row in monitor.rows().values()] == [True, True])
+    assert len(monitor.view("talk-show")["utterances"]) == len(show(""))
+    assert "empty.vtt: the input is empty" in monitor.log
+
+
+def test_files_play_in_real_time_by_default(start_monitor):
+    monitor = start_monitor(SHOW).wait_until_ready()
+    view = monitor.view("talk-show", lambda view: view["utterances"])
+    assert view["revision"] is None
+    assert len(view["utterances"]) < len(show("")) / 2
+
+
+def test_the_end_of_input_closes_conversations_and_the_page_stays(start_monitor):
+    monitor = start_monitor("-").wait_until_ready()
+    monitor.say(*show("piped")[:3], {"conversation_id": "piped", "text": 5})
+    monitor.process.stdin.close()
+    assert len(monitor.view("piped", lambda view: view["revision"])["utterances"]) == 3
+    assert "standard input:4" in monitor.log
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_it_stops_cleanly_while_reading_input_and_sending_events(start_monitor, how):
+    monitor = start_monitor("-").wait_until_ready()
+    with monitor.open("/api/conversations/events"):
+        assert monitor.stop(how) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["-", "--host", "0.0.0.0"], "needs --token"),
+        (["-", "--speed", 0], "above 0"),
+        (["absent.vtt"], "nothing to play"),
+    ],
+)
+def test_it_refuses_to_start_with_a_reason(start_monitor, arguments, reason):
+    monitor = start_monitor(*arguments)
+    assert monitor.process.wait(PATIENCE) != 0
+    assert reason in monitor.log
+
+
+def test_a_port_in_use_is_named(start_monitor, monitor):
+    second = start_monitor("-", port=monitor.port)
+    assert second.process.wait(PATIENCE) == 1
+    assert f"port {monitor.port}: Address already in use" in second.log

@@ -1,0 +1,35 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from rolecall.engine import Engine
+from rolecall.web.view import MOST_THEME_POINTS, Line, View, build_view, mixture_words
+from tests.streams.web.harness import show
+
+transcripts = st.lists(st.sampled_from([Line(0, None, None, None, text) for text in "ab"]), max_size=6)
+
+
+@given(transcripts, transcripts)
+def test_an_increment_turns_the_earlier_view_into_the_later(earlier, later):
+    increment = View(conversation_id="c", utterances=later).after(View(conversation_id="c", utterances=earlier))
+    assert earlier[: increment.kept] + increment.utterances == later
+    assert not increment.utterances or earlier[increment.kept : increment.kept + 1] != increment.utterances[:1]
+
+
+def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(model):
+    engine = Engine(model)
+    for line in show("c")[:239] * 3:
+        engine.feed(line | {"seq": None})
+    standing, timeline = engine.snapshot("c"), engine.timeline("c")
+
+    view = build_view(standing, timeline, mixture_words(model, timeline, standing))
+
+    assert view.themes
+    for theme in view.themes:
+        assert len(theme.weights) <= MOST_THEME_POINTS
+        means = timeline.mixtures[:, theme.component].reshape(-1, view.theme_step).mean(axis=1)
+        np.testing.assert_allclose(theme.weights, means, atol=0.006)
+        led = np.flatnonzero(timeline.mixtures.argmax(axis=1) == theme.component)
+        assert all(any(word in timeline.utterances[at].text for at in led) for word in theme.words)
+    assert not any(mixture_words(model, timeline, replace(standing, language="fi")))
