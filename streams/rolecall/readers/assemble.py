@@ -5,10 +5,10 @@ from typing import cast, get_args
 from rolecall.errors import InputError
 from rolecall.events import Event, Open, Role, SpeakerUpdate, Utterance
 from rolecall.limits import MAX_LABEL_LENGTH, MAX_SPEAKERS
+from rolecall.readers.diarization import absorb_stray_labels, diarization_warnings, distinct_tracks
 from rolecall.readers.labels import person_behind
 from rolecall.readers.regroup import regroup
 from rolecall.readers.speech import Person, Piece, Transcript
-from rolecall.readers.warnings import diarization_warnings, distinct_tracks
 
 
 def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
@@ -18,6 +18,8 @@ def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
     speech = _in_time_order(tracks)
     if not speech:
         return []
+    if transcript.diarized:
+        absorb_stray_labels(speech)
     speakers = [speaker for speaker in dict.fromkeys(piece.speaker for piece in speech) if speaker is not None]
     _check_labels([conversation_id, *speakers])
     if transcript.diarized:

@@ -12,9 +12,9 @@ from rolecall.readers.times import clock, seconds
 # In order of preference, where a table has several.
 _NAMES = {
     "text": "text transcript transcription utterance utterancetext transcripttext sentence speech dialogue dialog "
-    "content body caption words word message statement line value 内容 文本",
+    "content body caption words word message statement line value texte texto 内容 文本",
     "speaker": "speaker speakerid speakerlabel speakertag spk spkr participant participantid talker voice who "
-    "character person author 说话人 发言人",
+    "spkid spklabel speakernumber character person author sprecher locuteur hablante 说话人 发言人",
     "name": "speakername speakerdisplayname name participantname displayname fullname",
     "title": "role speakerrole participantrole speakertitle",
     "start": "start starttime begin begintime starttimestamp timestart startoffset startsat onset tmin from in "

@@ -3,10 +3,14 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from rolecall.errors import InputError
 from rolecall.readers.assemble import assemble
@@ -21,6 +25,9 @@ from rolecall.readers.vendors import Json
 from rolecall.results import rejection
 
 _HEAD = 20_000  # characters, from which a text format is recognised
+_ITEMS_TRIED = 100
+_is_json_field = re.compile(r'\s+"\w+": ').match
+_COLOURS_AND_FENCES = re.compile(r"\x1b\[[\d;]*m|^```\w*$", re.MULTILINE)
 
 
 def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
@@ -32,6 +39,7 @@ def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator
         text, input_format = docx_text(data), None if input_format == "docx" else input_format
     else:
         text = to_text(data)
+    text = _without_debris(text)
     conversation_id = name_conversation(path, text.encode())
     if input_format in ("events", "live", *JSON_FORMATS) or (input_format is None and _is_json(text)):
         return _read_json(path, text, conversation_id, input_format)
@@ -43,13 +51,23 @@ def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator
     return _batches(path, conversation_id, name, partial(TEXT_FORMATS[name].load(), text))
 
 
+def _without_debris(text: str) -> str:
+    """What copying from a terminal, a chat or a web page leaves in a transcript."""
+    if "\x1b" in text or "```" in text:
+        text = _COLOURS_AND_FENCES.sub("", text)
+    return text.replace("\0", "").replace("\xa0", " ")
+
+
 def _is_json(text: str) -> bool:
     """A transcript may open with a bracket too: `[00:01] Ada: ...`. And JSON Lines may open with a bad line."""
     opening = "".join(text[:200].split()) or text.lstrip()[:2]
     if opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "["):
         return True
     lines = [line for line in text[:_HEAD].split("\n") if line.strip()]
-    return sum(line.startswith(('{"', "data: {")) for line in lines) > len(lines) / 3
+    return (
+        sum(line.lstrip().startswith(('{"', '[{"', "data: {")) or bool(_is_json_field(line)) for line in lines)
+        > len(lines) / 3
+    )
 
 
 def _text_format(head: str, *, is_docx: bool) -> str:
@@ -77,10 +95,10 @@ def _read_json(path: Path, text: str, conversation_id: str, input_format: str | 
     found = [] if fault or input_format in ("events", "live") else _documents(items, input_format)
     if not found and input_format not in JSON_FORMATS:
         # In an array, only our own events keep their bounds: other objects are rows, to be regrouped.
-        is_rows = is_array and not input_format and all(isinstance(item, dict) and _is_row(item) for item in items[:20])
-        lines = "" if is_rows else text if fault else "\n".join(json.dumps(item, ensure_ascii=False) for item in items)
-        if stream := _read_lines(path, lines.encode(errors="replace"), conversation_id, input_format):
-            return stream
+        sample = [item for item in items[:_ITEMS_TRIED] if not (is_array and _is_row(item))]
+        lines = text.encode().split(b"\n", _ITEMS_TRIED)[:_ITEMS_TRIED] if fault else _as_lines(sample)
+        if layout := stream_layout(lines) or {"events": "events", "live": "messages"}.get(input_format or ""):
+            return _read_lines(path, text.encode() if fault else b"\n".join(_as_lines(items)), conversation_id, layout)
     if fault:
         raise InputError(fault)
     found = found or [_listed_format(items, input_format, is_array)]
@@ -92,8 +110,12 @@ def _read_json(path: Path, text: str, conversation_id: str, input_format: str | 
     )
 
 
-def _is_row(item: dict[str, Any]) -> bool:
-    return "text" in item and not item.keys() & {"conversation_id", "type", "seq"}
+def _is_row(item: Any) -> bool:
+    return isinstance(item, dict) and "text" in item and not item.keys() & {"conversation_id", "type", "seq"}
+
+
+def _as_lines(items: list[Any]) -> list[bytes]:
+    return [json.dumps(item, ensure_ascii=False).encode(errors="replace") for item in items]
 
 
 def _documents(items: list[Any], input_format: str | None) -> list[tuple[str, Json]]:
@@ -108,7 +130,12 @@ def _documents(items: list[Any], input_format: str | None) -> list[tuple[str, Js
 
 
 def _json_values(text: str) -> tuple[list[Any], str | None]:
-    """The values that stand one after another, and what is wrong with the next. Unlike msgspec, `json` takes NaN."""
+    """The values that stand one after another, and what is wrong with the next.
+
+    msgspec is faster, but takes only one value, and not the NaN that Python programs write.
+    """
+    with suppress(msgspec.DecodeError, RecursionError):
+        return [msgspec.json.decode(text)], None
     values, position = [], 0
     decode = json.JSONDecoder(strict=False).raw_decode
     skip_space = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
@@ -135,18 +162,14 @@ def _listed_format(items: list[Any], input_format: str | None, is_array: bool) -
     return find_json_format(listed, input_format) or (input_format or "records", listed)
 
 
-def _read_lines(path: Path, lines: bytes, conversation_id: str, input_format: str | None) -> Iterator[Batch] | None:
+def _read_lines(path: Path, lines: bytes, conversation_id: str, layout: str) -> Iterator[Batch]:
     """Events or live messages that could not stream: they are in an array, say, or in UTF-16."""
-    asked = {"events": "events", "live": "messages"}.get(input_format or "")
-    layout = stream_layout(lines.split(b"\n", 1000)[:1000]) or asked
     chunks = Source(path, io.BytesIO(lines), is_live=False).chunks()
     if layout == "messages":
         from rolecall.readers.live.capture import message_lines, read_capture
 
         return read_capture(describe(path), message_lines(chunks), lambda _: conversation_id)
-    if layout:
-        return read_event_lines(describe(path), chunks, None if layout == "events" else conversation_id)
-    return None
+    return read_event_lines(describe(path), chunks, None if layout == "events" else conversation_id)
 
 
 def _batches(path: Path, conversation_id: str, name: str, read: Callable[[], list[Transcript]]) -> Iterator[Batch]:

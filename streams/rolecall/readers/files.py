@@ -1,6 +1,7 @@
 """Finds the transcripts in folders."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,7 +9,9 @@ _MEDIA = frozenset(
     ".aac .aif .aiff .amr .avi .flac .m4a .m4v .mkv .mov .mp3 .mp4 .mpeg .mpg .oga .ogg .opus .sph .ts .wav .webm "  # noqa: SIM905
     ".wma .wmv .gif .ico .jpeg .jpg .png .svg .webp".split()
 )
-_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
+_is_passed_over = re.compile(
+    r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|(?:readme|licen[cs]e)(?:\.md|\.txt)?", re.IGNORECASE
+).fullmatch
 
 
 def find_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -34,7 +37,9 @@ def _companions(paths: list[Path]) -> set[Path]:
 def _walk(folder: Path) -> Iterator[Path]:
     try:
         with os.scandir(folder) as listing:
-            entries = sorted((entry for entry in listing if not _is_hidden(entry.name)), key=lambda entry: entry.name)
+            entries = sorted(
+                (entry for entry in listing if not _is_passed_over(entry.name)), key=lambda entry: entry.name
+            )
     except OSError:
         yield folder  # reading it reports the cause
         return
@@ -46,7 +51,3 @@ def _walk(folder: Path) -> Iterator[Path]:
         # A pipe would block for ever, and a link to a folder may loop. A broken link is reported when read.
         elif (path.is_file() or not path.exists()) and path.suffix.lower() not in _MEDIA and path not in companions:
             yield path
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from rolecall.readers.speech import Person
@@ -28,14 +29,19 @@ _HEADINGS = frozenset(
     "keywords language length link location meeting note notes participants present recorded recording source "
     "speakers subject summary time title topic transcript transcription url".split()
 )
+_OPENERS = frozenset(
+    "also example fact finally first listen look next quote remember reminder second so third tip update "  # noqa: SIM905
+    "warning".split()
+)
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 
 
+@lru_cache(maxsize=1024, typed=True)
 def label(value: Any) -> str | None:
-    """A source's speaker label as text, or None for a placeholder. Speaker 0 is a speaker."""
+    """A source's speaker label as text, or None for a placeholder. Speaker 0 is a speaker, and so is 0.0."""
     if value is None:
         return None
-    text = str(value).strip()
+    text = " ".join(str(int(value) if isinstance(value, float) and value.is_integer() else value).split())
     return None if text.lower() in _NOBODY else text
 
 
@@ -64,7 +70,7 @@ def looks_like_name(text: str) -> bool:
     """A few capitalised words, which a title may follow after a comma."""
     name, _, title = without_qualifiers(text).partition(",")
     words = name.split()
-    if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name):
+    if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name) or name.lower() in _OPENERS:
         return False
     if title and not (title.isupper() or title.lstrip()[:1].isupper() or is_function(title.strip())):
         return False
@@ -80,6 +86,8 @@ class LabelCensus:
         self.counts: Counter[str] = Counter()
         self.labelled = 0
         self.unlabelled = 0
+        self.names = 0
+        self.distinct_names = 0
         self._names: dict[str, bool] = {}
 
     def count(self, candidate: str | None) -> None:
@@ -88,13 +96,20 @@ class LabelCensus:
         else:
             self.labelled += 1
             self.counts[candidate] += 1
+            self.names += self._is_name(candidate)
+            self.distinct_names += self._is_name(candidate) and self.counts[candidate] == 1
 
-    def accepts(self, candidate: str) -> bool:
+    def _is_name(self, candidate: str) -> bool:
         if candidate not in self._names:
             self._names[candidate] = looks_like_name(candidate) or bool(_is_anonymous(candidate))
-        if self._names[candidate]:
+        return self._names[candidate]
+
+    def accepts(self, candidate: str) -> bool:
+        if self._is_name(candidate):
             return True
-        words = len(candidate.split())
+        words, recurs = len(candidate.split()), self.counts[candidate] > 1
+        if is_heading(candidate) or candidate.lower() in _OPENERS:
+            return False
         if self.labelled >= 4 * self.unlabelled:
-            return not is_heading(candidate) and (words <= 5 or self.counts[candidate] > 1)
-        return words <= 3 and self.counts[candidate] > (1 if words == 1 else 2) and not is_heading(candidate)
+            return words <= 5 or recurs
+        return recurs and words <= 3 and self.counts[candidate] >= self.labelled / 5 >= self.unlabelled / 50

@@ -76,7 +76,7 @@ def _layout(source: Source, input_format: str | None) -> str:
         if layout := stream_layout(lines, is_live=source.is_live):
             return layout
         if len(lines) == _LINES_TRIED or len(source.head) >= CHUNK_BYTES:
-            break
+            return "document"
     if not source.head.strip():
         raise InputError("the input is empty")
     return "document"

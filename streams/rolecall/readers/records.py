@@ -1,5 +1,6 @@
 """Speech in rows with named fields: a table, Podcasting 2.0 JSON, SegLST, or any plain list of JSON objects."""
 
+import re
 from collections.abc import Callable, Sequence
 from statistics import median
 from typing import Any
@@ -15,6 +16,8 @@ from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 
 _SLOWEST_SPEECH = 60  # seconds a word; real speech counted in milliseconds shows about 400
+_CONTAINERS = frozenset({list, dict})
+_RANGE = re.compile(r"(?<=\d) (?:-+>?|–) (?=\d)|(?<=:\d\d)[-–](?=\d+:\d\d:)")
 _YEAR = 365 * 86_400
 
 Times = list[float | None]
@@ -32,11 +35,11 @@ def read_podcast(document: Json) -> list[Transcript]:
 
 
 def read_records(document: Json) -> list[Transcript]:
-    listed = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
+    listed: list[Json] = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
     rows = [_flattened(row) for row in listed]
     keys = dict.fromkeys(key for row in rows for key in row)
     columns = find_columns((key, key) for key in keys)
-    if "text" not in columns:
+    if "text" not in columns or not any(isinstance(row.get(columns["text"].key), str) for row in rows):
         fields = ", ".join(ascii(key[:30]) for key in list(rows[0] if rows else ())[:8]) or "none"
         raise InputError(f"no speech found: this JSON is in no known transcript format (its fields: {fields})")
     return read_rows(columns, lambda key: [row.get(key) for row in rows], lambda index: f"item {index + 1}")
@@ -44,7 +47,9 @@ def read_records(document: Json) -> list[Transcript]:
 
 def _flattened(row: Json) -> Json:
     """`{"speaker": {"id": 1}}` is `{"speaker id": 1}`. Lists, such as the words again, are left out."""
-    flat = {}
+    if not _CONTAINERS.intersection(map(type, row.values())):
+        return row
+    flat: Json = {}
     for key, value in row.items():
         if isinstance(value, dict):
             flat |= {f"{key} {name}": inner for name, inner in value.items() if not isinstance(inner, list | dict)}
@@ -91,7 +96,10 @@ def _times(
 ) -> tuple[Times, Times, list[str]]:
     if "start" not in columns and "end" not in columns:
         return [None] * len(texts), [None] * len(texts), []
-    second = "end" if "end" in columns else "duration"
+    second = "duration" if "duration" in columns and "end" not in columns else "end"
+    if second not in fields:  # "0:01 - 0:04" in one column
+        spans = [_RANGE.split(cell, 1) if isinstance(cell, str) else [cell] for cell in fields["start"]]
+        fields = {"start": [span[0] for span in spans], "end": ["".join(span[1:]) for span in spans]}
     blank = [""] * len(texts)
     cells = [cell for pair in zip(fields.get("start", blank), fields.get(second, blank), strict=True) for cell in pair]
     times, bad = read_times(cells)
@@ -100,7 +108,7 @@ def _times(
         example = ascii(str(cells[bad[0]])[:30])
         if len(bad) > sum(time is not None for time in times):
             raise InputError(f"{place(bad[0] // 2)}: {example} is not a time: write seconds or h:mm:ss")
-        warnings.append(f"{len(bad)} times could not be read, the first {example} at {place(bad[0] // 2)}")
+        warnings.append(f"Times that could not be read: {len(bad)}, the first {example} at {place(bad[0] // 2)}.")
     stated = [columns[key].per_second if key in columns else None for key in ("start", second)]
     unit = stated[0] or stated[1] or 1
     starts, ends = _scaled(times[::2], unit), _scaled(times[1::2], stated[1] or unit)
@@ -124,7 +132,7 @@ def _is_too_slow(starts: Times, ends: Times, texts: list[str]) -> bool:
     """Tables have no standard unit, and Whisper's own are in milliseconds. The pace of speech tells which it is."""
     paces = [
         (until - start) / max(len(text.split()), len(text) / 6, 1)
-        for start, end, following, text in zip(starts, ends, [*starts[1:], None], texts, strict=True)
+        for start, end, following, text in zip(starts, ends, [*starts[1:], None], texts, strict=False)
         if start is not None and (until := end or following) is not None and until > start
     ]
     return bool(paces) and median(paces) > _SLOWEST_SPEECH

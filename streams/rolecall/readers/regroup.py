@@ -16,6 +16,7 @@ FLIP_PAUSE = 0.5  # a word set off by more than this may well be another voice
 
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 _is_unspaced = re.compile(f"[{_UNSPACED}]").match
+_has_unspaced = re.compile(f"[{_UNSPACED}]").search
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{_UNSPACED}])\n|\n(?=[{_UNSPACED}])")
 has_word = re.compile(r"[^\W_]").search
 
@@ -26,7 +27,8 @@ _SENTENCE_END = re.compile(
     rf"[.?!؟।。？！](?:(?<=[。？！])[。？！{re.escape(_CLOSERS)}]*+ ?|[{re.escape(_CLOSERS)}]*+ )(?=.)"
 )
 _ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof sen rep gov gen lt col sgt capt maj adm rev hon amb sec pres st mt vs jr sr ph.d".split()  # noqa: SIM905
+    "mr mrs ms dr prof sen rep gov gen lt col sgt capt maj adm rev hon amb sec pres st mt msgr fr cmdr asst "  # noqa: SIM905
+    "supt atty ret vs jr sr ph.d".split()
 )
 _is_initials = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-HJ-Z]").fullmatch
 _BACKCHANNELS = frozenset("yeah yes yep no ok okay right sure mm mhm mm-hmm uh-huh hmm wow aye 嗯 对 是".split())  # noqa: SIM905
@@ -43,7 +45,9 @@ def ends_sentence(text: str) -> bool:
 def join_words(words: Iterable[str]) -> str:
     """Join with spaces, but for scripts that have none."""
     text = "\n".join(words)
-    return (text if text.isascii() else _SPACE_IN_UNSPACED.sub("", text)).replace("\n", " ")
+    if not text.isascii() and _has_unspaced(text):
+        text = _SPACE_IN_UNSPACED.sub("", text)
+    return text.replace("\n", " ")
 
 
 class Regrouper:
@@ -70,8 +74,21 @@ class Regrouper:
     def extend(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
             text = piece.text
-            if text.isalnum() and len(text) < LONG_UTTERANCE:
-                self._add(piece, text)
+            if text.isalnum() and text.isascii() and len(text) < LONG_UTTERANCE:
+                # Most pieces are a bare word that simply continues the sentence, so that case makes no calls.
+                current, start, end = self._open, piece.start, piece.end
+                if (
+                    0 < self._length <= LONG_UTTERANCE
+                    and piece.speaker == current.speaker
+                    and not (piece.opens or self._stray or start is None or end is None or current.end is None)
+                    and current.end <= start <= end
+                    and start - current.end < LONG_PAUSE
+                ):
+                    self._words.append(text)
+                    self._length += len(text) + 1
+                    current.end = end
+                else:
+                    self._add(piece, text)
                 continue
             text = " ".join(text.split())
             if not has_word(text):
@@ -203,6 +220,8 @@ def _may_be_flip(text: str) -> bool:
 
 
 def _split(piece: Piece, text: str) -> list[Piece]:
+    if len(text) <= LONGEST_UTTERANCE // 3 and not _SENTENCE_END.search(text):
+        return [Piece(text, piece.start, piece.end, piece.speaker, piece.opens)]
     texts, begin = [], 0
     for match in _SENTENCE_END.finditer(text):
         end = match.end()

@@ -29,8 +29,10 @@ def zipped(name, data):
         (zipped("xl/workbook.xml", ""), "save a spreadsheet as CSV"),
         (zipped("word/document.xml", "<"), "damaged"),
         ('{"segments": [{"start": 1,', "line 1 column 27"),
+        ('// saved today\n[{"text": "Hi."}]', "not valid JSON"),
         ("[" * 100_000, "nested too deeply"),
         ({"name": "a package", "version": 1}, "no known transcript format"),
+        ([{"file": "a.vtt", "words": 120}], "no known transcript format"),
         ({"monologues": [{"speaker": 0}]}, "'elements' is missing"),
         ({"audio_url": "x", "status": "error", "error": "No audio"}, "No audio"),
         ("WEBVTT\n\n00:01.000 --> 00:02.000\n[MUSIC]\n", "no speech found"),
@@ -73,13 +75,20 @@ def test_the_id_follows_the_content_and_not_the_encoding(reading):
     assert ids[0] == ids[1] != ids[2]
 
 
+@pytest.mark.parametrize(
+    "text", ["\x1b[32mAda\xa0Li: Hi.\x1b[0m\nAda Li: So.", '```json\n[{"speaker": "Ada Li", "text": "Hi. So."}]\n```']
+)
+def test_what_copying_leaves_behind_is_not_speech(reading, text):
+    assert reading(text).said == [("Ada Li", "Hi."), ("Ada Li", "So.")]
+
+
 def test_mandarin_in_its_windows_encoding(reading):
     text = "主持人：大家好，欢迎收看今天的节目。\n李明：谢谢主持人，很高兴来到这里。\n"
     assert reading(text.encode("gb18030")).said == [("主持人", text[4:18]), ("李明", text[22:-1])]
 
 
 def test_folders_are_expanded_in_order_without_what_is_no_transcript(tmp_path):
-    for name in ("b/two.vtt", "a.ctm", "a.rttm", "c.rttm", "a.MP3", ".hidden/x.vtt", "~$lock.docx", "b/.DS_Store"):
+    for name in ("b/two.vtt", "a.ctm", "a.rttm", "c.rttm", "a.MP3", ".hidden/x.vtt", "~$lock.docx", "README.md"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b/loop").symlink_to(tmp_path)

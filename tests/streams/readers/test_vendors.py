@@ -98,6 +98,12 @@ def test_unknown_json_with_ordinary_field_names(reading):
     assert (result.said, result.times, result.people) == ([("7", "Hello.")], [(1.5, 3)], {"7": ("Ada", None, None)})
 
 
+def test_a_label_with_two_words_of_anothers_sentence_is_absorbed(reading):
+    words = writers.words_of(writers.conversation(0))
+    words[2:4] = [word._replace(speaker=9) for word in words[2:4]]
+    assert "9" not in dict(reading({"results": {"channels": [writers.deepgram_channel(words)]}}).said)
+
+
 @pytest.mark.parametrize(
     ("relabel", "sign"),
     [

@@ -19,7 +19,7 @@ Message = tuple[int, bytes]
 """With the number of its first line."""
 
 _is_sse_field = re.compile(rb"(?:event|id|retry)?:").match
-_ENDS_ON_PARTIAL = "the stream ends on a partial result, whose words were never settled and are not counted"
+_ENDS_ON_PARTIAL = "The stream ends on a partial result, whose words were never settled and are not counted."
 
 
 def message_lines(chunks: Iterable[bytes]) -> Iterator[list[Message]]:

@@ -69,7 +69,9 @@ class Listener:
         return utterances
 
     def _hear_final(self, final: Final, connection: str | None) -> None:
-        session = self._sessions.setdefault((connection, final.session), Session())
+        session = self._sessions.get((connection, final.session))
+        if session is None:
+            session = self._sessions[connection, final.session] = Session()
         if track := session.tracks.get(final.channel):
             if replaced := track.replaced_by(final):
                 replaced[0].pieces = final.pieces
@@ -108,7 +110,8 @@ class Listener:
                 session.offset = self._heard_until
         track = self._track(session, final.channel)
         if times:
-            self._close_runs_before(times[0] + session.offset, session, track)
+            if len(self._open) > (track.open_run is not None):
+                self._close_runs_before(times[0] + session.offset, session, track)
             track.recent.append(times)
             track.heard_until = max(track.heard_until, times[1])
             self._heard_until = max(self._heard_until, times[1] + session.offset)
@@ -125,7 +128,7 @@ class Listener:
         run.regrouper.extend(final.pieces)
         if final.ends_turn or run.regrouper.is_idle or len(run.finals) >= _LONGEST_RUN:
             self._close(run)
-        else:
+        elif len(run.regrouper.finished) > len(run.sent):
             self._send(session, run, len(run.sent))
 
     def _track(self, session: Session, channel: str | None) -> Track:

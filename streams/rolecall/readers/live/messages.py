@@ -72,7 +72,7 @@ def parse_message(text: str) -> list[Update]:
     try:
         updates = _VENDORS[vendor](message)
         for update in updates:
-            if isinstance(update, Final | Relabelled):
+            if isinstance(update, (Final, Relabelled)):
                 _check(update)
     except KeyError as error:
         raise EventError(f"this {vendor} message lacks the field {error}") from None
@@ -95,22 +95,24 @@ def _long_voice(line: str) -> bool:
 
 
 def _check(update: Final | Relabelled) -> None:
-    if not all(isinstance(piece.text, str) for piece in update.pieces):
+    if {type(piece.text) for piece in update.pieces} - {str}:
         raise TypeError("a word is not text")
-    labels = [update.channel if isinstance(update, Final) else update.speaker, *(p.speaker for p in update.pieces)]
+    labels = {piece.speaker for piece in update.pieces}
+    labels.add(update.channel if isinstance(update, Final) else update.speaker)
     # The channel and the connection may be added to a label.
-    if any(text and len(text) > MAX_LABEL_LENGTH // 4 for text in labels):
+    if max(map(len, filter(None, labels)), default=0) > MAX_LABEL_LENGTH // 4:
         raise ValueError(f"a label is longer than {MAX_LABEL_LENGTH // 4} characters")
 
 
 def unwrap(fields: Json) -> Json:
     """Loggers and SDKs put the message in an envelope."""
-    for name in ("payload", "TranscriptEvent", "UtteranceEvent", "data", "message"):
-        if isinstance(inner := fields.get(name), dict) and vendor_of(inner):
+    for name in _ENVELOPES:
+        if name in fields and isinstance(inner := fields[name], dict) and vendor_of(inner):
             return inner
     return fields
 
 
+_ENVELOPES = ("payload", "TranscriptEvent", "UtteranceEvent", "data", "message")
 _VENDOR_OF_TYPE = {
     **dict.fromkeys(("Results", "Metadata", "UtteranceEnd", "SpeechStarted", "KeepAlive"), "Deepgram"),
     **dict.fromkeys(("Begin", "Turn", "SpeakerRevision", "Termination", "Heartbeat"), "AssemblyAI"),

@@ -12,7 +12,11 @@ from rolecall.readers.text.marks import without_marks
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _TAG = re.compile(r"<rt>[^<]*</rt>|</?(?:[biuvc]|font|lang|ruby|span|br)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
-_PREFIX = re.compile(r"(?:- ?)?(?:\[([^\[\]]{1,80})\]:|([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*")
+# "[Ada]:", "[SPEAKER_00]" or "Ada:"
+_PREFIX = re.compile(
+    r"(?:- ?)?(?:[\[(]((?i:speaker)[ _]?\w\d*(?=[\])])|[^\[\]]{1,80}(?=\]:))[\])]:?"
+    r"|([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*"
+)
 _CHANGE = re.compile(r">{2,}")
 _CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
 _ROLL_UP_GAP = 1.0  # seconds; a line shown again after a longer gap was said again
@@ -36,7 +40,7 @@ class CueReader:
     def __init__(self) -> None:
         self.has_voices = False
         self._census = LabelCensus()
-        self._opens_with_name = False
+        self._first_name: str | None = None
         self._names_repeated = 0
         self._last_name: str | None = None
         self._speaker: str | None = None
@@ -55,7 +59,8 @@ class CueReader:
         else:
             name = self._survey_lines([plain for line in cue.lines if (plain := _plain(line).strip())])
         if name is not None:
-            self._opens_with_name |= not (self._census.labelled or self._census.unlabelled)
+            if not (self._census.labelled or self._census.unlabelled):
+                self._first_name = name
             self._names_repeated += name == self._last_name
         self._last_name = name
         self._census.count(name)
@@ -85,15 +90,18 @@ class CueReader:
     @property
     def _names_every_cue(self) -> bool:
         """Zoom and Teams do, so there a cue with no name is nobody's. Podcasts name only each change of speaker."""
-        return self._names_repeated > self._census.unlabelled - 1 and self._names_repeated > 0
+        return self._names_repeated >= max(self._census.unlabelled, 1)
 
     @property
     def _has_names(self) -> bool:
-        """One `Remember:` does not make a speaker, nor does `>> Reporter:`, which many people share."""
+        """One `Spotify:` does not make a speaker, nor does `>> Reporter:`, which many people share."""
         census = self._census
         if self._changes and census.labelled < census.unlabelled:
             return self._named_changes > self._changes / 2
-        return self._opens_with_name or census.labelled >= len(census.counts) + 2 or census.labelled > census.unlabelled
+        if self._first_name and census.accepts(self._first_name):
+            return True
+        is_common = census.labelled > census.unlabelled or census.names * 5 > max(census.unlabelled, 5)
+        return is_common or 2 <= census.distinct_names <= census.names / 2
 
     def _voiced_turns(self, cue: Cue) -> list[tuple[str | None, str, bool]]:
         unvoiced, *spans = _VOICE.split(join_words(cue.lines))
@@ -171,7 +179,7 @@ def _is_flash(cue: Cue) -> bool:
 
 
 def _prefix(text: str) -> str | None:
-    match = _PREFIX.match(text) if ":" in text or "：" in text else None
+    match = _PREFIX.match(text) if ":" in text or "：" in text or text.startswith(("[", "(")) else None
     return match and (match[1] or match[2])
 
 

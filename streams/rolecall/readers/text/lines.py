@@ -5,17 +5,18 @@ import re
 from msgspec import Struct
 
 from rolecall.readers.labels import looks_like_name
+from rolecall.readers.regroup import ends_sentence
 from rolecall.readers.times import clock
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?|\d{1,6}\.\d{1,3}(?=s?(?:\]| ?-))"
-_TIME = rf"\\?[\[(]?(?P<start>{_CLOCK})s?(?: ?(?:-+>?|–) ?(?P<end>{_CLOCK})s?)?\\?[\])]?"
+_TIME = rf"\\?[\[(]?(?P<start>{_CLOCK})s?(?: ?(?:-+>?|–|,(?=\d+:)) ?(?P<end>{_CLOCK})s?)?\\?[\])]?"
 _LEADING_TIME = re.compile(rf"{_TIME}(?:\s*[-–:|]\s+|\s+|$|(?<=[\])]))")
 _MARKED_TIME = re.compile(rf"(?=\\?[\[(]){_TIME}(?<=[\])])\s*")
 # "Ada  0:14", "Ada (00:14): Hello" and "[Ada] 10:00:14"
 _NAME_AND_TIME = re.compile(
     rf"(?P<name>[^:]{{1,80}}?):?(?P<gap>\s+(?:[-–|•] )?|(?=[\[(])){_TIME}(?P<colon>:?)(?:\s+|$)"
 )
-_LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|(?<=[A-Z\]]{2}):(?=[A-Z]))\s*")
+_LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|:(?=[^\W\d_]))\s*")
 _EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
 _has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
 _has_clock = re.compile(r":\d\d").search
@@ -27,7 +28,10 @@ class Line(Struct, gc=False):
     """The words, should the label turn out to be none."""
     label: str | None = None
     style: str = ""
-    """How the label is set: `timed`, `bold`, `capitals` or `plain`. A transcript keeps to one."""
+    """How the label is set: `timed`, `bold`, `capitals` or `plain`. A transcript keeps to one.
+
+    With no label, `clock` marks a time without brackets, and `field` a line such as `Date: 3 May`.
+    """
     start: float | None = None
     end: float | None = None
     follows_gap: bool = False
@@ -36,16 +40,17 @@ class Line(Struct, gc=False):
 def parse_line(raw: str) -> Line:
     is_bold = raw.startswith(("**", "__"))
     text = _EMPHASIS.sub("", raw).strip() if "**" in raw or "__" in raw else raw
-    text = text.removeprefix(">>").removeprefix("- ").lstrip()
     line = Line(text, text)
+    text = text.removeprefix(">>").removeprefix("- ").lstrip()
     if text[:1] in "0123456789[(\\" and (time := _LEADING_TIME.match(text)) and _is_stamp(time, text):
         _set_times(line, time)
+        line.style = "clock" if text[0].isdigit() else ""
         line.text = line.whole = text = text[time.end() :]
     elif _has_clock(text, 0, 100) and (header := _NAME_AND_TIME.match(text)) and _is_header(header, text):
         _set_times(line, header)
         line.label, line.style, line.text = header["name"].strip("[]# "), "timed", text[header.end() :]
         return line
-    if prefix := _LABEL.match(text):
+    if (prefix := _LABEL.match(text)) and not any(map(ends_sentence, prefix[1].partition(",")[0].split()[:-1])):
         name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
         line.label, line.text = name.strip(), text[prefix.end() :]
         line.style = "bold" if is_bold else "capitals" if _has_capital_word(name.partition(",")[0]) else "plain"

@@ -92,7 +92,7 @@ def read_ctm(text: str, path: Path) -> list[Transcript]:
         [transcript] = from_channels(channels.items(), shared_labels=True)
         transcript.conversation_id = recording
         if turns and recording not in turns:
-            transcript.warnings.append("the RTTM beside this file has no turns for this recording")
+            transcript.warnings.append("The RTTM beside this file has no turns for this recording.")
         transcripts.append(transcript)
     return _with_bad_lines(transcripts, bad_lines)
 

@@ -24,34 +24,44 @@ def read_prose(text: str) -> list[Transcript]:
     _join_names_and_times(lines)
     _drop_false_labels(lines)
     heading, lines = _split_heading(lines)
-    speakers, people = identify(line.label for line in lines if line.label)
-    transcript = Transcript([[]], title=_title(heading), people=people, display_names=True)
-    skipped = [line for line in heading if line.whole.strip("# ") != transcript.title]
+    title = _title(heading)
+    skipped = [line.whole for line in heading if line.whole.strip("# ") != title]
+    skipped += [line.whole for line in lines if _is_aside(line) and without_marks(line.whole).strip()[-1:] != ":"]
+    lines = [line for line in lines if not _is_aside(line)]
     _settle_times(lines)
-    turns: list[tuple[Piece, list[str]]] = []
-    next_speaker, speaker, mark = iter(speakers), None, None
-    for line in lines:
-        if _is_aside(line):
-            skipped.append(line)
-            continue
-        speaker = next(next_speaker) if line.label else speaker
-        if not line.label and not line.text:  # Meet's bare clock lines
-            mark = line if line.start is not None else mark
-            continue
-        timed, mark = line if line.start is not None or mark is None else mark, None
-        if line.label or timed.start is not None or not turns or (line.follows_gap and turns[-1][1]):
-            turns.append((Piece("", timed.start, timed.end, speaker, opens=bool(line.label)), []))
-        if line.text:
-            turns[-1][1].append(line.text)
-    for piece, texts in turns:
-        transcript.tracks[0] += _pieces(piece, without_marks(join_words(texts)))
-    if words := sum(len(without_marks(line.whole).split()) for line in skipped):
-        transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0].whole[:40]!r}")
+    speakers, people = identify(line.label for line in lines if line.label)
+    pieces = [piece for paragraph in _paragraphs(lines, speakers) for piece in _pieces(*paragraph)]
+    transcript = Transcript([pieces], title=title, people=people, display_names=True)
+    if words := sum(len(line.split()) for line in skipped):
+        transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0][:40]!r} on.")
     return [transcript]
 
 
-def _pieces(piece: Piece, text: str) -> list[Piece]:
+def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Piece, list[str]]]:
+    """Each paragraph's time and speaker, and its lines. `speakers` has one for each label."""
+    paragraphs: list[tuple[Piece, list[str]]] = []
+    has_headers = any(line.style == "timed" and line.label for line in lines)
+    next_speaker, speaker, mark = iter(speakers), None, None
+    for line in lines:
+        has_words = bool(paragraphs and paragraphs[-1][1])
+        if line.label:
+            speaker = next(next_speaker)
+        elif not line.text:  # a time by itself is that of the next speech
+            mark = line
+            if line.style == "clock" and has_headers and has_words:  # Otter's header for a voice with no name
+                speaker = None
+            continue
+        timed, mark = line if line.start is not None or mark is None else mark, None
+        if line.label or timed.start is not None or not paragraphs or (line.follows_gap and has_words):
+            paragraphs.append((Piece("", timed.start, timed.end, speaker, opens=bool(line.label)), []))
+        if line.text:
+            paragraphs[-1][1].append(line.text)
+    return paragraphs
+
+
+def _pieces(piece: Piece, lines: list[str]) -> list[Piece]:
     """Captions saved as text mark changes of speaker with `>>`."""
+    text = without_marks(join_words(lines))
     piece.text, *others = re.split(">{2,}", text) if ">>" in text else [text]
     return [piece, *(Piece(other, opens=True) for other in others)]
 
@@ -92,12 +102,14 @@ def _join_names_and_times(lines: list[Line]) -> None:
 def _drop_false_labels(lines: list[Line]) -> None:
     """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
     census = LabelCensus()
+    awaits_words = False
     for line in lines:
-        if line.style == "timed" or (line.text and not is_heading(line.label or "")):
+        if (line.label or (line.text and not awaits_words)) and not is_heading(line.label or ""):
             census.count(line.label)
+        awaits_words = not line.text and (awaits_words or bool(line.label))
     styles = Counter(line.style for line in lines if line.label and census.accepts(line.label))
-    style, count = styles.most_common(1)[0] if styles else ("", 0)
-    has_labels = count > 1 or census.unlabelled <= 1 or (style != "plain" and count == 1)
+    style = max(styles, key=styles.__getitem__, default="")
+    has_labels = style in ("timed", "capitals") or _is_dialogue(lines, census)
     for line in lines:
         if line.label is None or is_heading(line.label):
             continue
@@ -110,6 +122,15 @@ def _drop_false_labels(lines: list[Line]) -> None:
     for line in lines:
         if line.label and is_heading(line.label):
             line.label, line.text, line.style = None, line.whole, "field"
+
+
+def _is_dialogue(lines: list[Line], census: LabelCensus) -> bool:
+    """Any article has a few colons. In a transcript, names recur or head most paragraphs."""
+    names = [count for name, count in census.counts.items() if name and census.accepts(name)]
+    paragraphs = sum(line.follows_gap and not line.label and bool(line.text) for line in lines)
+    opens_with_name = any(line.label and census.accepts(line.label) for line in lines[:3])
+    recurring = sum(count for count in names if count > 1)
+    return recurring > sum(names) / 2 or sum(names) > census.unlabelled or (opens_with_name and sum(names) > paragraphs)
 
 
 def _is_aside(line: Line) -> bool:

@@ -13,6 +13,7 @@ from rolecall.readers.times import clock
 
 _TIME = r"-?\d[\d:.,-]{0,30}"
 _TIMING = re.compile(rf"({_TIME})[ \t]*--+>[ \t]*({_TIME})(?:[ \t].*)?")
+_USUAL_TIMING = re.compile(" --> ".join([r"(\d\d):(\d\d):(\d\d)[.,](\d{3})"] * 2))
 _is_identifier = re.compile(r"\d+|[\da-fA-F-]{36}(?:/[\d-]+|-\d+)?").fullmatch
 _is_comment = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)").match
 _find_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MULTILINE).search
@@ -51,6 +52,9 @@ def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
 
 def _timed_cue(line: str) -> Cue:
     """A cue whose times are garbled keeps its words."""
+    if usual := _USUAL_TIMING.fullmatch(line):
+        h, m, s, ms, h2, m2, s2, ms2 = map(int, usual.groups())
+        return Cue(h * 3600 + m * 60 + s + ms / 1000, h2 * 3600 + m2 * 60 + s2 + ms2 / 1000, [])
     if timing := _TIMING.fullmatch(line):
         try:
             return Cue(_cue_time(timing[1]), _cue_time(timing[2]), [])
@@ -69,7 +73,9 @@ def read_subtitles(text: str) -> list[Transcript]:
     cues, faults = parse_cues(text)
     transcript = transcript_of_cues(cues)
     if faults:
-        transcript.warnings.append(f"{len(faults)} lines, from line {faults[0]}, are outside any cue or have bad times")
+        transcript.warnings.append(
+            f"Lines outside any cue, or with bad times: {len(faults)}, from line {faults[0]} on."
+        )
     return [transcript]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rolecall.readers.labels import label
 from rolecall.readers.speech import Piece, Transcript
-from rolecall.readers.times import clock, seconds
+from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
 
@@ -20,7 +20,7 @@ def read_google(document: Json) -> list[Transcript]:
     for uri, file in results.items():
         inline = _field(file, "inlineResult", "inline_result") or file
         [transcript] = _read_results((inline.get("transcript") or {}).get("results") or [])
-        transcript.title = uri.rpartition("/")[2]
+        transcript.title = uri.rpartition("/")[2] if len(results) > 1 else None
         transcripts.append(transcript)
     return transcripts
 
@@ -81,4 +81,4 @@ def _field(fields: Json, *names: str) -> Any:
 def _time(value: Any) -> float | None:
     if isinstance(value, dict):
         return seconds(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9)
-    return clock(value.removesuffix("s")) if isinstance(value, str) else seconds(value)
+    return seconds(value.removesuffix("s") if isinstance(value, str) else value)

@@ -32,7 +32,9 @@ def test_layouts_of_name_and_time(reading, layout):
     assert (result.opens[0].title, result.warnings) == ("Harbour board", "")
 
 
-@pytest.mark.parametrize("layout", ["{}: {}\n", "{}:\n{}\n\n", "{}:\t{}\n", "- {}: {}\n", "[{}]: {}\n", "{} : {}\n"])
+@pytest.mark.parametrize(
+    "layout", ["{}: {}\n", "{}:\n{}\n\n", "{}:\t{}\n", "- {}: {}\n", "[{}]: {}\n", "{} : {}\n", "{}:{}\n"]
+)
 def test_layouts_of_a_name_alone(reading, layout):
     assert reading("".join(layout.format(*turn) for turn in SAID)).said == SAID
 
@@ -55,6 +57,19 @@ def test_otter(reading):
         (None, "See you at 10:30"),
     ]
     assert result.people == {}
+
+
+def test_a_time_with_no_name_is_nobody_in_otter_but_a_new_paragraph_in_rev(reading):
+    text = "Ada Li  0:03\nOne.\n\n{}\nTwo.\n"
+    assert [reading(text.format(time)).said[1][0] for time in ("0:09", "(00:09)")] == [None, "Ada Li"]
+
+
+def test_captions_saved_as_text_have_no_speakers(reading):
+    assert reading("HI. ONE THING: WE SAIL\n>> WHY\n").said == [
+        (None, "HI."),
+        (None, "ONE THING: WE SAIL"),
+        (None, "WHY"),
+    ]
 
 
 def test_meet_notes_and_footer_are_not_speech(reading):
@@ -145,9 +160,10 @@ def test_fields_and_words_before_a_colon_are_not_speakers(reading):
 
 
 def test_text_with_no_labels_is_nobodys(reading):
-    result = reading("Good evening. Ferries\nare late.\n\nWarning: fog.\n\nGood night.\n")
+    result = reading("Good evening. Ferries\nare late.\n\nWarning: fog.\n\nGood night.\n\nTip: walk.\n\nBye.")
     assert result.said == [
-        (None, text) for text in ("Good evening.", "Ferries are late.", "Warning: fog.", "Good night.")
+        (None, text)
+        for text in ("Good evening.", "Ferries are late.", "Warning: fog.", "Good night.", "Tip: walk.", "Bye.")
     ]
 
 

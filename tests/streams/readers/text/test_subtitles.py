@@ -45,13 +45,18 @@ def test_a_podcast_names_only_changes_of_speaker(reading):
 
 
 def test_a_colon_in_unlabelled_subtitles_invents_no_speaker(reading):
-    result = reading(srt("Good evening.", "Remember: tides turn.", "Good night."))
-    assert result.said == [(None, "Good evening."), (None, "Remember: tides turn."), (None, "Good night.")]
+    result = reading(srt("Good evening.", "Physics: tides turn.", "Good night."))
+    assert result.said == [(None, "Good evening."), (None, "Physics: tides turn."), (None, "Good night.")]
+
+
+def test_names_may_begin_after_an_unnamed_opening(reading):
+    result = reading(srt("Welcome.", "Ada: Hi.", "So.", "Ben: Hello.", "Good."))
+    assert [speaker for speaker, _ in result.said] == [None, "Ada", "Ada", "Ben", "Ben"]
 
 
 def test_a_bracketed_label_is_not_a_sound(reading):
-    result = reading(srt("[SPEAKER_00]: Hello. [MUSIC]", "[Unknown]: Who?"))
-    assert (result.said, result.people) == ([("SPEAKER_00", "Hello."), (None, "Who?")], {})
+    result = reading(srt("[SPEAKER_00]: Hello. [MUSIC]", "[Unknown]: Who?", "[SPEAKER_01] Me."))
+    assert (result.said, result.people) == ([("SPEAKER_00", "Hello."), (None, "Who?"), ("SPEAKER_01", "Me.")], {})
 
 
 def test_captions_mark_changes_but_have_no_speakers(reading):

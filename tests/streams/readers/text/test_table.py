@@ -32,6 +32,10 @@ def test_dates_count_from_the_first(reading):
     assert reading(text).times == [(0, None), (5, None)]
 
 
+def test_a_range_in_one_column(reading):
+    assert reading("Timestamp,Text\n00:01 - 00:04,Hello.").times == [(1, 4)]
+
+
 def test_a_tsv_quotes_nothing(reading):
     result = reading('start\tend\ttext\n0\t2000\t"We sail.\n2000\t4000\tAt dawn."\n')
     assert result.said == [(None, '"We sail.'), (None, 'At dawn."')]
@@ -60,7 +64,7 @@ def test_a_bad_time_or_row_does_not_cost_the_rest(reading):
         ("Ada,1.0,2.0,Hello.\nBen,2.0,3.0,Hi.", "needs a header row"),
         ('speaker,text\nAda,"Hello.\nBen,Hi.\nAda,Bye.', "line 2: a quotation mark"),
         ("speaker,start,text\nAda,noon,Hello.", "line 2: 'noon' is not a time"),
-        ("speaker,text\n", "no speech found"),
+        ("speaker,start,text\n", "no speech found"),
     ],
 )
 def test_what_cannot_be_told_is_refused_with_the_cause(reading, text, cause):

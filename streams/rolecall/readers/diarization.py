@@ -7,6 +7,7 @@ from itertools import pairwise
 from rolecall.readers.regroup import ends_sentence
 from rolecall.readers.speech import Piece
 
+_PAIRS_COMPARED = 500
 _ENOUGH_UTTERANCES = 20
 _find_words = re.compile(r"[\u3400-\u9fff]|\w+").findall
 
@@ -19,8 +20,9 @@ def distinct_tracks(tracks: list[list[Piece]]) -> tuple[list[list[Piece]], list[
     heard: set[tuple[str, str, int]] = set()
     for track in tracks:
         pairs = _timed_word_pairs(track)
-        echoes = sum(any((*words, time + shift) in heard for shift in (-1, 0, 1)) for *words, time in pairs)
-        if len(pairs) < 5 or echoes < 0.8 * len(pairs):
+        sample = pairs[:: len(pairs) // _PAIRS_COMPARED + 1]
+        echoes = sum(any((*words, time + shift) in heard for shift in (-1, 0, 1)) for *words, time in sample)
+        if len(sample) < 5 or echoes < 0.8 * len(sample):
             kept.append(track)
             heard.update(pairs)
     if len(kept) == len(tracks):
@@ -28,12 +30,29 @@ def distinct_tracks(tracks: list[list[Piece]]) -> tuple[list[list[Piece]], list[
     if len(kept) == 1:  # a channel that holds everyone is nobody's label
         for piece in kept[0]:
             piece.speaker = re.sub(r"^ch_\d+/?", "", piece.speaker or "") or None
-    return kept, [f"{len(tracks) - len(kept)} of {len(tracks)} audio channels repeated another, and was left out"]
+    return kept, [f"{len(tracks) - len(kept)} of {len(tracks)} audio channels repeated another, and went uncounted."]
 
 
 def _timed_word_pairs(track: list[Piece]) -> list[tuple[str, str, int]]:
-    words = [(word, int((piece.start or 0) // 5)) for piece in track for word in _find_words(piece.text.lower())]
-    return [(first, second, time) for (first, time), (second, _) in pairwise(words)]
+    words: list[str] = []
+    times: list[int] = []
+    for piece in track:
+        words += _find_words(piece.text.lower())
+        times += [int((piece.start or 0) // 5)] * (len(words) - len(times))
+    return list(zip(words, words[1:], times, strict=False))
+
+
+def absorb_stray_labels(speech: list[Piece]) -> None:
+    """A label whose only speech is a word or two of someone else's sentence is no speaker. "Seconded." is one."""
+    counts = Counter(piece.speaker for piece in speech)
+    if len(speech) < _ENOUGH_UTTERANCES or min(counts.values()) > 1:
+        return
+    for index, piece in enumerate(speech):
+        if piece.speaker and counts[piece.speaker] == 1 and len(_find_words(piece.text)) <= 2:
+            if index and not ends_sentence(speech[index - 1].text):
+                piece.speaker = speech[index - 1].speaker
+            elif index + 1 < len(speech) and not ends_sentence(piece.text):
+                piece.speaker = speech[index + 1].speaker
 
 
 def diarization_warnings(speech: list[Piece]) -> list[str]:
@@ -57,4 +76,4 @@ def diarization_warnings(speech: list[Piece]) -> list[str]:
     broken = sum(not ends_sentence(piece.text) for piece in changes)
     if is_punctuated and broken >= 10 and broken > 0.6 * len(changes):
         faults.append(f"{broken} of {len(changes)} changes of speaker fall inside a sentence")
-    return [f"diarization may be broken: {fault}" for fault in faults]
+    return [f"Diarization may be broken: {fault}." for fault in faults]
