@@ -1,5 +1,6 @@
 """An engine in the monitor's process, from which views and summaries are read."""
 
+import logging
 import time
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from rolecall.events import Close, Event, Open, RecogniserMessage, SpeakerUpdate
 from rolecall.results import Labels, Snapshot, TopicShift
 from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View, build_view, mixture_words
+
+logger = logging.getLogger(__name__)
 
 # A view costs its conversation's length. Resting this many times as long as the last took caps its share of CPU.
 REST = 5
@@ -64,6 +67,22 @@ class Mirror:
         self._known.pop(conversation_id, None)
 
     def summary(self, conversation_id: str) -> Summary:
+        """A fault in analysing one conversation is logged, and leaves the rest of the overview running."""
+        try:
+            return self._summarise(conversation_id)
+        except Exception:
+            logger.exception("the analysis of conversation %r failed", conversation_id)
+            return Summary(conversation_id=conversation_id)
+
+    def view(self, conversation_id: str) -> View:
+        """The same object for as long as nothing changes. A long conversation's may be a moment old."""
+        known, began = self._known[conversation_id], time.monotonic()
+        if known.view is None or (not known.view_is_current and began >= known.rest_until):
+            known.view, known.view_is_current = self._build(conversation_id), True
+            known.rest_until = began + (1 + REST) * (time.monotonic() - began)
+        return known.view
+
+    def _summarise(self, conversation_id: str) -> Summary:
         known, standing = self._known[conversation_id], self._standing(conversation_id)
         if standing is None:
             return Summary(conversation_id=conversation_id, title=known.statements.title)
@@ -74,14 +93,6 @@ class Mirror:
         # Until the first shift a conversation is usually short, and no result names its topic.
         topics = self._engine.timeline(conversation_id).topics
         return summarise(standing, topics[-1].keywords if topics else None)
-
-    def view(self, conversation_id: str) -> View:
-        """The same object for as long as nothing changes. A long conversation's may be a moment old."""
-        known, began = self._known[conversation_id], time.monotonic()
-        if known.view is None or (not known.view_is_current and began >= known.rest_until):
-            known.view, known.view_is_current = self._build(conversation_id), True
-            known.rest_until = began + (1 + REST) * (time.monotonic() - began)
-        return known.view
 
     def _build(self, conversation_id: str) -> View:
         statements, standing = self._known[conversation_id].statements, self._standing(conversation_id)

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from rolecall.live import layout
 from rolecall.live.client import LiveClient
-from rolecall.results import Labels, Snapshot, decode_result
+from rolecall.results import Labels, Snapshot
+
+_decode_latest = msgspec.json.Decoder(Snapshot | Labels).decode
 
 
 class Activity(NamedTuple):
@@ -53,4 +57,4 @@ class MonitorClient(LiveClient):
 
     async def latest(self, conversation_ids: Sequence[str]) -> list[Snapshot | Labels | None]:
         """The newest snapshot or labels of each, if any."""
-        return [stored and decode_result(stored) for stored in await self._field("latest", conversation_ids)]
+        return [stored and _decode_latest(stored) for stored in await self._field("latest", conversation_ids)]

@@ -1,12 +1,14 @@
 """A conversation's row in the monitor's overview or in the index of a folder of reports."""
 
+from itertools import zip_longest
+
 from msgspec import Struct
 
 from rolecall.events import Genre, Role
 from rolecall.results import Labels, Snapshot, Speaker
 
 MOST_VOICES = 12
-MOST_KEYWORDS = 12
+MOST_KEYWORDS = 100
 
 
 class Voice(Struct, frozen=True, gc=False):
@@ -19,7 +21,7 @@ class Voice(Struct, frozen=True, gc=False):
 
 
 class Summary(Struct, frozen=True, kw_only=True):
-    """`keywords` are the present topic's while the conversation is open, and a few of each topic's once it closes."""
+    """`keywords` are the present topic's while the conversation is open, and then all topics', the best first."""
 
     conversation_id: str
     title: str | None = None
@@ -56,5 +58,5 @@ def _voice(speaker: Speaker, total: float) -> Voice:
 
 
 def _gist(labels: Labels) -> list[str]:
-    each = max(1, MOST_KEYWORDS // max(1, len(labels.topics)) // 2)
-    return list(dict.fromkeys(word for topic in labels.topics for word in topic.keywords[:each]))[:MOST_KEYWORDS]
+    ranks = zip_longest(*(topic.keywords for topic in labels.topics))
+    return list(dict.fromkeys(word for rank in ranks for word in rank if word))[:MOST_KEYWORDS]

@@ -14,7 +14,7 @@ from rolecall_models.topics.keywords import keywords_by_segment
 from rolecall_models.transcript import Transcript
 
 MOST_THEMES = 6
-MOST_THEME_POINTS = 240
+MOST_THEME_POINTS = 160
 
 
 class Line(Struct, frozen=True, gc=False):

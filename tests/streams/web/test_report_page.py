@@ -39,9 +39,10 @@ def test_a_click_on_a_topic_or_a_turn_leads_to_the_transcript(page, open_report,
     labels = open_report(lines)
     current = page.locator(".line[aria-current] p")
 
-    page.locator(".segment").last.click()
-    expect(current).to_have_text(lines[labels.topics[-1].seq]["text"])
-    expect(current).to_be_in_viewport()
+    for place, number in [(".segment", -1), (".topic-list button", 1)]:
+        page.locator(place).nth(number).click()
+        expect(current).to_have_text(lines[labels.topics[number].seq]["text"])
+        expect(current).to_be_in_viewport()
 
     said = next(line for line in lines if "sand boils, which" in line["text"])
     lane = page.locator(".track[data-lane]").nth(1)

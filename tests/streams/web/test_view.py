@@ -19,7 +19,7 @@ def test_an_increment_turns_the_earlier_view_into_the_later(earlier, later):
 
 def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(model):
     engine = Engine(model)
-    for line in show("c")[:239] * 3:
+    for line in show("c")[:150] * 3:
         engine.feed(line | {"seq": None})
     standing, timeline = engine.snapshot("c"), engine.timeline("c")
 

@@ -5,6 +5,7 @@ import { GENRE_NAMES, ROLE_NAMES, count, duration, languageName, nameOf } from "
 import { Scene } from "./scene.js";
 import { speakersTable } from "./speakers.js";
 import { Timeline } from "./timeline.js";
+import { topicList } from "./topics.js";
 import { Transcript } from "./transcript.js";
 
 const card = (kind, title, ...content) =>
@@ -15,6 +16,7 @@ export class ConversationPage {
   #selectedSeq;
   #heading = h("div", { class: "heading" });
   #legend = h("div", { class: "legend" });
+  #topics = h("div");
   #speakers = h("div");
   #latest = h("button", { class: "button", hidden: true, onclick: () => this.#followAgain() }, "Follow live");
   #timeline = new Timeline((index, stay) => this.#go(index, stay));
@@ -26,7 +28,7 @@ export class ConversationPage {
   #body = h(
     "div",
     { class: "conversation", hidden: true },
-    card("timeline-card", "Timeline", this.#legend, this.#timeline.element),
+    card("timeline-card", "Timeline", this.#legend, this.#timeline.element, this.#topics),
     this.#speakersCard,
     card("transcript-card", "Transcript", this.#latest, this.#transcript.element),
   );
@@ -46,6 +48,7 @@ export class ConversationPage {
     morph(this.#legend, roles.map((role) => h("span", { class: `role ${role}` }, ROLE_NAMES[role])));
     this.#timeline.show(scene);
     this.#timeline.select(scene.positions.get(this.#selectedSeq) ?? -1);
+    morph(this.#topics, [topicList(scene)]);
     this.#speakersCard.hidden = !scene.speakers.length;
     morph(this.#speakers, [speakersTable(scene, Boolean(this.edit))]);
     this.#transcript.show(scene);

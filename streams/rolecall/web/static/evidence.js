@@ -7,12 +7,13 @@ const NAME_EVIDENCE = {
   self_introduction: "Gave their own name",
 };
 
+export const leads = ({ role }) => role === "host" || role === "leader";
+
 /** Returns a function that lists the facts about a speaker, the most telling first. */
 export function roleEvidence(scene) {
   const [turns, questions] = [scene.total("turns"), scene.total("questions")];
   const others = scene.speakers.length - 1;
   return (speaker) => {
-    const leads = speaker.role === "host" || speaker.role === "leader";
     const followed = Object.entries(speaker.follows).sort((a, b) => b[1] - a[1]);
     const [usual, times] = followed[0] ?? [];
     const spoke = `${speaker.times_estimated ? "about " : ""}${duration(speaker.talk_time)}`;
@@ -21,9 +22,10 @@ export function roleEvidence(scene) {
       speaker.topics_opened && scene.topics.length > 1 && `opened ${speaker.topics_opened} of ${scene.topics.length} topics`,
       speaker.questions > 0 && `asked ${number(speaker.questions)} of ${count(questions, "question")}`,
       speaker.turns === 1 && `spoke once, for ${spoke}`,
-      speaker.turns > 1 && leads && `took ${percent(speaker.turns / turns)} of the turns`,
-      leads && others > 1 && followed.length > 1 && `spoke after ${followed.length} of the ${others} others`,
-      !leads && others > 1 && times > 1 && times * 2 > speaker.turns &&
+      speaker.turns > 1 && leads(speaker) && `took ${percent(speaker.turns / turns)} of the turns`,
+      leads(speaker) && others > 2 && followed.length > 1 &&
+        `spoke after ${followed.length === others ? "each" : followed.length} of the ${others} others`,
+      !leads(speaker) && others > 1 && times > 1 && times * 2 > speaker.turns &&
         `followed ${scene.name(usual)} in ${times} of ${speaker.turns} turns`,
       speaker.interruptions_made > 1 && `cut in ${speaker.interruptions_made} times`,
     ].filter(Boolean);

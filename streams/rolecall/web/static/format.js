@@ -18,7 +18,8 @@ export const number = (value) => wholeNumbers.format(value);
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 export const nameOf = (speaker) => speaker.name ?? speaker.speaker;
-export const wordList = (words) => words.join(" · ");
+export const wordList = (words) => words.join("\u00a0· ");
+export const offset = (place) => `${(place * 100).toFixed(2)}%`;
 
 export function clock(seconds) {
   if (seconds > SECONDS_SINCE_1970) return new Date(seconds * 1000).toLocaleTimeString("en-GB");

@@ -4,6 +4,7 @@ import { h, morph, setText } from "./dom.js";
 import { GENRE_NAMES, ROLE_NAMES, count, duration, nameOf, number, percent, wordList } from "./format.js";
 
 const QUIET_AFTER = 60;
+const MOST_KEYWORDS = 10;
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -123,7 +124,7 @@ function rowCells({ conversation_id, title, genre, language, speakers, keywords,
   const part = (voice) => h("span", { class: voice.role, title: describe(voice), style: { width: `${voice.talk_share * 100}%` } });
   return [
     h("div", {}, h("bdi", { class: "name" }, title ?? conversation_id), h("small", {}, about.filter(Boolean).join(" · "))),
-    h("div", { class: "keywords", lang: language }, wordList(keywords)),
+    h("div", { class: "keywords", lang: language }, wordList(keywords.slice(0, MOST_KEYWORDS))),
     h("div", { class: leader?.role }, leader && [h("bdi", {}, nameOf(leader)), h("small", { class: "role" }, ROLE_NAMES[leader.role])]),
     h("div", { class: "balance", role: "img", "aria-label": voices.slice(0, 3).map(describe).join(", ") }, voices.map(part)),
   ];

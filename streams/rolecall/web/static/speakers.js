@@ -1,10 +1,11 @@
 // The speakers' table.
 
 import { h } from "./dom.js";
-import { nameEvidence, roleEvidence } from "./evidence.js";
+import { leads, nameEvidence, roleEvidence } from "./evidence.js";
 import { ROLE_NAMES, count, duration, nameOf, percent } from "./format.js";
 
 const MOST_PHRASES = 5;
+const CONTENDER = 0.2;
 
 export function speakersTable(scene, editable) {
   const factsAbout = roleEvidence(scene);
@@ -53,8 +54,10 @@ function talkCell(scene, speaker) {
 }
 
 function evidenceCell(scene, speaker, facts) {
-  const phrases = speaker.signature_phrases.slice(0, MOST_PHRASES);
-  const named = speaker.name_evidence;
+  // Signature phrases are evidence of hosting. From anybody else a stray one is noise.
+  const mayLead = leads(speaker) || speaker.leader_score >= CONTENDER;
+  const phrases = mayLead ? speaker.signature_phrases.slice(0, MOST_PHRASES) : [];
+  const named = speaker.name === speaker.speaker ? null : speaker.name_evidence;
   const position = scene.positions.get(named?.seq);
   const quote = position !== undefined && h("button", { class: "link", "data-go": position }, h("q", {}, named.text));
   return h(

@@ -1,13 +1,13 @@
 // Topics, speakers' lanes and themes over one axis. Each track leads to the transcript, by pointer or by keyboard.
 
 import { h, morph } from "./dom.js";
-import { ROLE_NAMES, percent, wordList } from "./format.js";
+import { ROLE_NAMES, offset, percent } from "./format.js";
+import { topicBand } from "./topics.js";
 import { stretchesBySpeaker, themeDrawing, turnsDrawing } from "./tracks.js";
 
 const MANY_LANES = 12;
 const THEMES_HELP = "The weight of the topic model's strongest components, each named by what was said where it led";
 
-const offset = (place) => `${(place * 100).toFixed(2)}%`;
 const trackRow = (label, track, kind = "") => h("div", { class: `track-row ${kind}` }, label, track);
 
 export class Timeline {
@@ -40,7 +40,7 @@ export class Timeline {
     this.element.classList.toggle("dense", this.#laneIds.length > MANY_LANES);
     morph(this.#rows, [
       this.#ticksRow(),
-      this.#topicsRow(),
+      trackRow(h("h3", {}, "Topics"), topicBand(scene)),
       h("div", { class: "lanes" }, this.#laneIds.map((id, lane) => this.#lane(id, lane, stretches.get(id) ?? []))),
       this.#themes(),
     ]);
@@ -63,18 +63,6 @@ export class Timeline {
     const { axis, lines } = this.#scene;
     this.#window.hidden = last >= lines.length || (first === 0 && last === lines.length - 1);
     Object.assign(this.#window.style, { left: offset(axis.left(first)), right: offset(1 - axis.right(last)) });
-  }
-
-  #topicsRow() {
-    const { axis, topics, lines } = this.#scene;
-    const segment = ({ first, stop, number, keywords }) => {
-      const [left, right] = [first ? axis.left(first) : 0, stop < lines.length ? axis.left(stop) : 1];
-      const style = { left: offset(left), width: offset(Math.max(right - left, 0)) };
-      const title = `Topic ${number}, from ${axis.label(first)}: ${keywords.join(", ")}`;
-      const words = h("span", {}, h("b", {}, String(number)), " ", h("span", {}, wordList(keywords)));
-      return h("button", { class: "segment", "data-go": first, style, title, "aria-label": title }, words);
-    };
-    return trackRow(h("h3", {}, "Topics"), h("div", { class: "segments" }, topics.map(segment)));
   }
 
   #lane(id, lane, stretches) {
@@ -103,7 +91,7 @@ export class Timeline {
     const { themes } = this.#scene.view;
     const ceiling = Math.max(0.3, ...themes.flatMap((theme) => theme.weights));
     const row = ({ words, weights }) => {
-      const label = h("div", { class: "track-label", title: words.join(", ") }, h("span", {}, words.slice(0, 4).join(", ")));
+      const label = h("div", { class: "theme-words", title: words.join(", ") }, words.map((word) => h("span", {}, word)));
       return trackRow(label, h("div", { class: "track" }, themeDrawing(this.#scene, weights, ceiling)), "theme");
     };
     return h("div", { hidden: !themes.length }, h("h3", { title: THEMES_HELP }, "Topic mixture"), themes.map(row));
@@ -151,7 +139,7 @@ export class Timeline {
       ArrowLeft: () => visit(turns.findLast((index) => index < this.#selected)),
       Home: () => visit(turns[0]),
       End: () => visit(turns.at(-1)),
-      Enter: () => go(this.#selected < 0 ? turns[0] : this.#selected),
+      Enter: () => go(this.#selected < 0 ? (turns[0] ?? 0) : this.#selected),
       ArrowDown: () => focus(1),
       ArrowUp: () => focus(-1),
     }[event.key];

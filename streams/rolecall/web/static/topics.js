@@ -1,0 +1,24 @@
+// The topics, as a band along the axis and as a list, which has room for the keywords of even the shortest.
+
+import { h } from "./dom.js";
+import { offset, wordList } from "./format.js";
+
+export function topicBand({ axis, topics, lines }) {
+  const segment = ({ first, stop, number, keywords }) => {
+    const [left, right] = [first ? axis.left(first) : 0, stop < lines.length ? axis.left(stop) : 1];
+    const style = { left: offset(left), width: offset(Math.max(right - left, 0)) };
+    const words = h("span", {}, h("b", {}, String(number)), " ", h("span", {}, wordList(keywords)));
+    return h("div", { class: "segment", "data-go": first, style, title: `Topic ${number}: ${keywords.join(", ")}` }, words);
+  };
+  // The keyboard and screen readers use the list.
+  return h("div", { class: "segments", "aria-hidden": "true" }, topics.map(segment));
+}
+
+export function topicList(scene) {
+  const item = ({ first, number, keywords, speaker }) => {
+    const opening = h("small", {}, scene.axis.label(first), speaker !== null && [" · ", h("bdi", {}, scene.name(speaker))]);
+    const words = h("span", {}, wordList(keywords), opening);
+    return h("li", {}, h("button", { "data-go": first }, h("b", {}, String(number)), words));
+  };
+  return h("ul", { class: "topic-list", "aria-label": "Topics" }, scene.topics.map(item));
+}
