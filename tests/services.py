@@ -16,7 +16,7 @@ from rolecall.live.settings import LiveSettings
 
 # Long enough for a busy machine. A test that passes never waits it out.
 PATIENCE = 150
-ROLECALL = [sys.executable, "-c", "from rolecall.cli import main; main()"]
+ROLECALL = [sys.executable, "-m", "rolecall"]
 
 
 def wait_until(condition, what="the condition", seconds=PATIENCE):

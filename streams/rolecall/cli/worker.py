@@ -44,7 +44,7 @@ def worker(
     new_engine = functools.partial(
         Engine,
         Engine(model, detector=detector and detector.value).model,
-        genre=genre and genre.value,
+        genre=genre.value if genre else None,
         language=language,
         granularity=granularity,
         keep_log=True,

@@ -1,6 +1,5 @@
 """Turns archived transcripts into events that can be sent any number of times to the same effect."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -21,7 +20,7 @@ class Archive:
     def __init__(self, input_format: str | None, on_rejected: Callable[[Rejected], None]) -> None:
         self._input_format, self._on_rejected = input_format, on_rejected
         self._engine = Engine()
-        self._statements: defaultdict[str, Statements] = defaultdict(Statements)
+        self._statements: dict[str, Statements] = {}
         self._recognised: set[str] = set()
 
     def conversations(self, paths: Iterable[Path]) -> dict[str, list[Event]]:
@@ -48,7 +47,7 @@ class Archive:
     def _accept(self, event: Event) -> None:
         """Only speech goes to the engine, and a close only if it ends a recogniser's sentence: it costs an analysis."""
         name = event.conversation_id
-        statements = self._statements[name]
+        statements = self._statements.get(name) or Statements()
         if isinstance(event, Utterance | RecogniserMessage) or (isinstance(event, Close) and name in self._recognised):
             self._engine.accept(event)
             if isinstance(event, RecogniserMessage):
@@ -57,6 +56,7 @@ class Archive:
             statements.open(event)
         elif isinstance(event, SpeakerUpdate):
             statements.update(event)
+        self._statements[name] = statements
 
     def _final_events(self, name: str) -> Iterator[Event]:
         said = self._statements[name]

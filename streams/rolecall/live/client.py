@@ -25,6 +25,8 @@ EVENTS_IN_FLIGHT = 5_000
 DELIVERY_SECONDS = 60
 RECONNECT_SECONDS = 60
 
+_decode_latest = msgspec.json.Decoder(Snapshot | Labels).decode
+
 
 class Summary(NamedTuple):
     """A stored conversation. `last_activity` is in seconds since 1970; `latest` is the newer of the two kinds."""
@@ -92,7 +94,7 @@ class LiveClient:
         for start in range(0, len(found), PAGE):
             page = found[start : start + PAGE]
             for summary, latest in zip(page, await self._field("latest", [name for name, *_ in page]), strict=True):
-                yield Summary(*summary, latest and decode_result(latest))
+                yield Summary(*summary, latest and _decode_latest(latest))
 
     async def log(self, conversation_id: str, after: Cursor | None = None) -> LogPage:
         """The entries of a conversation's log: all, or those past a cursor, which may raise `StaleCursorError`."""

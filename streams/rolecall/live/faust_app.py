@@ -8,17 +8,19 @@ Redis dictates, and hands the agent one Faust event for each fetch. The offsets 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar, cast
 
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
 from aiokafka.errors import KafkaError
+from faust.app import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from rolecall.live import kafka
-from rolecall.live.outages import FencedError, OutageError, reaching_kafka
+from rolecall.live.outages import reaching_kafka
 from rolecall.live.records import Slice
 from rolecall.live.settings import LiveSettings
 
@@ -34,6 +36,26 @@ class Ends(NamedTuple):
 
     readable: int
     written: int
+
+
+@dataclass(slots=True)
+class _Parcel:
+    """A batch on its way to the agent."""
+
+    batch: Batch
+    outcome: asyncio.Future[None]
+    is_open: bool = False
+
+    async def open(self, process: Callable[[Batch], Awaitable[None]]) -> None:
+        """On an error Faust would restart the agent and go on, so errors go back to whoever handed the batch over."""
+        if not self.outcome.done():
+            self.is_open = True
+            try:
+                await process(self.batch)
+            except Exception as error:
+                self.outcome.set_exception(error)
+            else:
+                self.outcome.set_result(None)
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
@@ -74,7 +96,7 @@ class _AsIs(faust.Schema):  # type: ignore[type-arg]
 
 
 class _App(faust.App):
-    class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc, name-defined]
+    class BootStrategy(BootStrategy):
         enable_kafka_producer = False
 
     def _create_directories(self) -> None:
@@ -94,27 +116,22 @@ class Source:
         self._settings, self._session_seconds = settings, session_seconds
         self._assignment: Any = None
         self._positions: dict[int, int] = {}
-        self.app = app = _App(
+        self._app = app = _App(
             settings.prefix,
             loop=asyncio.get_running_loop(),
             web_enabled=False,
             topic_allow_declare=False,
             topic_disable_leader=True,
+            # Faust uses this only to decide when a rebalance is slow enough to log.
             broker_session_timeout=kafka.REQUEST_SECONDS * 4,
         )
         transport = app.transport = _Transport(app.conf.broker_consumer, app)
         transport.new_consumer = self._new_consumer
 
         @app.agent(app.topic(settings.input_topic, schema=_AsIs(), acks=False), name="analyse")
-        async def analyse(batches: Any) -> None:
-            # Faust would drop the batch and restart the agent, so an error goes back to whoever handed it over.
-            async for batch, outcome in batches:
-                try:
-                    await process(batch)
-                except Exception as error:
-                    outcome.set_exception(error)
-                else:
-                    outcome.set_result(None)
+        async def analyse(parcels: Any) -> None:
+            async for parcel in parcels:
+                await parcel.open(process)
 
         @app.on_partitions_revoked.connect
         async def finish_batch(*_: Any, **__: Any) -> None:
@@ -122,21 +139,21 @@ class Source:
 
     @property
     def rebalances(self) -> int:
-        return self.app.rebalancing_count
+        return self._app.rebalancing_count
 
     @property
     def is_settled(self) -> bool:
         """Whether this worker is in the group, and no rebalance is under way."""
-        return self.rebalances > 0 and not self.app.rebalancing and self.app.consumer.flow_active
+        return self.rebalances > 0 and not self._app.rebalancing and self._faust.flow_active
 
     def assignment(self) -> set[int]:
-        return {partition.partition for partition in self.app.consumer.assignment()}
+        return {partition.partition for partition in self._faust.assignment()}
 
     async def run(self) -> None:
         """Join the group and stay in it. This ends only by cancellation or a fault."""
-        await self.app.start()
-        await self.app.wait_until_stopped()
-        raise RuntimeError("Faust has stopped") from self.app.crash_reason
+        await self._app.start()
+        await self._app.wait_until_stopped()
+        raise RuntimeError("Faust has stopped") from self._app.crash_reason
 
     async def leave(self) -> None:
         """Leave the group, so that the others take over at once."""
@@ -149,19 +166,17 @@ class Source:
             return await self._in_thread(self._fetch(positions))
 
     async def hand_over(self, batch: Batch) -> None:
-        """Pass a batch to the agent, and wait until it is done or a rebalance may have dropped it."""
-        app, outcome = self.app, asyncio.get_running_loop().create_future()
+        """Pass a batch to the agent, and wait until it is done or a rebalance has dropped it."""
         rebalances, partition = self.rebalances, TP(self._settings.input_topic, next(iter(batch)))
-        value: Any = (batch, outcome)
-        message = ConsumerMessage(*partition, 0, 0.0, 0, [], None, value, None, 0, 0, partition)
-        message.generation_id = app.consumer_generation_id
-        await app.consumer.callback(message)
-        while not outcome.done() and rebalances == self.rebalances:
-            await asyncio.wait([outcome], timeout=0.2)
-        if outcome.done():
-            outcome.result()
-        else:
-            outcome.add_done_callback(_raise_if_fault)
+        parcel: Any = _Parcel(batch, asyncio.get_running_loop().create_future())
+        message = ConsumerMessage(*partition, 0, 0.0, 0, [], None, parcel, None, 0, 0, partition)
+        message.generation_id = self._app.consumer_generation_id
+        await self._faust.callback(message)
+        while not parcel.outcome.done():
+            if rebalances != self.rebalances and not parcel.is_open:
+                parcel.outcome.set_result(None)
+            await asyncio.wait([parcel.outcome], timeout=0.2)
+        parcel.outcome.result()
 
     async def ends(self, numbers: Iterable[int]) -> dict[int, Ends]:
         """Ask the brokers where these partitions end. This is also how we learn that Kafka is away."""
@@ -170,6 +185,12 @@ class Source:
             return {}
         with reaching_kafka(self._settings):
             return await asyncio.wait_for(self._in_thread(self._ends(list(numbers))), PROBE_SECONDS)
+
+    async def beginnings(self, numbers: Iterable[int]) -> dict[int, int]:
+        """The oldest offset that each partition still holds."""
+        asking = self._consumer.beginning_offsets([self._partition(number) for number in numbers])
+        with reaching_kafka(self._settings):
+            return {partition.partition: offset for partition, offset in (await self._in_thread(asking)).items()}
 
     async def show_progress(self, positions: Mapping[int, int]) -> None:
         """Commit offsets to Kafka, for the tools that measure lag. Nothing else reads them, so this may fail."""
@@ -198,18 +219,22 @@ class Source:
         )
 
     def _has_consumer(self) -> bool:
-        consumer = self.app.consumer._thread._consumer  # type: ignore[attr-defined]
+        consumer = self._faust._thread._consumer
         return consumer is not None and consumer._coordinator is not None
 
     @property
+    def _faust(self) -> _Consumer:
+        return cast(_Consumer, self._app.consumer)
+
+    @property
     def _consumer(self) -> AIOKafkaConsumer:
-        return self.app.consumer._thread._consumer  # type: ignore[attr-defined]
+        return self._faust._thread._consumer
 
     def _partition(self, number: int) -> TopicPartition:
         return TopicPartition(self._settings.input_topic, number)
 
     def _in_thread(self, work: Coroutine[Any, Any, _T]) -> Awaitable[_T]:
-        loop = self.app.consumer._thread.thread_loop  # type: ignore[attr-defined]
+        loop = self._faust._thread.thread_loop
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
     def _active_assignment(self) -> Any:
@@ -254,15 +279,3 @@ class Source:
                 if written is not None:
                     ends[partition.partition] = Ends(end, max(end, written))
         return ends
-
-    async def beginnings(self, numbers: Iterable[int]) -> dict[int, int]:
-        """The oldest offset that each partition still holds."""
-        asking = self._consumer.beginning_offsets([self._partition(number) for number in numbers])
-        with reaching_kafka(self._settings):
-            return {partition.partition: offset for partition, offset in (await self._in_thread(asking)).items()}
-
-
-def _raise_if_fault(outcome: asyncio.Future[None]) -> None:
-    """The loop's exception handler ends the process."""
-    with suppress(OutageError, FencedError):
-        outcome.result()

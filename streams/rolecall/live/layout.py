@@ -11,6 +11,7 @@ shorter `[text, seq, speaker, start, end]`. The scripts in `scripts/` build the 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 from redis.asyncio import Redis
@@ -29,7 +30,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def connect(settings: LiveSettings) -> Redis:
-    options = {"ssl_ca_certs": str(settings.redis_ca)} if settings.redis_ca else {}
+    options: dict[str, Any] = {"ssl_ca_certs": str(settings.redis_ca)} if settings.redis_ca else {}
     client: Redis = Redis.from_url(
         settings.redis,
         password=settings.redis_password,

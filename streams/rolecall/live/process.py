@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import uvloop
 
@@ -61,7 +61,6 @@ class Process:
 
     async def _work(self) -> NoReturn:
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-        loop.set_exception_handler(self._on_stray_error)
         self._worker = Worker(self._settings, self._timing, self._new_engine, self._status, self._metrics)
 
         def on_signal(*_: object) -> None:
@@ -90,11 +89,6 @@ class Process:
         self._status.wait_for_hang()
         logger.critical("no progress for %d s, though neither Kafka nor Redis is known to be away", HANG_SECONDS)
         _end(FAULT)
-
-    def _on_stray_error(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        if "handle" in context:
-            self._fail(context.get("exception"))
-        logger.warning("%s: %r", context["message"], context.get("exception"))
 
     def _fail(self, error: BaseException | None) -> NoReturn:
         while isinstance(error, BaseExceptionGroup):

@@ -13,7 +13,7 @@ TOPIC_SUFFIXES = {"topic_shift": "topic-shifts", "snapshot": "snapshots", "label
 
 # Kafka's rule for topic names. It also keeps colons and wildcards out of Redis keys.
 _is_name = re.compile(r"[A-Za-z0-9._-]{1,230}").fullmatch
-_is_address = re.compile(r"([\w.-]+|\[[0-9A-Fa-f:]+\])(:\d{1,5})?").fullmatch
+_is_address = re.compile(r"([\w.-]+|\[[0-9A-Fa-f:]+\])(?::(\d{1,5}))?").fullmatch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +70,7 @@ class LiveSettings:
         return url.netloc.rpartition("@")[2] or url.path
 
     def _check_kafka(self) -> None:
-        if not all(map(_is_address, self.brokers)):
+        if not all(match and int(match[2] or 0) < 2**16 for match in map(_is_address, self.brokers)):
             raise RolecallError("--kafka must be HOST:PORT, or several with commas between, with no scheme or password")
         if self.sasl_mechanism not in SASL_MECHANISMS:
             raise RolecallError(f"--sasl-mechanism must be one of {', '.join(SASL_MECHANISMS)}")

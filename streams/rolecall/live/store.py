@@ -101,7 +101,7 @@ class Store:
                 info = {}
             if info.get("cluster_enabled"):
                 raise RolecallError(f"Redis at {settings.redis_address} is a cluster: give rolecall a single primary")
-            meta = await self._redis.execute_command("HMGET", layout.meta_key(settings), "format", "input_topic")
+            meta: Any = await self._redis.hmget(layout.meta_key(settings), ["format", "input_topic"])
         layout.check_meta(settings, *meta)
         if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("allkeys"):
             raise RolecallError(

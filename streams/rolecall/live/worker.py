@@ -119,6 +119,11 @@ class Worker:
         if claimed:
             beginnings = await self._source.beginnings(partition.number for partition in claimed)
             for partition in claimed:
-                if (lost := beginnings[partition.number] - partition.offset) > 0:
-                    logger.error("%s no longer holds %d offsets that Redis has no record of", partition.name, lost)
+                lost = beginnings[partition.number] - partition.offset
+                if lost > 0 and not partition.offset:
+                    logger.warning(
+                        "%s is new to Redis, and Kafka no longer has its first %d offsets", partition.name, lost
+                    )
+                elif lost > 0:
+                    logger.error("Kafka deleted %d offsets of %s before they were read", lost, partition.name)
                     self._metrics.skipped.inc(lost)

@@ -1,0 +1,20 @@
+import asyncio
+
+import pytest
+
+from rolecall.live.kafka import ensure_topics
+from tests.streams.live.harness import Outsider, Traffic
+
+
+@pytest.fixture
+def outsider(live_settings, model):
+    """An independent client of topics that exist. Asking for the model spares each worker compiling its kernels."""
+    asyncio.run(ensure_topics(live_settings))
+    client = Outsider(live_settings)
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def traffic(outsider, tmp_path):
+    return Traffic(outsider, tmp_path)

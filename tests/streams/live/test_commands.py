@@ -1,0 +1,146 @@
+"""`send`, `erase`, and the client that they share with the monitor and `recluster`."""
+
+import asyncio
+import json
+import subprocess
+import sys
+
+import pytest
+
+import rolecall
+from rolecall.events import Close, Open, SpeakerUpdate, Utterance, encode_event
+from rolecall.live.client import LiveClient, StaleCursorError
+from rolecall.results import Labels, Snapshot, encode_result
+from tests.services import PATIENCE, environment, wait_until
+from tests.streams.live.harness import speech
+from tests.support import MEETING, SHOW, only, run
+
+MESSY = [
+    Open("messy", title="Working title"),
+    Utterance("messy", "Good evening, and welcom.", speaker="A"),
+    Utterance("messy", "Thanks for having me.", speaker="B"),
+    Utterance("messy", "Er.", speaker="C"),
+    SpeakerUpdate("messy", "A", name="Ada Okafur"),
+    Close("messy"),
+    Utterance("messy", "Good evening, and welcome.", 0, "A"),
+    Utterance("messy", "", 2),
+    Utterance("messy", "What brings you here?", speaker="D"),
+    SpeakerUpdate("messy", "D", role="host"),
+    SpeakerUpdate("messy", "D", same_as="A"),
+    SpeakerUpdate("messy", "A", name="Ada Okafor"),
+    Open("messy", title="Evening Hour"),
+]
+
+
+def verdicts(all_labels):
+    """The newest labels of each conversation, without what depends on how it came to close."""
+    ignored = {"id": None, "closed_by": None, "revision": None}
+    return {labels["conversation_id"]: labels | ignored for labels in all_labels}
+
+
+def write(path, events):
+    path.write_bytes(b"".join(encode_event(event) + b"\n" for event in events))
+    return path
+
+
+def test_send_gives_the_labels_of_a_replay_and_sending_again_changes_nothing(start_worker, outsider, tmp_path):
+    files = [SHOW, MEETING, write(tmp_path / "messy.jsonl", MESSY)]
+    worker, variables = start_worker(), environment(outsider.settings)
+    assert "sent 3 conversations" in run("send", *files, env=variables).stderr
+    replayed = [json.loads(encode_result(result)) for result in only(Labels, rolecall.replay(*files))]
+    assert verdicts(outsider.wait_for("labels", 3)) == verdicts(replayed)
+
+    def logs():
+        return {
+            key: outsider.redis.lrange(key, 0, -1) for key in outsider.redis.keys(f"{outsider.settings.prefix}:log:*")
+        }
+
+    before = logs()
+    again = run("send", "--speed", 5000, *files, env=variables)
+    count = int(again.stderr.split()[-2].replace(",", ""))
+    wait_until(lambda: worker.metric("rolecall_events_total") == 2 * count)
+    assert logs() == before
+    assert len(outsider.results("labels")) == 3
+
+
+def test_send_keys_as_java_does_unless_the_conversation_has_a_home(start_worker, outsider, tmp_path):
+    names = [f"talk-{number}" for number in range(12)]
+    java = outsider.new_producer(partitioner="murmur2_random")
+    outsider.publish([event for name in names for event in speech(name, 1)], producer=java)
+    with_homes = [f"other-{number}" for number in range(12)]
+    outsider.publish([event for name in with_homes for event in speech(name, 1)])
+    variables = environment(outsider.settings)
+
+    run("send", write(tmp_path / "new.jsonl", [each for name in names for each in speech(name, 3)]), env=variables)
+    worker = start_worker()
+    wait_until(lambda: worker.metric("rolecall_events_total") == 24 + 12 * 5)
+    run("send", write(tmp_path / "old.jsonl", [each for name in with_homes for each in speech(name, 3)]), env=variables)
+    assert [labels["utterances"] for labels in outsider.wait_for("labels", 24)] == [3] * 24
+    assert outsider.results("rejected") == []
+
+
+def test_send_names_bad_input_and_sends_the_rest(live_settings, tmp_path):
+    path = write(tmp_path / "talk.jsonl", speech("a", 2))
+    path.write_bytes(path.read_bytes() + b"{broken\n")
+    done = run("send", path, tmp_path / "missing.vtt", env=environment(live_settings))
+    assert done.returncode == 1
+    assert all(part in done.stderr for part in ("talk.jsonl:3", "missing.vtt", "sent the conversation a"))
+
+
+def test_erase_removes_a_conversation_for_good(start_worker, outsider, tmp_path):
+    variables, client = environment(outsider.settings), outsider.redis
+    worker = start_worker()
+    outsider.publish(
+        [*(Utterance("a", "A secret.", speaker="Mallory") for _ in range(12)), *speech("b", 1)], partition=2
+    )
+    wait_until(lambda: worker.metric("rolecall_events_total") == 13)
+
+    typo = run("erase", "b", "typo", env=variables)
+    assert (typo.returncode, "no conversation typo" in typo.stderr) == (1, True)
+    assert run("erase", "a", "--wait", PATIENCE, env=variables).returncode == 0
+
+    def everything():
+        readers = {b"hash": client.hgetall, b"list": lambda key: client.lrange(key, 0, -1), b"zset": client.zcard}
+        return repr([readers[client.type(key)](key) for key in client.keys(f"{outsider.settings.prefix}:*")])
+
+    wait_until(lambda: "secret" not in everything() and "Mallory" not in everything())
+    assert client.exists(f"{outsider.settings.prefix}:log:b")
+    resent = run("send", write(tmp_path / "a.jsonl", speech("a", 1)), env=variables)
+    assert (resent.returncode, "(erased)" in resent.stderr) == (1, True)
+
+    worker.stop()
+    queued = run("erase", "b", "--wait", 0, env=variables)
+    assert (queued.returncode, "not yet erased: b" in queued.stderr) == (1, True)
+
+
+def test_the_client_follows_results_logs_and_conversations(start_worker, live_settings, model):
+    events = [*speech("a", 15), Close("a")]
+
+    async def follow():
+        async with LiveClient(live_settings) as client:
+            results = client.results()
+            await client.publish(events[:10])
+            start_worker()
+            snapshot = await anext(result async for result in results if isinstance(result, Snapshot))
+            (summary,) = [each async for each in client.conversations()]
+            assert (summary.conversation_id, summary.closed, summary.latest) == ("a", False, snapshot)
+            first = await client.log("a")
+
+            await client.publish(events[10:])
+            labels = await anext(result async for result in results if isinstance(result, Labels))
+            (summary,) = [each async for each in client.conversations()]
+            assert (summary.closed, summary.latest) == (True, labels)
+            rest = await client.log("a", after=first.cursor)
+            assert first.entries + rest.entries == events
+            assert await client.log("a", after=rest.cursor) == ([], rest.cursor)
+            assert await client.log("unknown") == ([], None)
+            with pytest.raises(StaleCursorError):
+                await client.log("unknown", after=rest.cursor)
+            await results.aclose()
+
+    asyncio.run(follow())
+
+
+def test_only_the_worker_loads_faust():
+    modules = "rolecall.live.client, rolecall.live.records, rolecall.live.archive, rolecall.cli.worker"
+    subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'faust' not in sys.modules"], check=True)

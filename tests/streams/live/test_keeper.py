@@ -1,0 +1,306 @@
+"""The commit protocol's corner cases, step by step, on real Redis and Kafka but without the consumer group."""
+
+import asyncio
+import functools
+import itertools
+import json
+import time
+from collections import defaultdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+
+from rolecall import Engine
+from rolecall.engine.analysis import Analysis
+from rolecall.engine.conversation import Conversation
+from rolecall.errors import RolecallError
+from rolecall.events import Close, SpeakerUpdate, Utterance, decode_event, encode_event
+from rolecall.live.keeper import Keeper
+from rolecall.live.metrics import Metrics
+from rolecall.live.outages import FencedError
+from rolecall.live.records import Slice
+from rolecall.live.settings import Timing
+from rolecall.live.store import Store
+from rolecall.results import encode_result
+from tests.services import PATIENCE, wait_until
+from tests.streams.live.harness import speech
+from tests.support import labels_of
+
+SAMPLE = Path(__file__).with_name("redis-format-1.json")
+
+
+class Bench:
+    """Keepers, and a made-up input topic for them to read."""
+
+    def __init__(self, runner, settings, model):
+        self.run, self._settings = runner.run, settings
+        self._new_engine = functools.partial(Engine, model, keep_log=True)
+        self._clock = itertools.count(1)
+        self.topic, self.keepers = defaultdict(list), []
+
+    def keeper(self, partitions=(0, 1), **timing):
+        keeper = Keeper(self._settings, Timing(**timing), self._new_engine, Metrics())
+        self.keepers.append(keeper)
+        self.run(keeper.connect())
+        keeper.assign(set(partitions))
+        self.run(keeper.claim())
+        self.run(keeper.deliver())
+        return keeper
+
+    def append(self, events, partition=0):
+        for event in events:
+            value, records = event if isinstance(event, bytes) else encode_event(event), self.topic[partition]
+            records.append(
+                SimpleNamespace(offset=len(records), timestamp=next(self._clock), key=None, value=value, headers=())
+            )
+
+    def read(self, keeper, events=(), partition=0, *, is_caught_up=True):
+        self.append(events, partition)
+        batch = {
+            number: Slice(each.position, self.topic[number][each.position :], len(self.topic[number]), is_caught_up)
+            for number, each in keeper.partitions.items()
+        }
+        backlogs = keeper.backlogs(batch)
+        while backlogs:
+            backlogs = self.run(keeper.step(backlogs))
+
+
+@pytest.fixture
+def bench(live_settings, model, outsider):
+    with asyncio.Runner() as runner:
+        bench = Bench(runner, live_settings, model)
+        yield bench
+        for keeper in bench.keepers:
+            runner.run(keeper.close())
+
+
+def stored_keys(outsider, conversation_id):
+    return sorted(key.split(b":")[1] for key in outsider.redis.keys(f"{outsider.settings.prefix}:*:{conversation_id}"))
+
+
+def age(outsider, seconds):
+    """Make it so that all that is stored happened this much earlier, with a worker watching ever since."""
+    client, prefix = outsider.redis, outsider.settings.prefix
+    for index in [*client.keys(f"{prefix}:open:*"), *client.keys(f"{prefix}:closed:*")]:
+        for member in client.zrange(index, 0, -1):
+            client.zincrby(index, -seconds, member)
+    for partition in client.keys(f"{prefix}:partition:*"):
+        client.hincrbyfloat(partition, "watched_since", -seconds)
+
+
+def sweep(bench, keeper, unread=0):
+    for partition in keeper.partitions.values():
+        partition.note_end(partition.position + unread, time.monotonic())
+    return bench.run(keeper.sweep())
+
+
+def test_a_stale_owner_cannot_write(bench, outsider):
+    stale, owner = bench.keeper(), bench.keeper()
+    bench.append([Utterance("a", "Once."), Close("a")])
+    with pytest.raises(FencedError):
+        bench.read(stale)
+    assert stored_keys(outsider, "a") == []
+    bench.read(owner)
+    assert outsider.wait_for("labels")[0]["utterances"] == 1
+
+
+def test_a_cache_outlives_a_rebalance_only_if_nobody_else_had_the_partition(bench):
+    keeper = bench.keeper()
+    for partition in (0, 1):
+        bench.read(keeper, speech(f"on-{partition}", 3), partition)
+    bench.keeper(partitions=[1])
+    keeper.assign({0, 1})
+    bench.run(keeper.claim())
+    assert "on-0" in keeper.partitions[0].engine
+    assert "on-1" not in keeper.partitions[1].engine
+
+
+def test_a_conversation_stays_where_it_first_appeared(bench, outsider):
+    keeper = bench.keeper()
+    bench.append(speech("a", 5), partition=1)
+    bench.read(keeper, [Utterance("a", "A stray in the same fetch.")])
+    bench.read(bench.keeper(partitions=[2]), [Utterance("a", "A stray on another worker.")], partition=2)
+    bench.read(keeper, [Close("a")], partition=1)
+    assert outsider.wait_for("labels")[0]["utterances"] == 5
+    assert all("home is partition 1" in result["reason"] for result in outsider.wait_for("rejected", 2))
+
+
+def test_two_workers_cannot_both_start_a_conversation(bench, outsider, monkeypatch):
+    slow, quick = bench.keeper(partitions=[0]), bench.keeper(partitions=[1])
+    bench.append(speech("a", 2), partition=1)
+    commit = Store.commit
+
+    async def overtaken(store, writes):
+        monkeypatch.undo()
+        await quick.step(quick.backlogs({1: Slice(0, bench.topic[1], 2, True)}))
+        return await commit(store, writes)
+
+    monkeypatch.setattr(Store, "commit", overtaken)
+    with pytest.raises(FencedError):
+        bench.read(slow, speech("a", 1))
+    bench.run(slow.claim())
+    bench.read(slow)
+    assert "home is partition 1" in outsider.wait_for("rejected")[0]["reason"]
+
+
+def test_only_the_newest_snapshot_is_sent_when_catching_up(bench, outsider):
+    keeper = bench.keeper()
+    bench.read(keeper, speech("a", 35), is_caught_up=False)
+    bench.read(keeper, speech("b", 9))
+    assert [(each["conversation_id"], each["seq"]) for each in outsider.wait_for("snapshot")] == [("a", 34)]
+
+
+def test_an_analysis_that_raises_harms_no_other_conversation(bench, outsider, monkeypatch):
+    labels = Analysis.labels
+    monkeypatch.setattr(Analysis, "labels", lambda self, *rest: labels(self, *rest) if len(self.topics()) else 1 / 0)
+    bench.read(bench.keeper(), [Close("cursed"), *speech("sound", 5), Close("sound")])
+    assert "ZeroDivisionError" in outsider.wait_for("rejected")[0]["reason"]
+    assert [each["conversation_id"] for each in outsider.wait_for("labels")] == ["sound"]
+
+
+def test_an_event_that_causes_a_fault_is_rejected_and_leaves_no_trace(bench, outsider, monkeypatch):
+    accept = Conversation.accept
+
+    def half_accept(self, event):
+        changed = accept(self, event)
+        return 1 / 0 if getattr(event, "text", "") == "Poison." else changed
+
+    monkeypatch.setattr(Conversation, "accept", half_accept)
+    events = [Utterance("a", text) for text in ("One.", "Poison.", "Two.", "Poison.", "Three.")]
+    bench.read(bench.keeper(), [*events, Close("a")])
+    assert outsider.wait_for("labels")[0]["utterances"] == 3
+    assert [decode_event(each["original"]).text for each in outsider.wait_for("rejected", 2)] == ["Poison."] * 2
+
+
+def test_a_damaged_log_blocks_nothing_and_is_not_retried_for_ever(bench, outsider):
+    bench.read(bench.keeper(), speech("a", 3))
+    outsider.redis.rpush(f"{outsider.settings.prefix}:log:a", "damage")
+    keeper = bench.keeper()
+    bench.read(keeper, [Utterance("a", "More."), *speech("b", 2), Close("b")])
+    sweep(bench, keeper)
+    age(outsider, 601)
+    assert sweep(bench, keeper)
+    assert not sweep(bench, keeper)
+    assert all("cannot be restored" in result["reason"] for result in outsider.wait_for("rejected", 2))
+    assert outsider.wait_for("labels")[0]["conversation_id"] == "b"
+
+
+def test_the_labels_of_two_thousand_speakers_arrive_whole_or_as_a_notice(bench, outsider):
+    keeper = bench.keeper()
+    crowd = [Utterance("a", "I have a question.", speaker=f"Speaker {number}") for number in range(2000)]
+    bench.read(keeper, [*crowd, Close("a")], is_caught_up=False)
+    assert len(outsider.wait_for("labels")[0]["speakers"]) == 2000
+
+    admin, topic = AdminClient(outsider.config), outsider.settings.output_topics["labels"]
+    limit = ConfigEntry("max.message.bytes", "100000", incremental_operation=AlterConfigOpType.SET)
+    resource = ConfigResource("topic", topic, incremental_configs=[limit])
+    admin.incremental_alter_configs([resource])[resource].result(PATIENCE)
+    wait_until(lambda: admin.describe_configs([resource])[resource].result()[limit.name].value == limit.value)
+    bench.read(keeper, [SpeakerUpdate("a", "Speaker 1", name="Ada"), *speech("b", 3), Close("b")], is_caught_up=False)
+    assert f"too large for the topic {topic}" in outsider.wait_for("rejected")[0]["reason"]
+    assert sorted(each["conversation_id"] for each in outsider.wait_for("labels", 2)) == ["a", "b"]
+    assert json.loads(outsider.redis.hget(f"{outsider.settings.prefix}:conversation:a", "latest"))["revision"] == 2
+
+
+def test_silence_closes_a_conversation_only_if_it_was_heard(bench, outsider):
+    keeper = bench.keeper()
+    bench.read(keeper, speech("a", 5))
+    sweep(bench, keeper)
+    age(outsider, 400)
+    assert not sweep(bench, keeper), "too soon"
+
+    age(outsider, 400)
+    keeper = bench.keeper()
+    bench.read(keeper)
+    assert not sweep(bench, keeper, unread=1), "the worker is behind"
+
+    outsider.redis.hincrbyfloat(f"{outsider.settings.prefix}:partition:0", "watched_at", -60)
+    assert not sweep(bench, keeper), "nobody was watching"
+
+    age(outsider, 601)
+    assert sweep(bench, keeper)
+    assert outsider.wait_for("labels")[0]["closed_by"] == "idle"
+
+
+def test_a_closed_conversation_leaves_memory_and_then_redis(bench, outsider):
+    keeper = bench.keeper(retention=1000)
+    bench.read(keeper, [*speech("a", 5), Close("a")])
+    for _ in range(2):
+        sweep(bench, keeper)
+    assert "a" not in keeper.partitions[0].engine
+    bench.read(keeper, [Utterance("a", "One more thing."), Close("a")])
+    assert [each["utterances"] for each in outsider.wait_for("labels", 2)] == [5, 6]
+
+    age(outsider, 1001)
+    sweep(bench, keeper)
+    assert stored_keys(outsider, "a") == [b"conversation"]
+    assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"expired"}
+    assert outsider.redis.ttl(f"{outsider.settings.prefix}:conversation:a") > 86_400
+    bench.read(keeper, [Utterance("a", "A straggler.")])
+    assert "retention" in outsider.wait_for("rejected")[0]["reason"]
+
+
+def test_erasing_survives_a_rebuild_from_kafka(bench, outsider):
+    bench.append([*speech("a", 20), b'{"type": "erase", "conversation_id": "a"}', Utterance("a", "Late.")])
+    for _ in range(2):
+        outsider.redis.flushall()
+        bench.read(bench.keeper())
+        assert stored_keys(outsider, "a") == [b"conversation"]
+        assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"erased"}
+    assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+
+
+def test_a_replaced_topic_is_read_from_its_start(bench, outsider):
+    bench.read(bench.keeper(), speech("old", 10))
+    bench.topic.clear()
+    keeper = bench.keeper()
+    bench.read(keeper, [*speech("new", 30), Close("new")])
+    bench.read(keeper)
+    assert outsider.wait_for("labels")[0]["utterances"] == 30
+
+
+def test_an_id_is_only_text(bench, outsider):
+    names = ["a", "a:log:a", "*", "{a}", "]]'\"\n\0", "圆桌派", "0", "x" * 512]
+    bench.read(bench.keeper(), [event for count, name in enumerate(names, 1) for event in speech(name, count)])
+    bench.read(bench.keeper(), map(Close, names))
+    counts = {each["conversation_id"]: each["utterances"] for each in outsider.wait_for("labels", len(names))}
+    assert counts == {name: count for count, name in enumerate(names, 1)}
+
+
+def test_state_in_format_1_still_loads(bench, outsider):
+    """The sample is what a release stored. Never change it: add one for each new format."""
+    sample, prefix = json.loads(SAMPLE.read_text()), outsider.settings.prefix
+    for command, key, *values in sample["redis"]:
+        values = [bytes.fromhex(value["hex"]) if isinstance(value, dict) else value for value in values]
+        outsider.redis.execute_command(command, f"{prefix}:{key}", *values)
+    outsider.redis.hset(f"{prefix}:meta", "input_topic", outsider.settings.input_topic)
+    bench.append(json.dumps(event).encode() for event in sample["events"])
+
+    keeper = bench.keeper()
+    assert [each["conversation_id"] for each in outsider.wait_for("labels")] == ["closed"]
+    bench.read(keeper, [Close("open"), Utterance("erased", "Late.")])
+    history = [*(event for event in sample["events"] if event["conversation_id"] == "open"), Close("open")]
+    assert json.loads(encode_result(labels_of(history))) in outsider.wait_for("labels", 2)
+    assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+
+
+@pytest.mark.parametrize(("field", "value", "advice"), [("format", 99, "upgrade"), ("input_topic", "b", "--prefix")])
+def test_state_that_would_be_misread_is_refused(bench, outsider, field, value, advice):
+    keeper = bench.keeper()
+    outsider.redis.hset(f"{outsider.settings.prefix}:meta", field, value)
+    with pytest.raises(RolecallError, match=advice):
+        bench.keeper()
+    keeper.assign({0})
+    with pytest.raises(RolecallError, match=advice):
+        bench.run(keeper.claim())
+
+
+def test_a_redis_that_evicts_is_refused(bench, outsider):
+    outsider.redis.config_set("maxmemory", "10gb", "maxmemory-policy", "allkeys-lru")
+    try:
+        with pytest.raises(RolecallError, match="noeviction"):
+            bench.keeper()
+    finally:
+        outsider.redis.config_set("maxmemory", "0", "maxmemory-policy", "noeviction")

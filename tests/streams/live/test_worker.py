@@ -1,0 +1,147 @@
+"""One worker, as its operators and its producers see it."""
+
+import base64
+import json
+import re
+import signal
+import socket
+import time
+from dataclasses import replace
+
+import confluent_kafka
+import pytest
+from confluent_kafka.admin import AdminClient
+
+from deploy.local_stack import free_port
+from rolecall.events import Close, Utterance
+from rolecall.results import encode_result
+from tests.services import PATIENCE, environment, wait_until
+from tests.streams.live.harness import speech
+from tests.support import ROOT, labels_of, run
+
+
+def expected_labels(events, **settings):
+    return json.loads(encode_result(labels_of(events, **settings)))
+
+
+def test_it_creates_its_topics_and_reports_on_itself(start_worker, live_settings, request):
+    worker = start_worker("--genre", "meeting", "--granularity", 2).wait_until_ready()
+    admin = AdminClient({"bootstrap.servers": live_settings.kafka})
+    topics = admin.list_topics(timeout=PATIENCE).topics
+    for suffix in ("utterances", "topic-shifts", "snapshots", "labels", "rejected"):
+        assert len(topics[f"{live_settings.prefix}.{suffix}"].partitions) == 4
+
+    outsider = request.getfixturevalue("outsider")
+    events = [*speech("a", 100), Close("a")]
+    outsider.publish([*events, *speech("b", 25)])
+    assert outsider.wait_for("labels") == [expected_labels(events, genre="meeting", granularity=2)]
+    wait_until(lambda: any(each["conversation_id"] == "b" for each in outsider.results("snapshot")))
+    wait_until(lambda: worker.metric("rolecall_events_total") == 126)
+    wait_until(lambda: worker.metric("rolecall_open_conversations") == 1 and worker.metric("rolecall_lag") == 0)
+    assert worker.metric("rolecall_latency_seconds_count") > 0
+
+    exported = worker.get("/metrics")[1]
+    for name in re.findall(r"rolecall_\w+", (ROOT / "deploy" / "alerts.yml").read_text()):
+        assert f"\n{name}" in exported
+    with pytest.raises(ConnectionRefusedError), socket.create_connection(("127.0.0.2", worker.port)):
+        pass
+
+    assert worker.stop(signal.SIGTERM) == 0
+    assert [json.loads(line)["message"] for line in worker.log.splitlines()][-1] == "stopped"
+    group = confluent_kafka.ConsumerGroupTopicPartitions(live_settings.prefix)
+    (offsets,) = admin.list_consumer_group_offsets([group]).values()
+    assert sum(partition.offset for partition in offsets.result(PATIENCE).topic_partitions) == 126
+    (description,) = admin.describe_consumer_groups([live_settings.prefix]).values()
+    assert description.result(PATIENCE).members == []
+
+
+def test_bad_messages_are_rejected_with_their_bytes_and_block_nothing(start_worker, outsider):
+    start_worker()
+    bad = [b"\xff\x00", b"{", b"[]", b'{"conversation_id": "a", "text": 7}', b"[" * 100_000, b"x" * 999_000, None]
+    events = [*speech("a", 30), Close("a")]
+    outsider.publish(events[:10], partition=0)
+    outsider.publish(bad, key="a", partition=0)
+    outsider.publish(events[10:], partition=0)
+
+    assert outsider.wait_for("labels") == [expected_labels(events)]
+    rejected = outsider.wait_for("rejected", len(bad))
+    for offset, (value, result) in enumerate(zip(bad, rejected, strict=True), 10):
+        original = result["original"].encode()
+        original = base64.b64decode(original) if result["original_encoding"] == "base64" else original
+        assert original == (value or b"")[:500_000]
+        assert result["source"] == f"{outsider.settings.input_topic}[0]@{offset}"
+        assert result["reason"]
+
+
+def test_it_reads_what_producers_really_send(start_worker, outsider):
+    start_worker()
+    for codec in ("gzip", "snappy", "lz4", "zstd"):
+        producer = outsider.new_producer(compression_type=codec, linger_ms=50)
+        outsider.publish([*speech(codec, 20), Close(codec)], producer=producer)
+    outsider.publish([b'{"text": "Named by its key.", "speaker": 1}', b'{"type": "close"}'], key="keyed")
+    cue = b"00:00:01.000 --> 00:00:03.000\n<v Ada>A caption, as it came."
+    outsider.publish([cue, b'{"type": "close"}'], key="captions", headers={"connection": "1"})
+
+    counts = {labels["conversation_id"]: labels["utterances"] for labels in outsider.wait_for("labels", 6)}
+    assert counts == {"gzip": 20, "snappy": 20, "lz4": 20, "zstd": 20, "keyed": 1, "captions": 1}
+
+
+def test_aborted_transactions_are_not_read_and_an_open_one_holds_off_idle_closes(start_worker, outsider):
+    worker = start_worker("--idle-timeout", 1)
+    producer = outsider.new_producer(transactional_id=outsider.settings.prefix, transaction_timeout_ms=600_000)
+    producer.init_transactions(PATIENCE)
+    said = [Utterance("a", "Sent in a transaction.", speaker="S1")]
+    for count, end in ((3, producer.commit_transaction), (50, producer.abort_transaction), (4, None)):
+        producer.begin_transaction()
+        outsider.publish(said * count, producer=producer, partition=0)
+        if end:
+            end(PATIENCE)
+    worker.wait_until_ready()
+
+    # These show that the idle time has passed for "a" too.
+    for count, name in enumerate(("b", "c"), 1):
+        outsider.publish(speech(name, 1), partition=1)
+        wait_until(
+            lambda count=count: sum(each["conversation_id"] != "a" for each in outsider.results("labels")) == count
+        )
+    producer.commit_transaction(PATIENCE)
+    (labels,) = wait_until(lambda: [each for each in outsider.results("labels") if each["conversation_id"] == "a"])
+    assert (labels["utterances"], labels["closed_by"], labels["revision"]) == (7, "idle", 1)
+
+
+def test_a_conversation_is_not_closed_because_the_worker_was_down(start_worker, outsider):
+    events = [*speech("a", 3000), Close("a")]
+    first = start_worker()
+    outsider.publish(events[:10])
+    wait_until(lambda: first.metric("rolecall_events_total") == 10)
+    first.stop(signal.SIGTERM)
+    outsider.publish(events[10:])
+    time.sleep(1)
+    start_worker("--idle-timeout", 1)
+    assert outsider.wait_for("labels") == [expected_labels(events)]
+
+
+@pytest.mark.parametrize("service", ["Kafka", "Redis"])
+def test_it_waits_for_a_service_that_is_not_there_and_still_stops_when_told(start_worker, live_settings, service):
+    nowhere = f"127.0.0.1:{free_port()}"
+    change = {"kafka": nowhere} if service == "Kafka" else {"redis": f"redis://{nowhere}"}
+    worker = start_worker(settings=replace(live_settings, **change))
+    wait_until(lambda: f"{service} at {nowhere} is not available" in worker.log)
+    assert worker.get("/ready")[0] == 503
+    assert worker.stop(signal.SIGTERM) == 0
+
+
+def test_it_stops_when_told_though_redis_never_answers(stack, start_worker, outsider):
+    worker = start_worker().wait_until_ready()
+    stack.redis.process.send_signal(signal.SIGSTOP)
+    try:
+        assert worker.stop(signal.SIGTERM) == 0
+        assert "not available" not in worker.log, "it must not have waited for Redis to time out"
+    finally:
+        stack.redis.process.send_signal(signal.SIGCONT)
+
+
+def test_settings_that_cannot_work_are_refused(live_settings):
+    done = run("worker", "--replication", 3, env=environment(live_settings))
+    assert done.returncode == 1
+    assert f"Kafka will not create the topic {live_settings.input_topic}" in done.stderr
