@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.decomposition import TruncatedSVD
 
 from rolecall_models.clustering.runs import k_means
 from rolecall_models.clustering.settings import Combination
@@ -60,8 +59,8 @@ def assignment_features(runs: Array) -> Array:
 def svd_features(runs: Array) -> Array:
     """Each speaker's row of US, where USV' best approximates the stacked memberships at the rank of one run."""
     members = _memberships(runs)
-    stacked = members.reshape(-1, runs.shape[1]).T
-    rows: Array = TruncatedSVD(members.shape[1], random_state=0).fit_transform(stacked)
+    left, values, _ = np.linalg.svd(members.reshape(-1, runs.shape[1]).T, full_matrices=False)
+    rows: Array = (left * values)[:, : members.shape[1]]
     return rows
 
 

@@ -15,6 +15,7 @@ from rolecall_models.speakers.labeller import GUEST, HOST, SOUNDBITE
 LEAST_SHOWS = 10
 BRIEF_SECONDS = 45  # a show has soundbites if anyone in it talks for less
 SEGMENT_SECONDS = 900  # with less talk than this, it is a segment and not a whole show
+PANEL_VOICES = 5
 LEAST_HOSTED = 0.6  # the share of shows in which the host cluster must hold some speakers, and not all
 LEAST_HOST_LEAD = 2  # how many times more like a host its members must be than the guests
 UNDECIDED = 0.5
@@ -70,7 +71,13 @@ def divide(shows: Sequence[Show]) -> list[Pool]:
             primary = language.lower().replace("_", "-").split("-")[0]
             talk = measures[:, TALK_TIME].tolist()
             pools[primary, sum(talk) < SEGMENT_SECONDS, min(talk) < BRIEF_SECONDS].append(number)
-    return [Pool(*kind, numbers) for kind, numbers in sorted(pools.items())]
+    # A programme with soundbites has the odd episode without. It has many voices, unlike an interview.
+    for (language, segments, soundbites), numbers in pools.items():
+        usual = pools.get((language, segments, True))
+        if not soundbites and len(numbers) < LEAST_SHOWS and usual:
+            usual += [number for number in numbers if len(shows[number].measures) >= PANEL_VOICES]
+            numbers[:] = [number for number in numbers if len(shows[number].measures) < PANEL_VOICES]
+    return [Pool(*kind, numbers) for kind, numbers in sorted(pools.items()) if numbers]
 
 
 def _cluster_pool(shows: list[Array], soundbites: bool, settings: ClusterSettings) -> list[Roles]:
