@@ -72,7 +72,8 @@ def looks_like_name(text: str) -> bool:
     words = name.split()
     if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name) or name.lower() in _OPENERS:
         return False
-    if title and not (title.isupper() or title.lstrip()[:1].isupper() or is_function(title.strip())):
+    in_lower_case = [word for word in title.split() if word.islower() and word not in _PARTICLES | {"and", "for", "at"}]
+    if len(in_lower_case) > len(title.split()) / 2 and not is_function(title.strip()):
         return False
     if name[0] >= "\u2e80":  # scripts without capitals
         return len(name) <= 8 and not any(mark in name for mark in "，。？！、")

@@ -49,6 +49,8 @@ class CueReader:
         self._scrolls = 0
         self._shown = Cue(None, None, [])
         self._description_cues = 0
+        self._sentences = 0
+        self._is_mid_sentence = False
 
     def survey(self, cue: Cue) -> None:
         if not cue.lines:
@@ -131,11 +133,20 @@ class CueReader:
                 if opens or not runs or runs[-1][0] != self._speaker:
                     runs.append((self._speaker, [], opens))
                 runs[-1][1].append(text.removeprefix("- "))
+                self._is_mid_sentence = text[-1:].isalpha() or text.endswith(",")
+                self._sentences += text.endswith(".")
         return [(speaker, self._spoken(join_words(texts)), opens) for speaker, texts, opens in runs]
 
     def _is_name(self, candidate: str, *, is_first: bool) -> bool:
+        census = self._census
         # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
-        return (is_first or candidate in self._census.counts or candidate.isupper()) and self._census.accepts(candidate)
+        if not (is_first or candidate in census.counts or candidate.isupper()):
+            return False
+        # Nor does one word, seen once and in the midst of a sentence, make a speaker: "...back in / Ohio: it was cold."
+        is_wrapped = self._is_mid_sentence and self._sentences > 10 and census.unlabelled > census.labelled
+        if is_wrapped and census.counts[candidate] <= 1 and candidate.isalpha() and not candidate.isupper():
+            return False
+        return census.accepts(candidate)
 
     def _spoken(self, text: str) -> str:
         """Take out descriptions of sounds, which may begin in one cue and end in the next."""

@@ -24,6 +24,15 @@ def with_line_breaks(text: str) -> str:
         _label_start(text, max(colon - _LONGEST_LABEL, previous + 1), colon)
         for previous, colon in zip([-1, *colons], colons, strict=False)
     ]
+    # Speech may also break off with no punctuation at all, before a surname that is a label elsewhere.
+    names = (
+        text[start:colon].partition(",")[0] for start, colon in zip(found, colons, strict=True) if start is not None
+    )
+    surnames = {without_qualifiers(name).rpartition(" ")[2] for name in names}
+    for index, colon in enumerate(colons):
+        word = text[max(colon - _LONGEST_LABEL, 0) : colon].rpartition(" ")[2]
+        if found[index] is None and word in surnames:
+            found[index] = colon - len(word)
     starts = [start for start in found if start is not None]
     if sum(text[start - 1 : start] not in "\n" for start in starts) <= len(starts) / 2:
         return text
@@ -44,7 +53,7 @@ def _label_start(text: str, earliest: int, colon: int) -> int | None:
         # The capitals began inside a sentence, as in "in the U.S. SMITH:".
         stops = [index for index, token in enumerate(run) if token[0].endswith(".")]
         run = run[stops[0] + 1 :] if stops else []
-    while run and (run[0][0].startswith("(") or not any(map(str.isalpha, run[0][0]))):
+    while run and (run[0][0].startswith("(") or run[0][0] == "OK" or not any(map(str.isalpha, run[0][0]))):
         run = run[1:]
     return run[0].start() if run and len(without_qualifiers(text[run[0].start() : colon])) > 1 else None
 

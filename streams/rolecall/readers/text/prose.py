@@ -99,23 +99,33 @@ def _join_names_and_times(lines: list[Line]) -> None:
             line.label, line.text, line.style = line.text, "", "timed"
 
 
-def _drop_false_labels(lines: list[Line]) -> None:
-    """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
+def _census(lines: list[Line]) -> LabelCensus:
     census = LabelCensus()
     awaits_words = False
     for line in lines:
         if (line.label or (line.text and not awaits_words)) and not is_heading(line.label or ""):
             census.count(line.label)
         awaits_words = not line.text and (awaits_words or bool(line.label))
+    return census
+
+
+def _drop_false_labels(lines: list[Line]) -> None:
+    """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
+    census = _census(lines)
     styles = Counter(line.style for line in lines if line.label and census.accepts(line.label))
     style = max(styles, key=styles.__getitem__, default="")
     has_labels = style in ("timed", "capitals") or _is_dialogue(lines, census)
+    # Where labels open paragraphs, a colon further down is in a wrapped line of speech.
+    openers = Counter(line.label for line in lines if line.label and (line.follows_gap or line is lines[0]))
+    is_wrapped = openers.total() > 0.8 * styles.total()
     for line in lines:
         if line.label is None or is_heading(line.label):
             continue
         is_clear = census.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
         is_usual = line.style == style or style == "plain" or (is_clear and style != "timed")
         is_name = census.accepts(line.label) or (line.style == style != "plain" and len(line.label.split()) <= 6)
+        if is_wrapped and line.style == "plain" and line.label not in openers and line.start is None:
+            is_name = " " in line.label and looks_like_name(line.label)
         if not (has_labels and is_usual and is_name) or line.label.startswith("#"):
             line.label, line.text = None, line.whole
             line.start = None if line.style == "timed" else line.start

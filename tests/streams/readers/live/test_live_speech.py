@@ -3,9 +3,11 @@ import random
 
 import pytest
 
+from rolecall.engine import Engine
 from rolecall.errors import EventError
-from rolecall.events import RecogniserMessage
+from rolecall.events import Close, RecogniserMessage
 from rolecall.readers.live import LiveSpeech
+from rolecall.results import Rejected
 from tests.streams.readers import writers
 from tests.streams.readers.readings import numbered, settled
 
@@ -158,3 +160,17 @@ def test_a_bad_message_changes_nothing(message):
     with pytest.raises(EventError):
         speech.accept(bad)
     assert speech.accept(last) == sent([first, last])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_engine_takes_every_revision_of_a_long_turn(seed):
+    rng = random.Random(seed)
+    turns = [turn(order, "A", "Well so it goes on. " * 30, order * 70_000) for order in range(3)]
+    words = [word | {"speaker": "AB"[n // rng.randint(7, 9) % 2]} for n, word in enumerate(turns[1]["words"])]
+    revisions = [{"turn_order": 1, "speaker_label": "A", "words": words}, {"turn_order": 2, "speaker_label": "C"}]
+    engine = Engine()
+    stream = [*events([*turns, {"type": "SpeakerRevision", "revisions": revisions}]), Close("talk")]
+    results = [result for event in stream for result in engine.feed(event)]
+    assert not any(isinstance(result, Rejected) for result in results)
+    counts = {speaker.speaker: speaker.words for speaker in results[-1].speakers}
+    assert (counts["A"] + counts["B"], counts["C"]) == (300, 150)

@@ -125,6 +125,16 @@ def test_network_style(reading, text):
     assert set(result.times) == {(None, None)}
 
 
+def test_a_scraped_label_may_follow_speech_that_breaks_off(reading):
+    result = reading("ANN LEE, MAYOR: We sail. BO WU, PILOT: But we LEE: No. OK WU: Fine.")
+    assert result.said[1:] == [("BO WU", "But we"), ("ANN LEE", "No."), ("ANN LEE", "OK"), ("BO WU", "Fine.")]
+
+
+def test_a_wrapped_line_may_begin_like_a_label(reading):
+    result = reading("Ada: So.\n\nBen: Yes.\n\n" * 3 + "Ada: I put it to\nOhio: why not?\n")
+    assert result.said[-1] == ("Ada", "I put it to Ohio: why not?")
+
+
 def test_people_who_share_a_surname_stay_apart(reading):
     labels = ["ANN LEE, MAYOR", "BO LEE, PILOT", "A. LEE", "B. LEE", "LEE", "Speaker 1", "Guest 1"]
     result = reading("".join(f"{label}: Yes.\n" for label in labels))

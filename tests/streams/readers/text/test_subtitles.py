@@ -54,6 +54,11 @@ def test_names_may_begin_after_an_unnamed_opening(reading):
     assert [speaker for speaker, _ in result.said] == [None, "Ada", "Ada", "Ben", "Ben"]
 
 
+def test_a_cue_may_begin_like_a_label(reading):
+    result = reading(srt("Ada: Hi.", *["So."] * 12, "I put it to", "Ohio: why not?"))
+    assert result.said[-1] == ("Ada", "I put it to Ohio: why not?")
+
+
 def test_a_bracketed_label_is_not_a_sound(reading):
     result = reading(srt("[SPEAKER_00]: Hello. [MUSIC]", "[Unknown]: Who?", "[SPEAKER_01] Me."))
     assert (result.said, result.people) == ([("SPEAKER_00", "Hello."), (None, "Who?"), ("SPEAKER_01", "Me.")], {})
