@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -55,7 +56,7 @@ def _without_debris(text: str) -> str:
     """What copying from a terminal, a chat or a web page leaves in a transcript."""
     if "\x1b" in text or "```" in text:
         text = _COLOURS_AND_FENCES.sub("", text)
-    return text.replace("\0", "").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\xa0", " "))
 
 
 def _is_json(text: str) -> bool:

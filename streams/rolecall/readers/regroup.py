@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from math import inf
 
 from rolecall.errors import InputError
 from rolecall.limits import MAX_UTTERANCES
@@ -14,7 +15,7 @@ LONGEST_UTTERANCE = 400
 CLOCK_JUMP = 10.0  # seconds backwards
 FLIP_PAUSE = 0.5  # a word set off by more than this may well be another voice
 
-_UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+_UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff0f\uff1a-\uff20\uff5b-\uffef"
 _is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _has_unspaced = re.compile(f"[{_UNSPACED}]").search
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{_UNSPACED}])\n|\n(?=[{_UNSPACED}])")
@@ -53,10 +54,11 @@ def join_words(words: Iterable[str]) -> str:
 class Regrouper:
     """Takes one track's pieces in order, and adds each utterance to `finished` as soon as it is complete."""
 
-    def __init__(self, *, diarized: bool = False, overlaps: bool = False) -> None:
+    def __init__(self, *, diarized: bool = False, overlaps: bool = False, limit: float = inf) -> None:
         self.finished: list[Piece] = []
         self._diarized = diarized
         self._overlaps = overlaps
+        self._limit = limit
         self._words: list[str] = []
         self._length = 0
         self._open = Piece("")
@@ -191,12 +193,12 @@ class Regrouper:
             utterance.end = round(utterance.end if utterance.start is None else max(utterance.start, utterance.end), 3)
         self.finished.append(utterance)
         self._last = utterance
-        if len(self.finished) > MAX_UTTERANCES:
-            raise InputError(f"the conversation has more than the limit of {MAX_UTTERANCES:,} utterances")
+        if len(self.finished) > self._limit:
+            raise InputError(f"the conversation has more than the limit of {self._limit:,} utterances")
 
 
 def regroup(pieces: Iterable[Piece], *, diarized: bool = False, overlaps: bool = False) -> list[Piece]:
-    regrouper = Regrouper(diarized=diarized, overlaps=overlaps)
+    regrouper = Regrouper(diarized=diarized, overlaps=overlaps, limit=MAX_UTTERANCES)
     regrouper.extend(pieces)
     regrouper.flush()
     return regrouper.finished

@@ -24,7 +24,7 @@ SAVED = {
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("name", writers.FORMATS)
 def test_words_speakers_and_times_survive(reading, name, seed):
-    said = writers.conversation(seed, begin=3550.0 * (seed % 2))
+    said = writers.conversation(seed, begin=(0.0, 3550.0, 990.0, 7300.0)[seed])
     result = reading(writers.write(name, said))
     assert result.reasons == result.warnings == ""
     assert [u.text for u in result.utterances] == [sentence.text for sentence in said]

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from rolecall.errors import EventError
-from rolecall.events import EVENT_TYPES, Event, decode_event, event_from_fields
+from rolecall.events import EVENT_TYPES, Event, decode_event, encode_event, event_from_fields
 from rolecall.limits import MAX_EVENT_BYTES
 
 
@@ -31,7 +31,11 @@ def decode_message(key: str | None, value: bytes, connection: str | None) -> Eve
         key = key or fields.get("conversation_id")
     if not key:
         raise EventError("a recogniser's message or a caption cue needs its conversation's id as the message key")
-    return event_from_fields({"type": "recogniser", "conversation_id": key, "message": text, "connection": connection})
+    event = event_from_fields({"type": "recogniser", "conversation_id": key, "message": text, "connection": connection})
+    # The event is logged with the message escaped inside it, and must not outgrow what can be read back.
+    if len(encode_event(event)) > MAX_EVENT_BYTES:
+        raise EventError(f"the message is too long for the limit of {MAX_EVENT_BYTES:,} bytes an event")
+    return event
 
 
 def decode_unnamed_event(conversation_id: str | None, data: bytes) -> Event:

@@ -134,7 +134,7 @@ class CueReader:
                     runs.append((self._speaker, [], opens))
                 runs[-1][1].append(text.removeprefix("- "))
                 self._is_mid_sentence = text[-1:].isalpha() or text.endswith(",")
-                self._sentences += text.endswith(".")
+                self._sentences += "." in text
         return [(speaker, self._spoken(join_words(texts)), opens) for speaker, texts, opens in runs]
 
     def _is_name(self, candidate: str, *, is_first: bool) -> bool:
@@ -143,7 +143,7 @@ class CueReader:
         if not (is_first or candidate in census.counts or candidate.isupper()):
             return False
         # Nor does one word, seen once and in the midst of a sentence, make a speaker: "...back in / Ohio: it was cold."
-        is_wrapped = self._is_mid_sentence and self._sentences > 10 and census.unlabelled > census.labelled
+        is_wrapped = self._is_mid_sentence and self._sentences > 2 and census.unlabelled > census.labelled
         if is_wrapped and census.counts[candidate] <= 1 and candidate.isalpha() and not candidate.isupper():
             return False
         return census.accepts(candidate)

@@ -9,12 +9,13 @@ from rolecall.readers.times import MILLISECONDS
 
 _TIME = r"(-?\d{1,4}):(-?\d\d?):(-?\d\d?)\.(-?\d{1,3})"
 _TIMING = re.compile(rf"^{_TIME} --> {_TIME} *$", re.MULTILINE)
-_find_unpadded_timing = re.compile(r"^-?\d:-?\d:-?\d\d?\.-?\d+ --> ", re.MULTILINE).search
 
 
 def is_teams(head: str, *, is_docx: bool) -> bool:
     """Outside a Word document, only times without padding tell this layout from subtitles."""
-    return not head.lstrip().startswith("WEBVTT") and bool((_TIMING.search if is_docx else _find_unpadded_timing)(head))
+    times = _TIMING.findall(head)
+    is_padded = any(re.fullmatch(r"0\d", field) for time in times for field in (*time[:3], *time[4:7]))
+    return bool(times) and not head.lstrip().startswith("WEBVTT") and (is_docx or not is_padded)
 
 
 def read_teams(text: str) -> list[Transcript]:

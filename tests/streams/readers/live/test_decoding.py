@@ -22,6 +22,7 @@ def test_a_recogniser_message_is_kept_as_it_came(text):
         (None, b'{"text": "Hi."}', "conversation_id"),
         ("talk", b'{"conversation_id": "talk", "text": 5}', r"\$.text"),
         ("talk", b'{"hello": 1}', "neither an event"),
+        pytest.param("talk", b'{"type": "Begin", "id": "%s"}' % (b"\\n" * 400_000), "too long", id="long"),
         ("talk", b"hello", "not valid JSON"),
         ("talk", b"\xff", "not UTF-8"),
     ],
