@@ -1,14 +1,22 @@
 """Finding the speakers' names in what is said."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rolecall_models.hearing import Heard
-from rolecall_models.speakers.labeller import Evidence, Judgement
+from rolecall_models.names.ballot import Ballot
+from rolecall_models.names.network import bundled_networks
+from rolecall_models.names.roster import Roster, are_alike, words_of
+from rolecall_models.names.votes import KINDS
+from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
 from rolecall_models.transcript import Transcript
 
-_SELF_INTRODUCTION = re.compile(r"\b[Mm]y name is ((?:[A-Z]\w+ ?){1,3})")
+# These are log-odds.
+_SURE_ENOUGH = 0.9
+_OF_A_CLIP = -1.0  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
+_HEARSAY = -3.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
+_ON_ROSTER = 1.5
+_OFF_ROSTER = -1.0  # a roster need not be complete
 
 
 class FoundName(NamedTuple):
@@ -22,20 +30,64 @@ class FoundName(NamedTuple):
 class NameFinder:
     """Follows one conversation. Its answer depends neither on the blocks read nor on how often it was asked."""
 
+    __slots__ = ("_ballot", "_roster", "_transcript")
+
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._found: dict[int, FoundName] = {}
+        self._ballot = Ballot(bundled_networks())
+        self._roster = _NO_ROSTER
 
     def read(self, heard: Heard) -> None:
-        if b"y name is" not in self._transcript.text[self._transcript.text_offset(heard.first) :]:
-            return
-        for position in range(heard.first, len(heard.utterances)):
-            if match := _SELF_INTRODUCTION.search(self._transcript[position].text):
-                speaker = int(heard.utterances[position]["speaker"])
-                self._found.setdefault(speaker, FoundName(match[1].strip(), "self_introduction", position))
+        self._ballot.read(heard, self._transcript.text)
 
     def names(
         self, evidence: Evidence, judgement: Judgement, roster: Sequence[str], stated: dict[int, str]
     ) -> dict[int, FoundName]:
         """Names by speaker number. `roster` lists candidates, and `stated` the speakers who are named already."""
-        return self._found
+        if tuple(roster) != self._roster.entries:
+            self._roster = Roster(roster)
+        clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
+        claims = []
+        for odds, hearsay, speaker, start, end, said_start, said_end, position, kind in self._ballot.claims(
+            _SURE_ENOUGH - _ON_ROSTER * bool(roster)
+        ):
+            forms = [self._spell(start, end)]
+            if said_start != start:
+                forms.append(self._spell(said_start, said_end))
+            if roster:
+                forms, change = self._on_roster(forms)
+                odds += change
+            clip = clips[speaker] if clips else 0.0
+            odds += _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * hearsay**3
+            if odds >= _SURE_ENOUGH and speaker not in stated:
+                claims.append((-odds, speaker, forms, KINDS[kind], position))
+        found: dict[int, FoundName] = {}
+        taken, reserved = set(), [words_of(name) for name in stated.values()]
+        for _, speaker, forms, shown_by, position in sorted(claims):
+            if speaker in found or (reserved and _is_among(forms[0], reserved)):
+                continue
+            for name in forms:
+                if name not in taken:
+                    taken.add(name)
+                    found[speaker] = FoundName(name, shown_by, position)
+                    break
+        return found
+
+    def _spell(self, start: int, end: int) -> str:
+        name = self._transcript.text[start:end].decode()
+        return name.title() if name.isupper() or name.islower() else name
+
+    def _on_roster(self, forms: list[str]) -> tuple[list[str], float]:
+        """The roster's entry for the fullest form of a name that fits just one, and what that does to the odds."""
+        for form in forms:
+            if entries := self._roster.matches(form):
+                return (entries, _ON_ROSTER) if len(entries) == 1 else ([form], 0.0)
+        return forms, _OFF_ROSTER
+
+
+def _is_among(name: str, others: list[frozenset[str]]) -> bool:
+    words = words_of(name)
+    return any(are_alike(words, other) for other in others)
+
+
+_NO_ROSTER = Roster(())

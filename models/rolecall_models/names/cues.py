@@ -1,0 +1,147 @@
+"""What each token says about the names near it: its cue."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from rolecall_models.kernels import Array, step
+from rolecall_models.text.table import ABSENT, PhraseTable, find
+from rolecall_models.text.tokens import (
+    ALL_CAPITALS,
+    BEFORE_PUNCTUATION,
+    BEFORE_QUERY,
+    BEFORE_STOP,
+    CAPITAL,
+    CONTRACTED,
+    IDEOGRAPHIC,
+    KNOWN,
+    NUMERIC,
+    combine,
+)
+
+# The most telling come first. Those before OTHER are the lists of cues.txt, in its order.
+MY_NAME, I_AM, JOINING, HANDOVER, REPORTS, THANKS, GREETING, HERE_IS, THAT_WAS, THIS_IS, SAYS, YOU, HE = range(13)
+QUESTION, ME, OPENER, HERE, CONJUNCTION, PLACE_WORD, PREPOSITION, ARTICLE, VERB, TITLE, JOB = range(13, 24)
+ORGANISATION, PLACE, NOT_A_NAME, PARTICLE, CHINESE_SURNAME, OTHER, EDGE, OWNER, INITIAL = range(24, 33)
+# Words that may be part of a name. A DOUBTFUL one is a given name or a common word, and no capital tells which.
+CAPITALISED, DOUBTFUL, RARE, GIVEN = range(33, 37)
+CUES = 37
+
+_UNFINISHED = -1  # the first words of a longer phrase
+_APOSTROPHE_ENDS = ord("'"), "’".encode()[-1]
+
+
+@cache
+def given_names() -> dict[str, str]:
+    """Common given names, each with its usual form: "jim" is "james"."""
+    families = (forms.split("/") for forms in Path(__file__).with_name("given_names.txt").read_text("utf-8").split())
+    return {form: forms[0] for forms in families for form in forms}
+
+
+@cache
+def cue_table() -> tuple[Array, Array]:
+    """The slots of a table of phrases, and each phrase's entry: its cue or, from GIVEN up, the given name's number.
+
+    The forms of one given name ("james/jim") have the same number.
+    """
+    numbers = {form: GIVEN + number for number, form in enumerate(given_names())}
+    cues = {form: numbers[usual] for form, usual in given_names().items()}
+    for cue, paragraph in enumerate(Path(__file__).with_name("cues.txt").read_text("utf-8").split("\n\n")[1:]):
+        for phrase in map(str.strip, paragraph.partition("\n")[2].split(",")):
+            cues[phrase] = cue
+            while phrase := phrase.rpartition(" ")[0] if phrase.isascii() else phrase[:-1]:
+                cues.setdefault(phrase, _UNFINISHED)
+    return PhraseTable.of(list(cues)).slots, np.array(list(cues.values()), np.int16)
+
+
+@step
+def identify(code: np.uint64, slots: Array, listed: Array) -> np.uint32:
+    """A number that is the same for all forms of one name, from the hash of one of them."""
+    row = find(slots, code)
+    return np.uint32(listed[row]) if row != ABSENT and listed[row] >= GIVEN else np.uint32(code)
+
+
+@step
+def is_cased(tokens: Array, first: int, stop: int) -> bool:
+    """Whether capitals mark the names among these tokens. "I" and "OK" have them even where names do not."""
+    lower = False
+    for at in range(first, stop):
+        marks = tokens[np.uint64(at)]["marks"]
+        if marks & (CAPITAL | ALL_CAPITALS | CONTRACTED) == CAPITAL:
+            return True
+        lower |= marks & (CAPITAL | NUMERIC) == 0
+    return bool(lower and tokens[first]["marks"] & CAPITAL and tokens[stop - 1]["marks"] & BEFORE_PUNCTUATION)
+
+
+@step
+def ends_sentence(marks: int, cue: int) -> bool:
+    """The full stop of "Dr." or of an initial ends none."""
+    return marks & BEFORE_QUERY != 0 or (marks & BEFORE_STOP != 0 and cue != TITLE and cue != INITIAL)
+
+
+@step
+def mark_cues(
+    text: Array, tokens: Array, at: int, stop: int, cased: bool, slots: Array, listed: Array, cues: Array
+) -> None:
+    """Fill in `cues[at:stop]`. Each word of a phrase gets the phrase's cue."""
+    opens, cue = True, OTHER
+    while at < stop:
+        token, before = tokens[np.uint64(at)], cue
+        cue, end = _longest_phrase(tokens, at, stop, slots, listed)
+        marks = np.int64(token["marks"])
+        if cue == GIVEN:
+            cue = _given_or_common(marks, cased, opens)
+        elif cue == CHINESE_SURNAME and before == MY_NAME:
+            cue, end = _chinese_name(tokens, at, stop)
+        elif cue == OTHER and (marks & CAPITAL or not cased) and not marks & (NUMERIC | IDEOGRAPHIC):
+            owner = marks & CONTRACTED and text[token["end"] - 2] in _APOSTROPHE_ENDS
+            cue = OWNER if owner else INITIAL if token["end"] - token["start"] == 1 else _shape(marks, cased, opens)
+        while at < end:
+            cues[np.uint64(at)], at = cue, at + 1
+        opens = ends_sentence(np.int64(tokens[np.uint64(end - 1)]["marks"]), cue)
+
+
+@step
+def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Array) -> tuple[int, int]:
+    """The cue of the longest listed phrase that starts at `at`, and where that ends."""
+    cue, end, phrase = OTHER, at + 1, tokens[np.uint64(at)]["hash"]
+    while True:
+        row, at = find(slots, phrase), at + 1
+        if row == ABSENT:
+            return cue, end
+        entry = int(np.int64(listed[np.uint64(row)]))
+        if entry != _UNFINISHED:
+            cue, end = min(entry, GIVEN), at
+        if at == stop or tokens[np.uint64(at - 1)]["marks"] & BEFORE_PUNCTUATION:
+            return cue, end
+        phrase = combine(phrase, tokens[np.uint64(at)]["hash"])
+
+
+@step
+def _given_or_common(marks: int, cased: bool, opens: bool) -> int:
+    if cased and not marks & CAPITAL:
+        return OTHER if marks & KNOWN else DOUBTFUL
+    return DOUBTFUL if marks & KNOWN and (opens or not cased) else GIVEN
+
+
+@step
+def _shape(marks: int, cased: bool, opens: bool) -> int:
+    if cased and marks & ALL_CAPITALS:
+        return ORGANISATION
+    if not marks & KNOWN:
+        return RARE
+    return CAPITALISED if cased and not opens else OTHER
+
+
+@step
+def _chinese_name(tokens: Array, at: int, stop: int) -> tuple[int, int]:
+    """A surname and one or two more characters are a name if the clause ends there."""
+    for last in range(at, min(at + 3, stop)):
+        if (
+            last + 1 == stop
+            or tokens[last]["marks"] & BEFORE_PUNCTUATION
+            or tokens[last + 1]["start"] > tokens[last]["end"]
+        ):
+            return GIVEN if last > at else OTHER, last + 1
+    return OTHER, at + 1

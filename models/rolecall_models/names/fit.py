@@ -1,0 +1,130 @@
+"""Fitting the two networks that judge mentions, from conversations whose speakers' names are known."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from rolecall_models.hearing import hear_all
+from rolecall_models.kernels import Array
+from rolecall_models.names.ballot import Ballot
+from rolecall_models.names.cues import CUES, given_names
+from rolecall_models.names.mentions import NAMES_AFTER, SLOTS, TO_TURN_END
+from rolecall_models.names.network import AFTER_TURN, AT_ONCE, BIASES, HIDDEN, OUTPUTS
+from rolecall_models.speakers.variants import bare, excerpt, late_changes, whole_turns
+from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.training.examples import Example
+from rolecall_models.transcript import NOBODY, Line, Transcript
+
+_LONGEST = 900  # utterances of one conversation, so that long hearings do not outweigh the shows
+_NEAR = 100  # utterances within which somebody who speaks counts as present
+_ROUNDS = 2  # a mention's context holds earlier judgements, so the first round's networks describe for the second
+_PASSES = 10
+
+
+def fit_networks(examples: Sequence[Example], lexicon: Lexicon, seed: int = 0) -> Array:
+    """The weights that `Ballot` takes, from the English examples whose `people` are names."""
+    random = Random(seed)
+    talks = [
+        (Transcript(lines), people)
+        for example in examples
+        if example.language == "en" and (people := _people(example))
+        for lines in _variants(excerpt(example, 0, _LONGEST), people, random)
+    ]
+    networks = np.zeros((2, SLOTS + 1, CUES, HIDDEN), np.float32)
+    for _ in range(_ROUNDS):
+        labelled = [_label_mentions(transcript, people, lexicon, networks) for transcript, people in talks]
+        contexts, truths = (np.concatenate(column) for column in zip(*labelled, strict=True))
+        waited = contexts[:, NAMES_AFTER] > 0
+        networks[AT_ONCE] = _fit(contexts[:, :TO_TURN_END], truths[:, :-1], seed)
+        networks[AFTER_TURN] = _fit(contexts[waited], truths[waited, -1], seed)
+    return networks
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w\w+", name.lower())
+
+
+def _stem(word: str) -> str:
+    return given_names().get(word, word)
+
+
+def _people(example: Example) -> dict[str, list[str]]:
+    """The words of each name."""
+    people = {}
+    for speaker, name in example.people.items():
+        words = _words(re.sub(r"(?i) of .*", "", name))
+        if words and not re.search(r"\d", name):
+            people[speaker] = words
+    return people
+
+
+def _variants(lines: list[Line], people: dict[str, list[str]], random: Random) -> Iterator[list[Line]]:
+    yield lines
+    yield bare(whole_turns(lines, random) if random.random() < 0.3 else lines, random)
+    informal = _without_surnames(lines, people)
+    yield random.choice((bare, whole_turns, late_changes))(informal, random)
+
+
+def _without_surnames(lines: list[Line], people: dict[str, list[str]]) -> list[Line]:
+    """As colleagues would say it: the labelled conversations are all rather formal."""
+    surnames = "|".join(f"(?<={words[-2]}) {words[-1]}" for words in people.values() if len(words) > 1)
+    pattern = re.compile(rf"({surnames})\b", re.IGNORECASE)
+    return [line._replace(text=pattern.sub("", line.text)) for line in lines]
+
+
+def _label_mentions(
+    transcript: Transcript, people: dict[str, list[str]], lexicon: Lexicon, networks: Array
+) -> tuple[Array, Array]:
+    """Each mention's context, and whether it names its OWN speaker, the LAST, somebody PRESENT and the NEXT."""
+    heard = hear_all(lexicon, transcript)
+    ballot = Ballot(networks, room=len(heard.tokens) + 1)
+    ballot.read(heard, transcript.text)
+    mentions = ballot.mentions[ballot.mentions["end"] > 0]
+    speakers = heard.utterances["speaker"]
+    opens = np.diff(speakers, prepend=NOBODY - 1) != 0
+    turn_of, turns, voices = np.cumsum(opens).tolist(), [NOBODY, *speakers[opens].tolist(), NOBODY], speakers.tolist()
+    names = [set(map(_stem, people.get(label, ()))) for label in transcript.labels]
+    truths, certain = [], []
+    for start, end, position in mentions[["start", "end", "position"]].tolist():
+        said = list(map(_stem, _words(transcript.text[start:end].decode())))
+        bearers = {n for n, name in enumerate(names) if name and said and (said[-1] in name or name <= set(said))}
+        around = turns[turn_of[position] - 1 : turn_of[position] + 2]
+        last, own, following = (speaker in bearers for speaker in around)
+        # Where the record gives only a surname, a given name may be right though it does not match.
+        given = len(said) == 1 and said[0] in given_names()
+        certain.append(
+            not given
+            or all(
+                speaker == NOBODY or len(names[speaker]) > 1 or names[speaker] <= given_names().keys()
+                for speaker in around
+            )
+        )
+        present = bool(bearers) and not bearers.isdisjoint(voices[max(position - _NEAR // 5, 0) : position + _NEAR])
+        truths.append((own, last, present, following))
+    return mentions["context"][certain], np.array(truths, bool).reshape(-1, 4)[certain]
+
+
+def _fit(contexts: Array, truths: Array, seed: int) -> Array:
+    rows, slots = contexts.shape
+    columns = (contexts + np.arange(slots) * CUES).ravel()
+    inputs = csr_matrix(
+        (np.ones(len(columns), np.float32), columns, np.arange(rows + 1) * slots), shape=(rows, slots * CUES)
+    )
+    classifier = MLPClassifier(
+        (HIDDEN,), alpha=0.05, batch_size=512, learning_rate_init=0.002, max_iter=_PASSES, random_state=seed
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        classifier.fit(inputs, truths)
+    (inner, outer), (inner_biases, outer_biases) = classifier.coefs_, classifier.intercepts_
+    network = np.zeros((SLOTS + 1, CUES, HIDDEN), np.float32)
+    network[:slots] = inner.reshape(slots, CUES, HIDDEN)
+    network[0] += inner_biases
+    network[OUTPUTS, : len(outer_biases)] = outer.T
+    network[OUTPUTS, BIASES, : len(outer_biases)] = outer_biases
+    return network

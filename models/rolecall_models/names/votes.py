@@ -1,0 +1,173 @@
+"""The pass over new utterances: each mention of a name votes for its speaker, the one before or the one after."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.names import mentions as slot
+from rolecall_models.names.cues import (
+    CAPITALISED,
+    EDGE,
+    OTHER,
+    THANKS,
+    THAT_WAS,
+    ends_sentence,
+    identify,
+    is_cased,
+    mark_cues,
+)
+from rolecall_models.names.ledger import UNHEARD, enter, familiarity, note_said, recall, remember
+from rolecall_models.names.mentions import describe, end_of_name, is_plain_self_introduction, is_talk_about, scale
+from rolecall_models.names.network import AFTER_TURN, AT_ONCE, HIDDEN, LAST, NEXT, OWN, PRESENT, activate, probability
+from rolecall_models.transcript import NOBODY
+
+KINDS = ("self_introduction", "introduced", "thanked", "addressed")
+SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = range(4)
+
+WAITING = 8  # only the last few names of a turn are considered for the next speaker
+
+# `mentions` counts all so far, and `settled` those of earlier turns. `words` counts the tokens of this turn.
+PROGRESS = np.dtype(
+    [
+        (name, "i8")
+        for name in ("speaker", "last", "turns", "words", "last_words", "mentions", "settled", "cue_before", "cased")
+    ]
+)
+
+_LEAST_CHANCE = 0.1
+_PLAIN_CHANCE = 0.97
+_PLAIN_VOTES = 2
+_LIKELY = 0.3
+_HINT = 0.3  # the most that a full name gains from votes for a part of it
+_REPLY_WORDS = 6
+
+
+class _Books(NamedTuple):
+    networks: Array
+    hidden: Array
+    full_names: Array
+    turns: Array
+    candidates: Array
+
+
+@kernel
+def read_block(
+    utterances: Array,
+    first: int,
+    tokens: Array,
+    bounds: Array,
+    text: Array,
+    slots: Array,
+    listed: Array,
+    networks: Array,
+    progress: Array,
+    mentions: Array,
+    full_names: Array,
+    turns: Array,
+    candidates: Array,
+) -> None:
+    """Count the votes of a block. `mentions` is a ring, so one with room for all of them keeps them for training."""
+    cues, now = np.empty(len(tokens), np.uint8), progress[0]
+    books = _Books(networks, np.empty(HIDDEN, np.float32), full_names, turns, candidates)
+    for index in range(len(bounds) - 1):
+        speaker, start, stop = np.int64(utterances[first + index]["speaker"]), bounds[index], bounds[index + 1]
+        if start == stop:
+            continue
+        now["cased"] = cased = is_cased(tokens, start, stop)
+        mark_cues(text, tokens, start, stop, cased, slots, listed, cues)
+        if speaker != now["speaker"]:
+            reply = OTHER
+            for at in range(start, min(stop, start + _REPLY_WORDS)):
+                reply = min(reply, np.int64(cues[at]))
+            _change_turn(now, speaker, reply, mentions, books)
+        end, strongest = start, OTHER
+        for at in range(start, stop):
+            cue = np.int64(cues[np.uint64(at)])
+            if cue >= CAPITALISED and at >= end:
+                end = end_of_name(tokens, cues, at, start, stop, cased)
+                if end > at:
+                    mention = mentions[now["mentions"] % len(mentions)]
+                    now["mentions"] += 1
+                    mention["first"] = identify(tokens[at]["hash"], slots, listed)
+                    mention["last"] = identify(tokens[end - 1]["hash"], slots, listed)
+                    mention["start"], mention["end"] = tokens[at]["start"], tokens[end - 1]["end"]
+                    mention["position"], mention["into_turn"] = first + index, now["words"] + end - start
+                    mention["context"][slot.INTO_TURN] = scale(now["words"] + at - start)
+                    describe(tokens, cues, at, end, start, stop, mention["context"])
+                    _judge_at_once(mention, now, books)
+            strongest = min(strongest, cue)
+            if at + 1 == stop or ends_sentence(np.int64(tokens[np.uint64(at)]["marks"]), cue):
+                now["cue_before"], strongest = strongest, OTHER
+        now["words"] += stop - start
+
+
+@step
+def _change_turn(now: Any, speaker: int, reply: int, mentions: Array, books: _Books) -> None:
+    """Let the names of the turn that has ended vote for the one who speaks next."""
+    if speaker != NOBODY:
+        for number in range(max(now["settled"], now["mentions"] - WAITING), now["mentions"]):
+            mention = mentions[number % len(mentions)]
+            context = mention["context"]
+            context[slot.TO_TURN_END] = scale(now["words"] - mention["into_turn"])
+            context[slot.NAMES_AFTER], context[slot.REPLY] = now["mentions"] - number, reply
+            context[slot.NEXT_SHARE] = _share(books.turns, speaker, now["turns"])
+            context[slot.NEXT_RETURNS] = speaker == now["last"]
+            activate(books.networks, AFTER_TURN, context, books.hidden)
+            chance = probability(books.networks, AFTER_TURN, NEXT, books.hidden) * (not mention["is_own"])
+            _vote(books, speaker, mention, chance, ADDRESSED if books.turns[speaker] else INTRODUCED)
+        books.turns[speaker] += 1
+    now["last"], now["last_words"], now["speaker"], now["words"] = now["speaker"], now["words"], speaker, 0
+    now["settled"], now["cue_before"], now["turns"] = now["mentions"], EDGE, now["turns"] + 1
+
+
+@step
+def _judge_at_once(mention: Any, now: Any, books: _Books) -> None:
+    """Let a name vote for the one who says it, and for the one who spoke before."""
+    context, speaker, last = mention["context"], now["speaker"], now["last"]
+    row = recall(books.full_names, mention)
+    context[slot.FAMILIAR] = 0 if row == UNHEARD else familiarity(books.full_names[row], mention)
+    context[slot.CASED], context[slot.SENTENCE_BEFORE] = now["cased"], now["cue_before"]
+    context[slot.OWN_SHARE] = _share(books.turns, speaker, now["turns"])
+    context[slot.LAST_SHARE] = _share(books.turns, last, now["turns"])
+    context[slot.LAST_LENGTH] = scale(now["last_words"])
+    activate(books.networks, AT_ONCE, context, books.hidden)
+    if mention["first"] != mention["last"]:
+        remember(books.full_names, row, mention, probability(books.networks, AT_ONCE, PRESENT, books.hidden))
+    mention["is_own"] = is_plain_self_introduction(context)
+    own = _PLAIN_CHANCE if mention["is_own"] else probability(books.networks, AT_ONCE, OWN, books.hidden)
+    if own < _LIKELY and speaker != NOBODY:
+        note_said(books.candidates, speaker, mention)
+    _vote(books, speaker, mention, own, SELF_INTRODUCTION)
+    thanks = THANKS in (context[slot.LEFT + slot.STRONGEST], context[slot.RIGHT + slot.STRONGEST])
+    kind = THANKED if thanks else INTRODUCED if context[slot.LEFT + slot.STRONGEST] == THAT_WAS else ADDRESSED
+    _vote(books, last, mention, probability(books.networks, AT_ONCE, LAST, books.hidden) * (1 - own), kind)
+
+
+@step
+def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -> None:
+    if chance < _LEAST_CHANCE or speaker == NOBODY:
+        return
+    # Squared, so that many passing mentions of somebody in the news do not add up to one good one.
+    candidate, weight = enter(books.candidates, speaker, mention), chance * chance
+    if kind == SELF_INTRODUCTION and mention["is_own"]:
+        weight *= _PLAIN_VOTES
+    candidate["score"] += weight
+    candidate["direct"] += weight * (kind == SELF_INTRODUCTION or not is_talk_about(mention["context"]))
+    alone = mention["first"] == mention["last"]
+    if weight > candidate["best"]:
+        candidate["best"], candidate["position"], candidate["kind"] = weight, mention["position"], kind
+        if alone:
+            candidate["start"], candidate["end"] = mention["start"], mention["end"]
+    row = recall(books.full_names, mention) if alone and chance > _LIKELY else UNHEARD
+    if row != UNHEARD:
+        hint = _HINT * books.full_names[row]["presence"] * candidate["score"] / (candidate["score"] + 1)
+        full = enter(books.candidates, speaker, books.full_names[row])
+        full["score"] = max(full["score"], hint)
+
+
+@step
+def _share(turns: Array, speaker: int, total: int) -> int:
+    """How much a speaker has had the floor: by their turns while these are few, and then by their share of all."""
+    own = 0 if speaker == NOBODY else np.int64(turns[speaker])
+    return int(own + 10 * (total < 6) if own < 4 else 4 + min(own * 10 // total, 4))
