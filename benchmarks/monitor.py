@@ -54,14 +54,19 @@ def time_report(browser: Browser, folder: Path, hours: float) -> None:
     talk = takewhile(lambda said: (said.end or 0) < hours * 3600, conversation("meeting", 200_000, speakers=12))
     count, report = write(folder / "meeting.jsonl", talk), folder / "meeting.html"
     subprocess.run([*ROLECALL, "replay", folder / "meeting.jsonl", "--report", report], check=True, capture_output=True)
-    times = []
+    times, work = [], []
     for _ in range(RUNS):
         with browser.new_page() as page:
+            tools = page.context.new_cdp_session(page)
+            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
             page.goto(report.as_uri())
             times.append(page.evaluate(_PAINTED))
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            work += [1000 * metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
             assert page.locator(".line").count() == count
     print(f"Report of {hours:g} hours, {count:,} utterances, {report.stat().st_size / 1e3:,.0f} kB")
     print(f"  from navigation to the first full paint: {statistics.median(times):.0f} ms (median of {RUNS})")
+    print(f"  of which the page's own CPU time: {statistics.median(work):.0f} ms")
 
 
 def time_overview(browser: Browser, folder: Path, conversations: int, seconds: float) -> None:

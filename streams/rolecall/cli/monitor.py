@@ -1,6 +1,6 @@
 """`rolecall monitor`: serves the live page."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,10 @@ from rolecall.cli.options import (
     option,
 )
 from rolecall.live.settings import LiveSettings
+from rolecall.output import tell
+
+if TYPE_CHECKING:
+    from rolecall.web.feed import Feed
 
 
 @with_live_settings
@@ -38,14 +42,11 @@ def monitor(
 ) -> None:
     """Serve a live page of the workers' conversations or, with no servers, of files as they play."""
     import asyncio
-    import signal
-    from contextlib import AsyncExitStack, suppress
+    from contextlib import AsyncExitStack
 
     from rolecall.cli.notices import announce_compiling
     from rolecall.engine import Engine
     from rolecall.engine.warming import warm_up
-    from rolecall.output import tell
-    from rolecall.web.feed import Feed
     from rolecall.web.guard import Guard
     from rolecall.web.playback import Playback
     from rolecall.web.server import listening
@@ -73,11 +74,21 @@ def monitor(
                 feed = await stack.enter_async_context(following_workers(engine, settings))
             warm_up(engine.model)
             address = await stack.enter_async_context(listening(feed, guard, host, port))
-            running = asyncio.create_task(feed.run())
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: running.get_loop().call_soon_threadsafe(running.cancel))
-            tell(f"the monitor is at {address}")
-            await running
+            await _run_until_stopped(feed, address)
 
-    with suppress(asyncio.CancelledError):
-        asyncio.run(serve())
+    asyncio.run(serve())
+
+
+async def _run_until_stopped(feed: "Feed", address: str) -> None:
+    import asyncio
+    import signal
+
+    running = asyncio.create_task(feed.run())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: running.get_loop().call_soon_threadsafe(running.cancel))
+    tell(f"the monitor is at {address}")
+    try:
+        await running
+    except asyncio.CancelledError:
+        if not running.cancelling():
+            raise

@@ -1,9 +1,10 @@
 """The monitor's feed over running workers. It writes nothing but users' `speaker` events, which go through Kafka."""
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from msgspec import structs
@@ -21,6 +22,8 @@ from rolecall.web.stored import Activity, MonitorClient, Survey
 from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View
 
+logger = logging.getLogger(__name__)
+
 SURVEY_SECONDS = 1.0
 KAFKA_CHECK_SECONDS = 10.0
 UNWATCHED_SECONDS = 10.0
@@ -30,6 +33,8 @@ GLIMPSE_REST_AN_ENTRY = 0.5
 
 @asynccontextmanager
 async def following_workers(engine: Engine, settings: LiveSettings) -> AsyncIterator["Workers"]:
+    # In an outage it complains ten times a second, and our own message says as much.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     async with MonitorClient(settings) as client:
         workers = Workers(engine, client)
         await workers.survey()
@@ -103,6 +108,8 @@ class Workers:
             try:
                 await job()
             except OutageError as outage:
+                if not self._outages:
+                    logger.warning("%s; waiting", outage)
                 self._outages[job] = str(outage)
                 await asyncio.sleep(SURVEY_SECONDS)
             else:
@@ -110,11 +117,20 @@ class Workers:
                 await asyncio.sleep(max(seconds, time.monotonic() - began))
 
     async def _hear_shifts(self) -> None:
-        async for result in self._client.results():
-            if isinstance(result, TopicShift) and (row := self._rows.get(key := result.conversation_id)):
-                row.shift_keywords = result.keywords
-                if not row.activity.closed:
-                    self.summaries[key] = structs.replace(self.summaries[key], keywords=result.keywords)
+        task = asyncio.current_task()
+        assert task
+        while not task.cancelling():
+            # In an outage, aiokafka's consumer can raise this on stopping although nobody has cancelled us.
+            with suppress(asyncio.CancelledError):
+                async for result in self._client.results():
+                    if isinstance(result, TopicShift):
+                        self._note_shift(result.conversation_id, result.keywords)
+
+    def _note_shift(self, key: str, keywords: list[str]) -> None:
+        if row := self._rows.get(key):
+            row.shift_keywords = keywords
+            if not row.activity.closed:
+                self.summaries[key] = structs.replace(self.summaries[key], keywords=keywords)
 
     async def _read_logs(self) -> None:
         await self._logs.forget_unviewed()

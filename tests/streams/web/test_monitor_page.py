@@ -2,8 +2,10 @@
 
 import signal
 
+from msgspec.json import encode
 from playwright.sync_api import expect
 
+from rolecall.web.summary import Summary
 from tests.streams.web.harness import MARKUP, edit, event, show, speaker_row
 
 
@@ -171,3 +173,13 @@ def test_a_token_is_asked_for_once(page, start_monitor, talk):
     page.reload()
     expect(speaker_row(page, "Mimi")).to_be_visible()
     assert "open-sesame" not in monitor.log
+
+
+def test_the_overview_tells_how_long_a_conversation_has_been_quiet(page, monitor):
+    rows = [Summary(conversation_id=f"talk {number}", heard_at=1000.0 - number) for number in range(1000)]
+    events = {"status": {"now": 1000}, "conversations": {"whole": True, "conversations": rows, "removed": []}}
+    body = b"".join(b"event: %b\ndata: %b\n\n" % (name.encode(), encode(data)) for name, data in events.items())
+    page.route("**/api/conversations/events", lambda route: route.fulfill(body=body))
+    page.goto(monitor.url)
+    for number, age in [(0, "just now"), (32, "30 s ago"), (600, "quiet for 10 min")]:
+        expect(page.locator(".age").nth(number)).to_have_text(age)

@@ -98,3 +98,19 @@ def test_the_index_leads_to_each_report_and_markup_stays_text(page, model, tmp_p
     expect(page.locator(".line p")).to_have_text([MARKUP] * 3)
     expect(page).to_have_title(f"台 {MARKUP} · rolecall")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_every_jump_in_a_long_transcript_lands_in_sight(page, open_report):
+    open_report([line | {"seq": None, "start": None, "end": None} for line in show("long") * 10])
+    topics = page.locator(".topic-list button")
+    for number in (-3, 5, topics.count() // 2, -1, 0):
+        topics.nth(number).click()
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        expect(page.locator(".line[aria-current]")).to_be_in_viewport()
+
+
+def test_a_names_evidence_leads_to_the_utterance(page, open_report):
+    lines = show("show")
+    evidence = next(each for each in open_report(lines).speakers if each.speaker == "SPEAKER_04").name_evidence
+    speaker_row(page, "SPEAKER_04").get_by_role("button", name=evidence.text).click()
+    expect(page.locator(".line[aria-current] p")).to_have_text(lines[evidence.seq]["text"])

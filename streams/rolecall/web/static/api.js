@@ -45,7 +45,10 @@ async function listen(path, handlers, stopped) {
   const watch = () => setTimeout(() => attempt.abort(), SILENCE_MS);
   let watchdog = watch();
   try {
-    const response = await fetch(path, { headers: authorisation(), signal: AbortSignal.any([stopped, attempt.signal]) });
+    const response = await fetch(path, {
+      headers: authorisation(),
+      signal: AbortSignal.any([stopped, attempt.signal]),
+    });
     if (!response.ok) return response.status;
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let [unfinished, name] = ["", ""];

@@ -45,7 +45,10 @@ export class ConversationPage {
     this.#body.hidden = !scene.lines.length;
     if (!scene.lines.length) return;
     const roles = [...new Set(scene.speakers.map(({ role }) => role))];
-    morph(this.#legend, roles.map((role) => h("span", { class: `role ${role}` }, ROLE_NAMES[role])));
+    morph(
+      this.#legend,
+      roles.map((role) => h("span", { class: `role ${role}` }, ROLE_NAMES[role])),
+    );
     this.#timeline.show(scene);
     this.#timeline.select(scene.positions.get(this.#selectedSeq) ?? -1);
     morph(this.#topics, [topicList(scene)]);
@@ -78,7 +81,11 @@ export class ConversationPage {
         { class: `verdict ${leader?.role}`, hidden: !leader },
         leader && [h("small", {}, ROLE_NAMES[leader.role], open && " so far"), h("bdi", {}, nameOf(leader))],
       ),
-      h("ul", { class: "warnings", hidden: !view.warnings.length }, view.warnings.map((text) => h("li", {}, text))),
+      h(
+        "ul",
+        { class: "warnings", hidden: !view.warnings.length },
+        view.warnings.map((text) => h("li", {}, text)),
+      ),
     ];
   }
 

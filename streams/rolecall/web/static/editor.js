@@ -9,14 +9,22 @@ const MAX_LABEL_LENGTH = 512;
 const TOAST_MS = 4000;
 const ROLE_GROUPS = { "In a show": ["host", "guest", "soundbite"], "In a meeting": ["leader", "participant"] };
 
-const field = (label, control, hint) => h("div", {}, h("label", { for: control.id }, label), control, hint && h("small", {}, hint));
+const field = (label, control, hint) =>
+  h("div", {}, h("label", { for: control.id }, label), control, hint && h("small", {}, hint));
 let toastTimer;
 
 export function editSpeaker(id, view) {
   const speaker = view.speakers.find((each) => each.speaker === id);
-  const name = h("input", { id: "name", value: speaker.name, placeholder: id, maxlength: MAX_LABEL_LENGTH, autocomplete: "off" });
+  const name = h("input", {
+    id: "name",
+    value: speaker.name,
+    placeholder: id,
+    maxlength: MAX_LABEL_LENGTH,
+    autocomplete: "off",
+  });
   const role = roleChoice(speaker);
-  const other = (each) => h("option", { value: each.speaker }, each.name ? `${each.name} (${each.speaker})` : each.speaker);
+  const other = (each) =>
+    h("option", { value: each.speaker }, each.name ? `${each.name} (${each.speaker})` : each.speaker);
   const others = view.speakers.filter((each) => each !== speaker).map(other);
   const sameAs = h("select", { id: "same-as" }, h("option", { value: "" }, "Nobody else"), others);
   const separate = labelsMergedInto(view, id).map((label) => h("input", { type: "checkbox", value: label }));
@@ -52,7 +60,7 @@ export function editSpeaker(id, view) {
       "form",
       { onsubmit: submit },
       h("h2", { id: "editing" }, "Edit ", h("bdi", {}, nameOf(speaker))),
-      field("Name", name, speaker.name_evidence?.kind === "stated" && "Clear it to let rolecall find the name."),
+      field("Name", name, nameHint(speaker)),
       field("Role", role),
       field("Same person as", sameAs, "Merges this speaker into the other. It can be undone."),
       separate.map((box) => h("label", { class: "check" }, box, `Separate ${box.value} again`)),
@@ -63,6 +71,12 @@ export function editSpeaker(id, view) {
   document.body.append(dialog);
   dialog.showModal();
   name.select();
+}
+
+function nameHint({ name_evidence }) {
+  if (!name_evidence) return null;
+  const stated = name_evidence.kind === "stated";
+  return stated ? "Clear it to let rolecall find the name." : "Found in the talk. Type another to overrule it.";
 }
 
 function roleChoice({ role, role_stated }) {

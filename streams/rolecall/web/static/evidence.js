@@ -4,7 +4,10 @@ import { count, duration, number, percent } from "./format.js";
 
 const NAME_EVIDENCE = {
   stated: "Name as given",
-  self_introduction: "Gave their own name",
+  self_introduction: "Gave their name",
+  introduced: "Introduced",
+  thanked: "Thanked",
+  addressed: "Addressed",
 };
 
 export const leads = ({ role }) => role === "host" || role === "leader";
@@ -19,13 +22,20 @@ export function roleEvidence(scene) {
     const spoke = `${speaker.times_estimated ? "about " : ""}${duration(speaker.talk_time)}`;
     const facts = [
       speaker.role_stated && "role as given",
-      speaker.topics_opened && scene.topics.length > 1 && `opened ${speaker.topics_opened} of ${scene.topics.length} topics`,
+      speaker.topics_opened &&
+        scene.topics.length > 1 &&
+        `opened ${speaker.topics_opened} of ${scene.topics.length} topics`,
       speaker.questions > 0 && `asked ${number(speaker.questions)} of ${count(questions, "question")}`,
       speaker.turns === 1 && `spoke once, for ${spoke}`,
       speaker.turns > 1 && leads(speaker) && `took ${percent(speaker.turns / turns)} of the turns`,
-      leads(speaker) && others > 2 && followed.length > 1 &&
+      leads(speaker) &&
+        others > 2 &&
+        followed.length > 1 &&
         `spoke after ${followed.length === others ? "each" : followed.length} of the ${others} others`,
-      !leads(speaker) && others > 1 && times > 1 && times * 2 > speaker.turns &&
+      !leads(speaker) &&
+        others > 1 &&
+        times > 1 &&
+        times * 2 > speaker.turns &&
         `followed ${scene.name(usual)} in ${times} of ${speaker.turns} turns`,
       speaker.interruptions_made > 1 && `cut in ${speaker.interruptions_made} times`,
     ].filter(Boolean);
@@ -34,5 +44,5 @@ export function roleEvidence(scene) {
 }
 
 export function nameEvidence({ kind }) {
-  return Object.hasOwn(NAME_EVIDENCE, kind) ? NAME_EVIDENCE[kind] : `Named by ${kind.replaceAll("_", " ")}`;
+  return NAME_EVIDENCE[kind] ?? "Named";
 }

@@ -41,7 +41,8 @@ function conversationScreen(id) {
       display(page.element, view.title ?? id);
       page.show({ ...view, utterances: lines });
     },
-    missing: () => display(h("p", { class: "empty" }, "There is no such conversation. If it starts, it appears here."), id),
+    missing: () =>
+      display(h("p", { class: "empty" }, "There is no such conversation. If it starts, it appears here."), id),
   };
 }
 

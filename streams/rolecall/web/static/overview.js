@@ -25,7 +25,10 @@ export class Overview {
   constructor(linkTo, live) {
     this.linkTo = linkTo;
     this.live = live;
-    this.#groups = { open: group("Open", "Present topic", live), closed: group(live && "Recently closed", "Topics", live) };
+    this.#groups = {
+      open: group("Open", "Present topic", live),
+      closed: group(live && "Recently closed", "Topics", live),
+    };
     this.element = h(
       "div",
       { class: live ? "overview live" : "overview" },
@@ -103,9 +106,14 @@ export class Overview {
     }
     for (const [state, { element }] of Object.entries(this.#groups)) element.hidden = !shown[state];
     const [found, all] = [shown.open + shown.closed, this.#rows.size];
-    const tally = this.live ? `${number(shown.open)} open · ${number(shown.closed)} closed` : count(all, "conversation");
+    const tally = this.live
+      ? `${number(shown.open)} open · ${number(shown.closed)} closed`
+      : count(all, "conversation");
     setText(this.#tally, terms.length ? `${number(found)} of ${number(all)} match` : tally);
-    setText(this.#empty, all ? "No conversation matches." : "No conversations yet. They appear here as soon as somebody speaks.");
+    setText(
+      this.#empty,
+      all ? "No conversation matches." : "No conversations yet. They appear here as soon as somebody speaks.",
+    );
     this.#empty.hidden = found > 0;
   }
 }
@@ -121,11 +129,25 @@ function group(title, topics, live) {
 function rowCells({ conversation_id, title, genre, language, speakers, keywords, leader, voices }) {
   const about = [GENRE_NAMES[genre], speakers && count(speakers, "speaker"), title && conversation_id];
   const describe = (voice) => `${nameOf(voice)} ${percent(voice.talk_share)}`;
-  const part = (voice) => h("span", { class: voice.role, title: describe(voice), style: { width: `${voice.talk_share * 100}%` } });
+  const part = (voice) =>
+    h("span", { class: voice.role, title: describe(voice), style: { width: `${voice.talk_share * 100}%` } });
   return [
-    h("div", {}, h("bdi", { class: "name" }, title ?? conversation_id), h("small", {}, about.filter(Boolean).join(" · "))),
+    h(
+      "div",
+      {},
+      h("bdi", { class: "name" }, title ?? conversation_id),
+      h("small", {}, about.filter(Boolean).join(" · ")),
+    ),
     h("div", { class: "keywords", lang: language }, wordList(keywords.slice(0, MOST_KEYWORDS))),
-    h("div", { class: leader?.role }, leader && [h("bdi", {}, nameOf(leader)), h("small", { class: "role" }, ROLE_NAMES[leader.role])]),
-    h("div", { class: "balance", role: "img", "aria-label": voices.slice(0, 3).map(describe).join(", ") }, voices.map(part)),
+    h(
+      "div",
+      { class: leader?.role },
+      leader && [h("bdi", {}, nameOf(leader)), h("small", { class: "role" }, ROLE_NAMES[leader.role])],
+    ),
+    h(
+      "div",
+      { class: "balance", role: "img", "aria-label": voices.slice(0, 3).map(describe).join(", ") },
+      voices.map(part),
+    ),
   ];
 }

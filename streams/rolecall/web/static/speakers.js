@@ -50,7 +50,12 @@ function talkCell(scene, speaker) {
   const share = scene.share(speaker);
   const bar = h("span", { class: "meter" }, h("span", { style: { width: `${(share * 100).toFixed(1)}%` } }));
   const amount = scene.axis.timed ? duration(speaker.talk_time) : count(speaker.words, "word");
-  return h("td", {}, h("span", { class: "talk" }, percent(share), bar), h("small", {}, `${amount}, ${count(speaker.turns, "turn")}`));
+  return h(
+    "td",
+    {},
+    h("span", { class: "talk" }, percent(share), bar),
+    h("small", {}, `${amount}, ${count(speaker.turns, "turn")}`),
+  );
 }
 
 function evidenceCell(scene, speaker, facts) {
@@ -64,7 +69,13 @@ function evidenceCell(scene, speaker, facts) {
     "td",
     { class: "evidence" },
     h("p", { class: "facts" }, `${facts.join(", ")}.`),
-    phrases.length > 0 && h("p", { class: "phrases" }, "Said ", phrases.map((phrase) => h("q", {}, phrase))),
+    phrases.length > 0 &&
+      h(
+        "p",
+        { class: "phrases" },
+        "Said ",
+        phrases.map((phrase) => h("q", {}, phrase)),
+      ),
     named && h("p", { class: "naming" }, h("span", {}, nameEvidence(named), quote && ":"), quote),
   );
 }

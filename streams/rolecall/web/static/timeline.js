@@ -41,7 +41,11 @@ export class Timeline {
     morph(this.#rows, [
       this.#ticksRow(),
       trackRow(h("h3", {}, "Topics"), topicBand(scene)),
-      h("div", { class: "lanes" }, this.#laneIds.map((id, lane) => this.#lane(id, lane, stretches.get(id) ?? []))),
+      h(
+        "div",
+        { class: "lanes" },
+        this.#laneIds.map((id, lane) => this.#lane(id, lane, stretches.get(id) ?? [])),
+      ),
       this.#themes(),
     ]);
     const guide = (topic) => h("div", { class: "shift", style: { left: offset(scene.axis.left(topic.first)) } });
@@ -68,7 +72,8 @@ export class Timeline {
   #lane(id, lane, stretches) {
     const scene = this.#scene;
     const speaker = scene.byId.get(id);
-    const title = speaker && `${scene.name(id)}: ${ROLE_NAMES[speaker.role]}, ${percent(scene.share(speaker))} of the talk`;
+    const title =
+      speaker && `${scene.name(id)}: ${ROLE_NAMES[speaker.role]}, ${percent(scene.share(speaker))} of the talk`;
     const label = h(
       "div",
       { class: "track-label", title },
@@ -91,7 +96,11 @@ export class Timeline {
     const { themes } = this.#scene.view;
     const ceiling = Math.max(0.3, ...themes.flatMap((theme) => theme.weights));
     const row = ({ words, weights }) => {
-      const label = h("div", { class: "theme-words", title: words.join(", ") }, words.map((word) => h("span", {}, word)));
+      const label = h(
+        "div",
+        { class: "theme-words", title: words.join(", ") },
+        words.map((word) => h("span", {}, word)),
+      );
       return trackRow(label, h("div", { class: "track" }, themeDrawing(this.#scene, weights, ceiling)), "theme");
     };
     return h("div", { hidden: !themes.length }, h("h3", { title: THEMES_HELP }, "Topic mixture"), themes.map(row));
@@ -131,7 +140,9 @@ export class Timeline {
     const { lane } = event.target.dataset;
     if (lane === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     const scene = this.#scene;
-    const turns = [...scene.lines.keys()].filter((at) => scene.lines[at].speaker === this.#laneIds[lane] && scene.startsTurn(at));
+    const turns = [...scene.lines.keys()].filter(
+      (at) => scene.lines[at].speaker === this.#laneIds[lane] && scene.startsTurn(at),
+    );
     const visit = (index) => index !== undefined && go(index, true);
     const focus = (step) => this.#rows.querySelector(`[data-lane="${Number(lane) + step}"]`)?.focus();
     const action = {

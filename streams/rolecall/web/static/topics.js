@@ -8,7 +8,11 @@ export function topicBand({ axis, topics, lines }) {
     const [left, right] = [first ? axis.left(first) : 0, stop < lines.length ? axis.left(stop) : 1];
     const style = { left: offset(left), width: offset(Math.max(right - left, 0)) };
     const words = h("span", {}, h("b", {}, String(number)), " ", h("span", {}, wordList(keywords)));
-    return h("div", { class: "segment", "data-go": first, style, title: `Topic ${number}: ${keywords.join(", ")}` }, words);
+    return h(
+      "div",
+      { class: "segment", "data-go": first, style, title: `Topic ${number}: ${keywords.join(", ")}` },
+      words,
+    );
   };
   // The keyboard and screen readers use the list.
   return h("div", { class: "segments", "aria-hidden": "true" }, topics.map(segment));
@@ -16,7 +20,12 @@ export function topicBand({ axis, topics, lines }) {
 
 export function topicList(scene) {
   const item = ({ first, number, keywords, speaker }) => {
-    const opening = h("small", {}, scene.axis.label(first), speaker !== null && [" · ", h("bdi", {}, scene.name(speaker))]);
+    const opening = h(
+      "small",
+      {},
+      scene.axis.label(first),
+      speaker !== null && [" · ", h("bdi", {}, scene.name(speaker))],
+    );
     const words = h("span", {}, wordList(keywords), opening);
     return h("li", {}, h("button", { "data-go": first }, h("b", {}, String(number)), words));
   };

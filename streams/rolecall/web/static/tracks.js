@@ -6,14 +6,22 @@ const WIDTH = 1000;
 const THINNEST = 1.2;
 
 const drawing = (path) =>
-  svg("svg", { viewBox: `0 0 ${WIDTH} 100`, preserveAspectRatio: "none", "aria-hidden": "true" }, svg("path", { d: path }));
+  svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    svg("path", { d: path }),
+  );
 
 /** Each speaker's stretches of talk. Those too close to tell apart are joined, which bounds the drawing's size. */
 export function stretchesBySpeaker(scene) {
   const stretches = new Map();
   scene.lines.forEach(({ speaker }, index) => {
     if (!stretches.has(speaker)) stretches.set(speaker, []);
-    const [own, left, right] = [stretches.get(speaker), scene.axis.left(index) * WIDTH, scene.axis.right(index) * WIDTH];
+    const [own, left, right] = [
+      stretches.get(speaker),
+      scene.axis.left(index) * WIDTH,
+      scene.axis.right(index) * WIDTH,
+    ];
     const last = own.at(-1);
     const reach = scene.startsTurn(index) ? 0.2 : Math.max(THINNEST, (2 * WIDTH) / scene.axis.span);
     if (last && left >= last[0] && left - last[1] < reach) last[1] = Math.max(last[1], right);
@@ -23,7 +31,8 @@ export function stretchesBySpeaker(scene) {
 }
 
 export function turnsDrawing(stretches) {
-  const bar = ([left, right]) => `M${left.toFixed(1)} 0h${Math.max(right - left, THINNEST).toFixed(1)}v100H${left.toFixed(1)}z`;
+  const bar = ([left, right]) =>
+    `M${left.toFixed(1)} 0h${Math.max(right - left, THINNEST).toFixed(1)}v100H${left.toFixed(1)}z`;
   return drawing(stretches.map(bar).join(""));
 }
 

@@ -5,6 +5,7 @@ import { wordList } from "./format.js";
 
 const BLOCK = 50;
 const NEAR_END = 40;
+const LEAD_IN = 48;
 
 export class Transcript {
   #scene;
@@ -48,13 +49,11 @@ export class Transcript {
     this.#selected = this.#rows[index].element;
     this.#selected.setAttribute("aria-current", "true");
     const target = this.#headings.get(index) ?? this.#selected;
-    const align = () => {
-      this.element.scrollTop += target.getBoundingClientRect().top - this.element.getBoundingClientRect().top - 48;
-      this.#scrolledTo = this.element.scrollTop;
-    };
-    align();
-    // Blocks that come into sight trade their estimated height for the real one.
-    requestAnimationFrame(() => requestAnimationFrame(align));
+    // A block has only an estimated height until it is laid out, which would otherwise move the target afterwards.
+    const block = target.parentNode;
+    for (const near of [block.previousSibling, block, block.nextSibling]) near?.classList.add("laid-out");
+    this.element.scrollTop += target.getBoundingClientRect().top - this.element.getBoundingClientRect().top - LEAD_IN;
+    this.#scrolledTo = this.element.scrollTop;
   }
 
   #showLine(line, index) {
@@ -125,7 +124,8 @@ export class Transcript {
   #reportSight() {
     if (!this.#rows.length) return;
     const { top, bottom } = this.element.getBoundingClientRect();
-    const reaching = (parent, y) => [...parent.children].find((child) => child.getBoundingClientRect().bottom > y) ?? parent.lastChild;
+    const reaching = (parent, y) =>
+      [...parent.children].find((child) => child.getBoundingClientRect().bottom > y) ?? parent.lastChild;
     const lineAt = (y) => reaching(reaching(this.element, y), y).position;
     this.onSight(lineAt(top), lineAt(bottom));
   }
