@@ -32,10 +32,10 @@ def find_verdicts(closed: Sequence[Labels], settings: ClusterSettings, notify: N
     places.sort(key=lambda place: closed[place].conversation_id)
     found, refusals = cluster_shows([_show(closed[place]) for place in places], settings)
     reasons = [f"{pool}: {reason}" for pool, reason in refusals]
+    if len(places) < len(closed):
+        reasons.append(f"{len(closed) - len(places):,} taken for meetings, or with fewer than two speakers")
     if not found:
         raise RolecallError(f"nothing was revised: {'; '.join(reasons)}")
-    if len(places) < len(closed):
-        reasons.append(f"{len(closed) - len(places):,} that are meetings or have fewer than two speakers")
     for reason in reasons:
         notify(f"not revised: {reason}")
     return {places[number]: _verdict(closed[places[number]], *roles) for number, roles in found.items()}

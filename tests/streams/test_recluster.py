@@ -48,7 +48,7 @@ def test_revises_shows_keeps_what_was_stated_and_leaves_meetings(tmp_path):
     assert [each.revision for each in revised[2:5]] == [2, 3, 2]
     assert misjudged(revised) == [("show-3", "guest1", "host")]
     assert (meeting.genre, meeting.status, meeting.revision) == ("meeting", "provisional", 1)
-    assert "not revised: 1 that" in done.stderr
+    assert "not revised: 1 taken for meetings" in done.stderr
 
 
 def test_a_bad_line_is_reported_and_the_rest_clustered_by_the_method_chosen(tmp_path):

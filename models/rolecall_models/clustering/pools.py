@@ -11,6 +11,7 @@ from rolecall_models.clustering.roles import Roles, cluster_roles, hosting
 from rolecall_models.clustering.settings import ClusterSettings
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import GUEST, HOST, SOUNDBITE
+from rolecall_models.text.lexicon import primary_code
 
 LEAST_SHOWS = 10
 BRIEF_SECONDS = 45  # a show has soundbites if anyone in it talks for less
@@ -68,9 +69,8 @@ def divide(shows: Sequence[Show]) -> list[Pool]:
     pools = defaultdict(list)
     for number, (language, measures) in enumerate(shows):
         if len(measures) > 1:
-            primary = language.lower().replace("_", "-").split("-")[0]
             talk = measures[:, TALK_TIME].tolist()
-            pools[primary, sum(talk) < SEGMENT_SECONDS, min(talk) < BRIEF_SECONDS].append(number)
+            pools[primary_code(language), sum(talk) < SEGMENT_SECONDS, min(talk) < BRIEF_SECONDS].append(number)
     # A programme with soundbites has the odd episode without. It has many voices, unlike an interview.
     for (language, segments, soundbites), numbers in pools.items():
         usual = pools.get((language, segments, True))

@@ -57,7 +57,7 @@ def recluster(
     loaded, output = Engine(model).model, Output(output_format)
 
     def new_replay() -> Replay:
-        return Replay(Engine(loaded, genre=genre and genre.value, language=language), input_format)
+        return Replay(Engine(loaded, genre=genre.value if genre else None, language=language), input_format)
 
     for results in recluster_files(list_inputs(files), new_replay, method, tell):
         output.write(results)

@@ -11,7 +11,7 @@ from rolecall_models.clustering.fit import fit_clusters
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
 from tests import shows
-from tests.support import SHOW, labels_of, only, results_of
+from tests.support import SHOW, labels_of, only, results_of, transcript_of
 
 
 def fitted(model, archive):
@@ -89,3 +89,11 @@ def test_a_saved_model_labels_alike_and_without_scikit_learn(clustered, tmp_path
 
     assert labels_of(shows.events(99), model=Model.load(tmp_path)) == labels_of(shows.events(99), model=clustered)
     subprocess.run([sys.executable, "-c", f"{replay}; assert 'sklearn' not in sys.modules"], check=True)
+
+
+def test_stray_shows_in_the_archive_do_no_harm(model):
+    strays = [transcript_of(("A", "Hello."), ("B", "...")), transcript_of(("A", "Alone.")), transcript_of()]
+    archive = [shows.example(number) for number in range(12)]
+    archive += [replace(archive[0], transcript=transcript) for transcript in strays]
+
+    assert wrong(labels_of(shows.events(99), model=fitted(model, archive))) == []
