@@ -18,7 +18,7 @@ from rolecall_models.phrases.news import NewsCounts
 from rolecall_models.phrases.survey import Survey, ngrams
 from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.text.fit import EMPTY_LEXICON, least_groups
-from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.text.lexicon import Lexicon, primary_code
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line, Transcript
@@ -58,8 +58,8 @@ def fit_phrases(
     """
     by_language = defaultdict(list)
     for show in shows:
-        by_language[show.language].append(show)
-    contrasts = {counts.language: counts for counts in news}
+        by_language[primary_code(show.language)].append(show)
+    contrasts = {primary_code(counts.language): counts for counts in news}
     signature, conversational = {}, {}
     for language, spoken in sorted(by_language.items()):
         mined = np.array([show.genre != MEETING for show in spoken])
