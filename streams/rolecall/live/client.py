@@ -177,9 +177,7 @@ class LiveClient:
                     consumer.assign(partitions)
                 yield consumer
             finally:
-                # Stopping aiokafka's consumer before its tasks have run raises CancelledError.
-                await asyncio.sleep(0)
-                await consumer.stop()
+                await kafka.stop_consumer(consumer)
 
     async def _deliver(self, messages: Sequence[tuple[str, bytes]], homes: dict[str, int]) -> None:
         topic = self.settings.input_topic

@@ -67,7 +67,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             try:
                 return await super().on_start()
             except (KafkaError, OSError):
-                await self._ensure_consumer().stop()
+                await kafka.stop_consumer(self._ensure_consumer())
                 await asyncio.sleep(1)
 
 
@@ -158,7 +158,7 @@ class Source:
     async def leave(self) -> None:
         """Leave the group, so that the others take over at once."""
         if self._has_consumer():
-            await self._in_thread(self._consumer.stop())
+            await self._in_thread(kafka.stop_consumer(self._consumer))
 
     async def fetch(self, positions: Mapping[int, int]) -> Batch:
         """Wait a little for records at these positions."""
@@ -209,7 +209,9 @@ class Source:
             auto_offset_reset="earliest",
             isolation_level="read_committed",
             fetch_max_wait_ms=FETCH_MILLISECONDS,
-            fetch_max_bytes=16 * 2**20,
+            # Small shares keep the partitions abreast, and little in memory. A larger record still comes whole.
+            max_partition_fetch_bytes=256 * 2**10,
+            fetch_max_bytes=4 * 2**20,
             session_timeout_ms=session,
             heartbeat_interval_ms=min(1000, session // 4),
             rebalance_timeout_ms=60_000,

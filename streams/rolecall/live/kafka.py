@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
@@ -79,8 +79,18 @@ async def stop_producer(producer: AIOKafkaProducer) -> None:
     """Close a producer and drop whatever it still holds. An idempotent one would otherwise retry for ever."""
     with suppress(TimeoutError, KafkaError):
         await asyncio.wait_for(producer.stop(), 1)
-    await producer._sender.close()
+    await asyncio.gather(producer._sender.close(), producer.client.close(), return_exceptions=True)
     await producer.client.close()
+
+
+async def stop_consumer(consumer: AIOKafkaConsumer) -> None:
+    """aiokafka lets out the cancellation of any task of its own that has not started or is waiting to retry."""
+    stopping = asyncio.create_task(consumer.stop())
+    await asyncio.wait([stopping])
+    if stopping.cancelled() or stopping.exception():
+        if consumer._fetcher:
+            await asyncio.gather(consumer._fetcher.close(), return_exceptions=True)
+        await consumer._client.close()
 
 
 async def partition_counts(settings: LiveSettings) -> dict[str, int]:

@@ -10,10 +10,11 @@ A failure before 4 leaves no trace, and the records are read again. One after 4 
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 
 from rolecall.engine import Engine
 from rolecall.live.metrics import Metrics
@@ -23,33 +24,42 @@ from rolecall.live.sender import Sender
 from rolecall.live.settings import LiveSettings, Timing
 from rolecall.live.store import Store, Stored, Watch
 
-# These bound a write's size, and the time for which it keeps Redis and a shutdown waiting.
-STEP_RECORDS = 12_000
+# These bound a step, and so its memory and the time for which results, Redis and a shutdown wait for it.
+STEP_RECORDS = 24_000
+STEP_RESTORES = 240
+STEP_SNAPSHOTS = 600
 STEP_SECONDS = 0.25
 
 
-@dataclass(slots=True)
+@dataclass
 class Backlog:
-    """A partition's fetched records, of which the first `done` are stored."""
+    """What is left to do of a partition's slice."""
 
     partition: Partition
     fetched: Slice
     records: list[Record]
-    done: int = 0
-
-
-@dataclass(slots=True)
-class _Share:
-    """The records of a backlog that one step is offered."""
-
-    backlog: Backlog
-    records: list[Record]
     requests: list[Request]
-    step: Step
 
-    def first_seen(self, conversation_id: str) -> int:
-        pairs = zip(self.records, self.requests, strict=True)
-        return next(record.timestamp for record, request in pairs if request.conversation_id == conversation_id)
+    @property
+    def wants_snapshots(self) -> bool:
+        return not self.records and self.fetched.is_caught_up and bool(self.partition.awaiting_snapshot)
+
+    @cached_property
+    def first_seen(self) -> dict[str, int]:
+        """The timestamp of each conversation's first event."""
+        pairs = zip(reversed(self.records), reversed(self.requests), strict=True)
+        return {each.conversation_id: record.timestamp for record, each in pairs if type(each) is not Unreadable}
+
+    def next_step(self, sharing: int) -> tuple[Step, list[Request]]:
+        """A step for the first requests, within this partition's share of the bounds."""
+        requests, engine = self.requests[: _share(STEP_RECORDS, sharing)], self.partition.engine
+        named = dict.fromkeys([request.conversation_id for request in requests if type(request) is not Unreadable])
+        missing, most = [name for name in named if name not in engine], _share(STEP_RESTORES, sharing)
+        if len(missing) <= most:
+            return Step(self.partition, set(named)), requests
+        admitted = set(takewhile(missing[most].__ne__, named))
+        usable = takewhile(lambda request: request.conversation_id in admitted or type(request) is Unreadable, requests)
+        return Step(self.partition, admitted), list(usable)
 
 
 class Keeper:
@@ -104,29 +114,30 @@ class Keeper:
             if fetched and fetched.start == partition.position:
                 records = partition.unread(fetched.records)
                 if records is not None:
-                    backlogs.append(Backlog(partition, fetched, records))
+                    backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
         return backlogs
 
     async def step(self, backlogs: Sequence[Backlog]) -> list[Backlog]:
         """Analyse, store and send some of each backlog, and return those that are not finished."""
-        shares = [self._share(backlog, max(500, STEP_RECORDS // len(backlogs))) for backlog in backlogs]
-        steps, count = [share.step for share in shares], 0
+        steps, offers = zip(*(backlog.next_step(len(backlogs)) for backlog in backlogs), strict=True)
+        timestamps, count = [backlog.records[0].timestamp for backlog in backlogs if backlog.records], 0
         with _abandoning(steps):
-            await self._restore(shares)
+            await self._restore(steps, backlogs)
             deadline = time.monotonic() + STEP_SECONDS
-            for share in shares:
-                backlog, read = share.backlog, share.step.read(share.records, share.requests, deadline)
-                backlog.done, count = backlog.done + read, count + read
-                share.step.finish(with_snapshots=backlog.fetched.is_caught_up and backlog.done == len(backlog.records))
+            for backlog, step, requests in zip(backlogs, steps, offers, strict=True):
+                read = step.read(backlog.records, requests, deadline)
+                del backlog.records[:read], backlog.requests[:read]
+                step.finish(_share(STEP_SNAPSHOTS, len(backlogs)) if backlog.wants_snapshots else 0)
+                count += read
             await self._commit(steps)
         self._metrics.events.inc(count)
         for backlog in backlogs:
-            if backlog.done == len(backlog.records):
+            if not backlog.records:
                 backlog.partition.position = backlog.fetched.end
         await self.deliver()
-        if timestamps := [share.records[0].timestamp for share in shares if share.records]:
+        if timestamps:
             self._metrics.latency.observe(max(0.0, time.time() - min(timestamps) / 1000))
-        return [backlog for backlog in backlogs if backlog.done < len(backlog.records)]
+        return [backlog for backlog in backlogs if backlog.records or backlog.wants_snapshots]
 
     async def sweep(self) -> bool:
         """Close idle conversations, free closed ones and bury expired ones. Tells whether any were idle or expired."""
@@ -136,13 +147,13 @@ class Keeper:
         watches = [Watch(each.number, each.token, each.seconds_behind()) for each in partitions]
         with _abandoning([Step(partition, set()) for partition in partitions]):
             token, found = await self._store.sweep(watches, self._timing.idle, self._timing.retention)
-        closing = []
+        closing = {}
         for partition, swept in zip(partitions, found, strict=True):
             partition.token = token
             partition.forget(swept.expired)
             partition.free_closed()
-            if swept.idle:
-                closing.append((Step(partition, set(swept.idle)), swept.idle))
+            if idle := swept.idle[: _share(STEP_RESTORES, len(partitions))]:
+                closing[Step(partition, set(idle))] = idle
         self._metrics.open_conversations.set(sum(swept.open_count for swept in found))
         if closing:
             await self._close_idle(closing)
@@ -158,36 +169,22 @@ class Keeper:
     def _writable(self) -> list[Partition]:
         return [partition for partition in self.partitions.values() if partition.is_claimed and not partition.outbox]
 
-    def _share(self, backlog: Backlog, most: int) -> _Share:
-        records = backlog.records[backlog.done : backlog.done + most]
-        requests = list(map(read_record, records))
-        conversation_ids = {request.conversation_id for request in requests if type(request) is not Unreadable}
-        return _Share(backlog, records, requests, Step(backlog.partition, conversation_ids))
+    async def _restore(self, steps: Sequence[Step], backlogs: Sequence[Backlog]) -> None:
+        """Bring back what the steps lack. A new conversation that several backlogs name belongs where it came first."""
+        wanted = [(step, name) for step in steps for name in step.missing]
+        found = await self._store.load([(step.partition.number, name) for step, name in wanted])
+        for (step, name), stored in zip(wanted, found, strict=True):
+            is_new = stored.home is None and not stored.gone
+            home = _first_to_name(name, backlogs) if is_new else None
+            step.admit(name, stored if home in (None, step.partition.number) else Stored(home))
 
-    async def _restore(self, shares: Sequence[_Share]) -> None:
-        wanted = [(share, name) for share in shares for name in share.step.missing]
-        found = await self._store.load([(share.step.partition.number, name) for share, name in wanted])
-        new = defaultdict(list)
-        for (share, name), stored in zip(wanted, found, strict=True):
-            if stored.home is None and not stored.gone:
-                new[name].append(share)
-            else:
-                share.step.admit(name, stored)
-        for name, rivals in new.items():
-            first = rivals[0] if len(rivals) == 1 else min(rivals, key=lambda share: share.first_seen(name))
-            for share in rivals:
-                share.step.admit(name, Stored(None if share is first else first.step.partition.number))
-
-    async def _close_idle(self, closing: Sequence[tuple[Step, list[str]]]) -> None:
-        steps = [step for step, _ in closing]
+    async def _close_idle(self, idle: Mapping[Step, list[str]]) -> None:
+        steps = list(idle)
         with _abandoning(steps):
-            wanted = [(step, name) for step in steps for name in step.missing]
-            found = await self._store.load([(step.partition.number, name) for step, name in wanted])
-            for (step, name), stored in zip(wanted, found, strict=True):
-                step.admit(name, stored)
+            await self._restore(steps, ())
             deadline = time.monotonic() + STEP_SECONDS
-            for step, idle in closing:
-                step.close_idle(idle, deadline)
+            for step, conversation_ids in idle.items():
+                step.close_idle(conversation_ids, deadline)
             await self._commit(steps)
         await self.deliver()
 
@@ -195,6 +192,15 @@ class Keeper:
         token = await self._store.commit([step.write for step in steps])
         for step in steps:
             step.commit(token)
+
+
+def _first_to_name(conversation_id: str, backlogs: Sequence[Backlog]) -> int | None:
+    naming = [backlog for backlog in backlogs if conversation_id in backlog.first_seen]
+    return min(naming, key=lambda backlog: backlog.first_seen[conversation_id]).partition.number if naming else None
+
+
+def _share(bound: int, sharing: int) -> int:
+    return -(-bound // sharing)
 
 
 @contextmanager

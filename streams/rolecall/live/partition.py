@@ -165,10 +165,9 @@ class Step:
             if time.monotonic() > deadline:
                 break
 
-    def finish(self, *, with_snapshots: bool) -> None:
-        if with_snapshots:
-            self._send(self._engine.due_snapshots(self.partition.awaiting_snapshot))
-            self.partition.awaiting_snapshot = set()
+    def finish(self, most_snapshots: int) -> None:
+        awaiting = self.partition.awaiting_snapshot
+        self._send(self._engine.due_snapshots([awaiting.pop() for _ in range(min(most_snapshots, len(awaiting)))]))
         self._collect()
 
     def commit(self, token: str) -> None:

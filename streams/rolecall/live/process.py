@@ -1,6 +1,7 @@
 """The life of a worker's process: starting, signals, and how it ends."""
 
 import asyncio
+import faulthandler
 import gc
 import logging
 import os
@@ -44,6 +45,7 @@ class Process:
 
     def run(self) -> NoReturn:
         log_as_json()
+        faulthandler.enable()
         settings = self._settings
         where = {"kafka": settings.kafka, "redis": settings.redis_address, "topic": settings.input_topic}
         logger.info("starting", extra=where)
@@ -88,6 +90,7 @@ class Process:
     def _watch(self) -> None:
         self._status.wait_for_hang()
         logger.critical("no progress for %d s, though neither Kafka nor Redis is known to be away", HANG_SECONDS)
+        faulthandler.dump_traceback()
         _end(FAULT)
 
     def _fail(self, error: BaseException | None) -> NoReturn:

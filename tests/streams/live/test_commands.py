@@ -6,9 +6,11 @@ import subprocess
 import sys
 
 import pytest
+from aiokafka import AIOKafkaConsumer
 
 import rolecall
 from rolecall.events import Close, Open, SpeakerUpdate, Utterance, encode_event
+from rolecall.live import kafka
 from rolecall.live.client import LiveClient, StaleCursorError
 from rolecall.results import Labels, Snapshot, encode_result
 from tests.services import PATIENCE, environment, wait_until
@@ -139,6 +141,16 @@ def test_the_client_follows_results_logs_and_conversations(start_worker, live_se
             await results.aclose()
 
     asyncio.run(follow())
+
+
+def test_a_consumer_stops_cleanly_before_its_tasks_have_run(live_settings):
+    async def start_and_stop():
+        consumer = AIOKafkaConsumer(**kafka.connection_options(live_settings))
+        await consumer.start()
+        await kafka.stop_consumer(consumer)
+        return asyncio.all_tasks() - {asyncio.current_task()}
+
+    assert asyncio.run(start_and_stop()) == set()
 
 
 def test_only_the_worker_loads_faust():

@@ -5,6 +5,7 @@ import json
 import random
 import signal
 import threading
+import time
 
 import pytest
 
@@ -143,13 +144,21 @@ def test_a_long_run_of_faults(stack, start_worker, traffic, outsider, seed):
         workers.append(start_worker(*QUICK))
 
     def freeze_one():
+        wait_until_shared(workers)
         frozen = chance.choice(workers)
         frozen.process.send_signal(signal.SIGSTOP)
         wait_until_shared([worker for worker in workers if worker is not frozen])
         frozen.process.send_signal(signal.SIGCONT)
 
+    def freeze(service):
+        """For longer than any request waits."""
+        service.process.send_signal(signal.SIGSTOP)
+        time.sleep(20)
+        service.process.send_signal(signal.SIGCONT)
+
     def restart(service):
         service.stop()
+        time.sleep(chance.choice([0, 25]))
         service.start()
 
     faults = [
@@ -158,11 +167,13 @@ def test_a_long_run_of_faults(stack, start_worker, traffic, outsider, seed):
         freeze_one,
         lambda: restart(stack.redis),
         lambda: restart(stack.kafka),
+        lambda: freeze(stack.redis),
+        lambda: freeze(stack.kafka),
         outsider.redis.flushall,
     ]
     with traffic:
-        for _ in range(10):
-            for fault in chance.sample(faults, 2):
-                fault()
+        for first, second in zip(*(chance.sample(faults, len(faults)) for _ in range(2)), strict=True):
+            first()
+            second()
             wait_until_shared(workers)
             traffic.wait_for_labels()

@@ -17,7 +17,7 @@ from rolecall.engine.analysis import Analysis
 from rolecall.engine.conversation import Conversation
 from rolecall.errors import RolecallError
 from rolecall.events import Close, SpeakerUpdate, Utterance, decode_event, encode_event
-from rolecall.live.keeper import Keeper
+from rolecall.live.keeper import STEP_RESTORES, Keeper
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError
 from rolecall.live.records import Slice
@@ -150,6 +150,22 @@ def test_only_the_newest_snapshot_is_sent_when_catching_up(bench, outsider):
     bench.read(keeper, speech("a", 35), is_caught_up=False)
     bench.read(keeper, speech("b", 9))
     assert [(each["conversation_id"], each["seq"]) for each in outsider.wait_for("snapshot")] == [("a", 34)]
+
+
+def test_many_cold_conversations_are_taken_a_few_at_a_time(bench, outsider):
+    names = [f"talk-{number}" for number in range(700)]
+    said = [Utterance(name, "Hello.", speaker="A") for name in names]
+    bench.read(bench.keeper(), said * 5, is_caught_up=False)
+    keeper = bench.keeper(partitions=[0])
+    bench.append([*said, b"junk"] * 5)
+    partition = keeper.partitions[0]
+    batch = {0: Slice(partition.position, bench.topic[0][partition.position :], len(bench.topic[0]), True)}
+    backlogs = bench.run(keeper.step(keeper.backlogs(batch)))
+    assert len(partition.engine.open_conversations()) == STEP_RESTORES
+    while backlogs:
+        backlogs = bench.run(keeper.step(backlogs))
+    assert [snapshot["seq"] for snapshot in outsider.wait_for("snapshot", 700)] == [9] * 700
+    assert len(outsider.wait_for("rejected", 5)) == 5
 
 
 def test_an_analysis_that_raises_harms_no_other_conversation(bench, outsider, monkeypatch):
