@@ -15,10 +15,11 @@ CLAIM = np.dtype(
     + [(name, "i4") for name in ("speaker", "start", "end", "said_start", "said_end", "position", "kind")]
 )
 
-_LEAST_SUPPORT = 0.15
+_LEAST_SUPPORT = 0.25
+_FIRM_HOLD = 0.9
 _LEAST_FOR_FULL_NAME = 0.04
 
-# A claim's log-odds of being right: a logistic regression on held-out votes from the training conversations.
+# A claim's log-odds of being right: rounded from a logistic regression on held-out training conversations.
 _BIAS, _SUPPORT, _RIVAL, _ELSEWHERE, _SAID, _FULL = -2.3, 2.3, -1.5, -0.95, -1.4, 1.1
 _FLOOR = 0.1
 
@@ -65,7 +66,7 @@ def _compare_with_others(candidates: Array, speaker: int, name: Any) -> None:
             if (other["first"] == name["first"]) | (other["last"] == name["last"]) and another != speaker:
                 if _counts_for(other, name) or _counts_for(name, other):
                     name["elsewhere"] = max(name["elsewhere"], other["support"] * other["hold"])
-                if other["first"] == name["first"] and other["last"] == name["last"] and other["hold"] > 0.9:
+                if other["first"] == name["first"] and other["last"] == name["last"] and other["hold"] > _FIRM_HOLD:
                     name["whole_elsewhere"] = max(name["whole_elsewhere"], other["score"])
 
 
@@ -85,6 +86,8 @@ def _claim(candidates: Array, speaker: int, name: Any, claim: Any) -> bool:
             return False
         else:
             namesake = max(namesake, other["score"])
+    if shown["best"] == 0:
+        return False  # only a hint is left, of votes that were crowded out
     claim["odds"] = (
         _BIAS
         + _SUPPORT * math.log(name["support"] + _FLOOR)

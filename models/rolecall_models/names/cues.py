@@ -29,7 +29,7 @@ CAPITALISED, DOUBTFUL, RARE, GIVEN = range(33, 37)
 CUES = 37
 
 _UNFINISHED = -1  # the first words of a longer phrase
-_APOSTROPHE_ENDS = ord("'"), "’".encode()[-1]
+_APOSTROPHE, _CURLY_APOSTROPHE = "'’".encode()[::3]  # the last byte of each
 
 
 @cache
@@ -63,7 +63,7 @@ def identify(code: np.uint64, slots: Array, listed: Array) -> np.uint32:
 
 
 @step
-def is_cased(tokens: Array, first: int, stop: int) -> bool:
+def is_cased(tokens: Array, first: int, stop: int, usually: bool) -> bool:
     """Whether capitals mark the names among these tokens. "I" and "OK" have them even where names do not."""
     lower = False
     for at in range(first, stop):
@@ -71,7 +71,8 @@ def is_cased(tokens: Array, first: int, stop: int) -> bool:
         if marks & (CAPITAL | ALL_CAPITALS | CONTRACTED) == CAPITAL:
             return True
         lower |= marks & (CAPITAL | NUMERIC) == 0
-    return bool(lower and tokens[first]["marks"] & CAPITAL and tokens[stop - 1]["marks"] & BEFORE_PUNCTUATION)
+    is_sentence = tokens[first]["marks"] & CAPITAL != 0 and tokens[stop - 1]["marks"] & BEFORE_PUNCTUATION != 0
+    return bool(lower and (is_sentence or usually))
 
 
 @step
@@ -85,17 +86,18 @@ def mark_cues(
     text: Array, tokens: Array, at: int, stop: int, cased: bool, slots: Array, listed: Array, cues: Array
 ) -> None:
     """Fill in `cues[at:stop]`. Each word of a phrase gets the phrase's cue."""
-    opens, cue = True, OTHER
+    opens, in_chinese, cue = np.bool_(True), False, OTHER
     while at < stop:
         token, before = tokens[np.uint64(at)], cue
         cue, end = _longest_phrase(tokens, at, stop, slots, listed)
         marks = np.int64(token["marks"])
+        in_chinese |= marks & IDEOGRAPHIC != 0
         if cue == GIVEN:
             cue = _given_or_common(marks, cased, opens)
         elif cue == CHINESE_SURNAME and before == MY_NAME:
             cue, end = _chinese_name(tokens, at, stop)
-        elif cue == OTHER and (marks & CAPITAL or not cased) and not marks & (NUMERIC | IDEOGRAPHIC):
-            owner = marks & CONTRACTED and text[token["end"] - 2] in _APOSTROPHE_ENDS
+        elif cue == OTHER and (marks & CAPITAL or not cased) and not (marks & NUMERIC or in_chinese):
+            owner = marks & CONTRACTED != 0 and _has_clitic(text, token["end"])
             cue = OWNER if owner else INITIAL if token["end"] - token["start"] == 1 else _shape(marks, cased, opens)
         while at < end:
             cues[np.uint64(at)], at = cue, at + 1
@@ -116,6 +118,15 @@ def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Arr
         if at == stop or tokens[np.uint64(at - 1)]["marks"] & BEFORE_PUNCTUATION:
             return cue, end
         phrase = combine(phrase, tokens[np.uint64(at)]["hash"])
+
+
+@step
+def _has_clitic(text: Array, end: int) -> bool:
+    """Whether the word that ends there is like "Ann's" or "Ann'll", and not like "O'Neil"."""
+    found = False
+    for at in range(end - 3, end - 1):
+        found |= (text[at] == _APOSTROPHE) | (text[at] == _CURLY_APOSTROPHE)
+    return found
 
 
 @step

@@ -1,6 +1,7 @@
 """Finding the speakers' names in what is said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from rolecall_models.hearing import Heard
@@ -11,10 +12,10 @@ from rolecall_models.names.votes import KINDS
 from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
 from rolecall_models.transcript import Transcript
 
-# These are log-odds.
-_SURE_ENOUGH = 0.9
+# Log-odds: what a claim needs, and what is added to it.
+_SURE_ENOUGH = 1.2
 _OF_A_CLIP = -1.0  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
-_HEARSAY = -3.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
+_HEARSAY = -8.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
 _ON_ROSTER = 1.5
 _OFF_ROSTER = -1.0  # a roster need not be complete
 
@@ -35,7 +36,7 @@ class NameFinder:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._ballot = Ballot(bundled_networks())
-        self._roster = _NO_ROSTER
+        self._roster = Roster(())
 
     def read(self, heard: Heard) -> None:
         self._ballot.read(heard, self._transcript.text)
@@ -46,32 +47,37 @@ class NameFinder:
         """Names by speaker number. `roster` lists candidates, and `stated` the speakers who are named already."""
         if tuple(roster) != self._roster.entries:
             self._roster = Roster(roster)
+        claims = sorted(self._claims(judgement, stated), key=itemgetter(0), reverse=True)
+        reserved = [words_of(name) for name in stated.values()] if claims else []
+        found: dict[int, FoundName] = {}
+        taken = set()
+        for _, speaker, forms, kind, position in claims:
+            for name in forms:
+                if speaker in found or (reserved and _is_among(name, reserved)):
+                    break
+                if name not in taken:
+                    taken.add(name)
+                    found[speaker] = FoundName(name, KINDS[kind], position)
+        return found
+
+    def _claims(self, judgement: Judgement, stated: dict[int, str]) -> Iterator[tuple[float, int, list[str], int, int]]:
+        """The odds, speaker, forms of the name (fullest first), kind and position of each claim that is sure enough."""
+        listed = bool(self._roster.entries)
         clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
-        claims = []
-        for odds, hearsay, speaker, start, end, said_start, said_end, position, kind in self._ballot.claims(
-            _SURE_ENOUGH - _ON_ROSTER * bool(roster)
-        ):
+        claims = self._ballot.claims(_SURE_ENOUGH - _ON_ROSTER * listed)
+        for odds, hearsay, speaker, start, end, said_start, said_end, position, kind in claims:
+            if speaker in stated:
+                continue
+            clip = clips[speaker] if clips else 0.0
+            odds += _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * hearsay**3
             forms = [self._spell(start, end)]
             if said_start != start:
                 forms.append(self._spell(said_start, said_end))
-            if roster:
+            if listed:
                 forms, change = self._on_roster(forms)
                 odds += change
-            clip = clips[speaker] if clips else 0.0
-            odds += _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * hearsay**3
-            if odds >= _SURE_ENOUGH and speaker not in stated:
-                claims.append((-odds, speaker, forms, KINDS[kind], position))
-        found: dict[int, FoundName] = {}
-        taken, reserved = set(), [words_of(name) for name in stated.values()]
-        for _, speaker, forms, shown_by, position in sorted(claims):
-            if speaker in found or (reserved and _is_among(forms[0], reserved)):
-                continue
-            for name in forms:
-                if name not in taken:
-                    taken.add(name)
-                    found[speaker] = FoundName(name, shown_by, position)
-                    break
-        return found
+            if odds >= _SURE_ENOUGH:
+                yield odds, speaker, forms, kind, position
 
     def _spell(self, start: int, end: int) -> str:
         name = self._transcript.text[start:end].decode()
@@ -88,6 +94,3 @@ class NameFinder:
 def _is_among(name: str, others: list[frozenset[str]]) -> bool:
     words = words_of(name)
     return any(are_alike(words, other) for other in others)
-
-
-_NO_ROSTER = Roster(())

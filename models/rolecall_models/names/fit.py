@@ -1,13 +1,11 @@
 """Fitting the two networks that judge mentions, from conversations whose speakers' names are known."""
 
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from rolecall_models.hearing import hear_all
@@ -30,10 +28,17 @@ _PASSES = 10
 def fit_networks(examples: Sequence[Example], lexicon: Lexicon, seed: int = 0) -> Array:
     """The weights that `Ballot` takes, from the English examples whose `people` are names."""
     random = Random(seed)
+    # Transcripts often give a regular speaker's surname alone, and the full name only in other episodes.
+    fullest = {
+        (example.group, name.split()[-1]): name
+        for example in examples
+        for name in example.people.values()
+        if " " in name.strip()
+    }
     talks = [
         (Transcript(lines), people)
         for example in examples
-        if example.language == "en" and (people := _people(example))
+        if example.language == "en" and (people := _people(example, fullest))
         for lines in _variants(excerpt(example, 0, _LONGEST), people, random)
     ]
     networks = np.zeros((2, SLOTS + 1, CUES, HIDDEN), np.float32)
@@ -54,11 +59,11 @@ def _stem(word: str) -> str:
     return given_names().get(word, word)
 
 
-def _people(example: Example) -> dict[str, list[str]]:
-    """The words of each name."""
+def _people(example: Example, fullest: dict[tuple[str, str], str]) -> dict[str, list[str]]:
+    """The words of each name. Records tell namesakes apart as "Baker of Ohio", and a code with digits is no name."""
     people = {}
     for speaker, name in example.people.items():
-        words = _words(re.sub(r"(?i) of .*", "", name))
+        words = _words(re.sub(r"(?i) of .*", "", fullest.get((example.group, name), name)))
         if words and not re.search(r"\d", name):
             people[speaker] = words
     return people
@@ -66,7 +71,8 @@ def _people(example: Example) -> dict[str, list[str]]:
 
 def _variants(lines: list[Line], people: dict[str, list[str]], random: Random) -> Iterator[list[Line]]:
     yield lines
-    yield bare(whole_turns(lines, random) if random.random() < 0.3 else lines, random)
+    captions = bare(whole_turns(lines, random) if random.random() < 0.3 else lines, random)
+    yield [line._replace(text=" ".join(line.text.split())) for line in captions]  # no gap shows where a comma was
     informal = _without_surnames(lines, people)
     yield random.choice((bare, whole_turns, late_changes))(informal, random)
 
@@ -74,6 +80,8 @@ def _variants(lines: list[Line], people: dict[str, list[str]], random: Random) -
 def _without_surnames(lines: list[Line], people: dict[str, list[str]]) -> list[Line]:
     """As colleagues would say it: the labelled conversations are all rather formal."""
     surnames = "|".join(f"(?<={words[-2]}) {words[-1]}" for words in people.values() if len(words) > 1)
+    if not surnames:
+        return lines
     pattern = re.compile(rf"({surnames})\b", re.IGNORECASE)
     return [line._replace(text=pattern.sub("", line.text)) for line in lines]
 
@@ -90,6 +98,7 @@ def _label_mentions(
     opens = np.diff(speakers, prepend=NOBODY - 1) != 0
     turn_of, turns, voices = np.cumsum(opens).tolist(), [NOBODY, *speakers[opens].tolist(), NOBODY], speakers.tolist()
     names = [set(map(_stem, people.get(label, ()))) for label in transcript.labels]
+    surnames_only = {n for n, name in enumerate(names) if len(name) == 1 and name.isdisjoint(given_names())}
     truths, certain = [], []
     for start, end, position in mentions[["start", "end", "position"]].tolist():
         said = list(map(_stem, _words(transcript.text[start:end].decode())))
@@ -98,13 +107,7 @@ def _label_mentions(
         last, own, following = (speaker in bearers for speaker in around)
         # Where the record gives only a surname, a given name may be right though it does not match.
         given = len(said) == 1 and said[0] in given_names()
-        certain.append(
-            not given
-            or all(
-                speaker == NOBODY or len(names[speaker]) > 1 or names[speaker] <= given_names().keys()
-                for speaker in around
-            )
-        )
+        certain.append(not given or surnames_only.isdisjoint(around))
         present = bool(bearers) and not bearers.isdisjoint(voices[max(position - _NEAR // 5, 0) : position + _NEAR])
         truths.append((own, last, present, following))
     return mentions["context"][certain], np.array(truths, bool).reshape(-1, 4)[certain]
@@ -117,10 +120,19 @@ def _fit(contexts: Array, truths: Array, seed: int) -> Array:
         (np.ones(len(columns), np.float32), columns, np.arange(rows + 1) * slots), shape=(rows, slots * CUES)
     )
     classifier = MLPClassifier(
-        (HIDDEN,), alpha=0.05, batch_size=512, learning_rate_init=0.002, max_iter=_PASSES, random_state=seed
+        (HIDDEN,), alpha=0.05, batch_size=512, learning_rate_init=0.003, random_state=np.random.RandomState(seed)
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        classifier.fit(inputs, truths)
+    passes = []
+    for _ in range(_PASSES):
+        classifier.partial_fit(inputs, truths, classes=range(truths.shape[1] if truths.ndim > 1 else 2))
+        passes.append(as_network(classifier, slots))
+    # The mean of the later passes varies less with the seed than the last one alone.
+    network: Array = np.mean(passes[_PASSES // 2 :], axis=0)
+    return network
+
+
+def as_network(classifier: MLPClassifier, slots: int) -> Array:
+    """The weights of a classifier of one-hot contexts, laid out for the kernel."""
     (inner, outer), (inner_biases, outer_biases) = classifier.coefs_, classifier.intercepts_
     network = np.zeros((SLOTS + 1, CUES, HIDDEN), np.float32)
     network[:slots] = inner.reshape(slots, CUES, HIDDEN)

@@ -7,22 +7,20 @@ import numpy as np
 from rolecall_models.kernels import Array, step
 from rolecall_models.names.mentions import NAME, scale
 
-# `score` sums the votes, and `direct` those that are more than talk about somebody.
-# The strongest, `best`, came from the utterance at `position`.
-# `said` counts the times that the speaker used the name for somebody else. The last four are filled in for claims.
 CANDIDATE = np.dtype(
     [
         *NAME,
-        ("score", "f4"),
-        ("direct", "f4"),
-        ("best", "f4"),
+        ("score", "f4"),  # the sum of the votes
+        ("direct", "f4"),  # and of those that are more than talk about somebody
+        ("best", "f4"),  # the strongest vote, whose `position` and `kind` are the evidence
         ("position", "i4"),
         ("kind", "i4"),
-        ("said", "i4"),
-        ("support", "f4"),
-        ("hold", "f4"),
-        ("elsewhere", "f4"),
-        ("whole_elsewhere", "f4"),
+        ("said", "i4"),  # times that the speaker used the name for somebody else
+        # The rest is worked out afresh whenever claims are weighed.
+        ("support", "f4"),  # the score, with those of the name's parts
+        ("hold", "f4"),  # that as a share of the speaker's best support
+        ("elsewhere", "f4"),  # the most that another speaker has for the name
+        ("whole_elsewhere", "f4"),  # and for exactly this form of it
     ]
 )
 CANDIDATES = 6
@@ -32,7 +30,9 @@ FULL_NAME = np.dtype([*NAME, ("presence", "f4"), ("heard", "i4"), ("position", "
 FULL_NAMES = 48
 
 UNHEARD = -1
-_MEMORY = 150  # utterances for which a name that is surely a speaker's outlasts one that surely is not
+_FADING = 0.8  # of presence at each mention, so that one doubtful mention does not make a guest of somebody in the news
+# How many utterances of recency a sure presence is worth, in keeping a name and in choosing between namesakes.
+_MEMORY, _RECALL = 150, 600
 
 
 @step
@@ -49,7 +49,7 @@ def recall(full_names: Array, mention: Any) -> int:
     for row in range(FULL_NAMES):
         known = full_names[row]
         if (known["first"] == first) + (known["last"] == last) > (first != last):
-            claim = known["position"] + known["presence"] * _MEMORY * 4
+            claim = known["position"] + known["presence"] * _RECALL
             if claim > best:
                 chosen, best = row, claim
     return chosen
@@ -67,7 +67,7 @@ def remember(full_names: Array, row: int, mention: Any, presence: float) -> None
         _copy_name(mention, full_names[row])
         full_names[row]["presence"], full_names[row]["heard"] = 0, 0
     known = full_names[row]
-    known["presence"], known["position"] = max(known["presence"], presence), mention["position"]
+    known["presence"], known["position"] = max(known["presence"] * _FADING, presence), mention["position"]
     known["heard"] += 1
 
 

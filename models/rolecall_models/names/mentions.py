@@ -49,7 +49,6 @@ MENTION = np.dtype(
 )
 
 _MOST_TOKENS = 5
-_WIDEST_GAP = 2  # bytes between two words of a name
 _FURTHEST_CUE = 24
 _GIVEN_SHAPE = (GIVEN - CAPITALISED) * 5
 _QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
@@ -73,8 +72,9 @@ def end_of_name(tokens: Array, cues: Array, at: int, first: int, stop: int, case
     end, words = at + 1, 1
     for ahead in range(at + 1, min(stop, at + _MOST_TOKENS)):
         cue, marks, previous = cues[ahead], tokens[ahead]["marks"], tokens[ahead - 1]
-        punctuated = previous["marks"] & BEFORE_PUNCTUATION != 0 and cues[ahead - 1] != INITIAL
-        if punctuated or tokens[ahead]["start"] - previous["end"] > _WIDEST_GAP:
+        gap = tokens[ahead]["start"] - previous["end"]
+        parted = gap > 2 if cues[ahead - 1] == INITIAL else gap > 1 or previous["marks"] & BEFORE_PUNCTUATION != 0
+        if parted or tokens[ahead]["hash"] == previous["hash"]:
             break
         if cue == INITIAL or cue == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
             continue
@@ -82,9 +82,9 @@ def end_of_name(tokens: Array, cues: Array, at: int, first: int, stop: int, case
         if (cue < CAPITALISED and not capitalised_place) or cue == DOUBTFUL:
             break
         if marks & STARTS_WORD:
-            if words == 2 and cues[at] == RARE and cues[end - 1] == GIVEN and before != MY_NAME:
-                return at  # an employer or a place, and then the name
-            if words > 2 or (words == 2 and cues[end - 1] != GIVEN and before != MY_NAME):
+            if before != MY_NAME and cues[at] == RARE and (cues[end - 1] == GIVEN or (cue == GIVEN and not cased)):
+                return at  # an employer, a place or a rare word, and then the name
+            if words > 2 or (words == 2 and before != MY_NAME and not (cased and cues[end - 1] == GIVEN)):
                 break
             words += 1
         end = ahead + 1

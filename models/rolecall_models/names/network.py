@@ -14,9 +14,10 @@ from rolecall_models.names.mentions import SLOTS
 
 # One judges at once: is the name the speaker's OWN, the LAST speaker's, or that of anyone PRESENT?
 # The other waits for the turn to end: is it the NEXT speaker's?
-AT_ONCE, AFTER_TURN = range(2)
-OWN, LAST, PRESENT = range(3)
-NEXT = 0
+# These are numpy's integers, since numba compiles a step anew for each plain constant that it is given.
+AT_ONCE, AFTER_TURN = np.arange(2)
+OWN, LAST, PRESENT = np.arange(3)
+NEXT = OWN
 
 HIDDEN = 16
 OUTPUTS = SLOTS  # the table after the slots' holds a row of weights for each output

@@ -23,11 +23,12 @@ from rolecall_models.names.network import AFTER_TURN, AT_ONCE, HIDDEN, LAST, NEX
 from rolecall_models.transcript import NOBODY
 
 KINDS = ("self_introduction", "introduced", "thanked", "addressed")
-SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = range(4)
+SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = np.arange(4)
 
 WAITING = 8  # only the last few names of a turn are considered for the next speaker
 
-# `mentions` counts all so far, and `settled` those of earlier turns. `words` counts the tokens of this turn.
+# `mentions` counts all so far, and `settled` those of earlier turns. `words` counts the tokens of this turn,
+# and `cased` the utterances whose capitals mark names.
 PROGRESS = np.dtype(
     [
         (name, "i8")
@@ -37,10 +38,11 @@ PROGRESS = np.dtype(
 
 _LEAST_CHANCE = 0.1
 _PLAIN_CHANCE = 0.97
-_PLAIN_VOTES = 2
+_PLAIN_VOTES = 2  # what a plain self-introduction counts for
 _LIKELY = 0.3
 _HINT = 0.3  # the most that a full name gains from votes for a part of it
 _REPLY_WORDS = 6
+_FEW = 3  # utterances, too few to show whether a transcript has capitals
 
 
 class _Books(NamedTuple):
@@ -74,10 +76,11 @@ def read_block(
         speaker, start, stop = np.int64(utterances[first + index]["speaker"]), bounds[index], bounds[index + 1]
         if start == stop:
             continue
-        now["cased"] = cased = is_cased(tokens, start, stop)
+        cased = is_cased(tokens, start, stop, now["cased"] * 3 > (first + index + _FEW) * 2)
+        now["cased"] += cased
         mark_cues(text, tokens, start, stop, cased, slots, listed, cues)
         if speaker != now["speaker"]:
-            reply = OTHER
+            reply = np.int64(OTHER)
             for at in range(start, min(stop, start + _REPLY_WORDS)):
                 reply = min(reply, np.int64(cues[at]))
             _change_turn(now, speaker, reply, mentions, books)
@@ -93,8 +96,9 @@ def read_block(
                     mention["last"] = identify(tokens[end - 1]["hash"], slots, listed)
                     mention["start"], mention["end"] = tokens[at]["start"], tokens[end - 1]["end"]
                     mention["position"], mention["into_turn"] = first + index, now["words"] + end - start
-                    mention["context"][slot.INTO_TURN] = scale(now["words"] + at - start)
-                    describe(tokens, cues, at, end, start, stop, mention["context"])
+                    context = mention["context"]
+                    context[slot.CASED], context[slot.INTO_TURN] = cased, scale(now["words"] + at - start)
+                    describe(tokens, cues, at, end, start, stop, context)
                     _judge_at_once(mention, now, books)
             strongest = min(strongest, cue)
             if at + 1 == stop or ends_sentence(np.int64(tokens[np.uint64(at)]["marks"]), cue):
@@ -127,7 +131,7 @@ def _judge_at_once(mention: Any, now: Any, books: _Books) -> None:
     context, speaker, last = mention["context"], now["speaker"], now["last"]
     row = recall(books.full_names, mention)
     context[slot.FAMILIAR] = 0 if row == UNHEARD else familiarity(books.full_names[row], mention)
-    context[slot.CASED], context[slot.SENTENCE_BEFORE] = now["cased"], now["cue_before"]
+    context[slot.SENTENCE_BEFORE] = now["cue_before"]
     context[slot.OWN_SHARE] = _share(books.turns, speaker, now["turns"])
     context[slot.LAST_SHARE] = _share(books.turns, last, now["turns"])
     context[slot.LAST_LENGTH] = scale(now["last_words"])
@@ -160,7 +164,7 @@ def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -
         if alone:
             candidate["start"], candidate["end"] = mention["start"], mention["end"]
     row = recall(books.full_names, mention) if alone and chance > _LIKELY else UNHEARD
-    if row != UNHEARD:
+    if row != UNHEARD and books.full_names[row]["presence"] > _LIKELY:
         hint = _HINT * books.full_names[row]["presence"] * candidate["score"] / (candidate["score"] + 1)
         full = enter(books.candidates, speaker, books.full_names[row])
         full["score"] = max(full["score"], hint)
