@@ -47,12 +47,12 @@ class Utterance(_Event, tag="utterance", frozen=True):
 class SpeakerUpdate(_Event, tag="speaker", frozen=True):
     """States a speaker's name, role or title, or merges the label into another. What is stated always wins.
 
-    An empty `name` or `title` withdraws the one stated, and `same_as` with the speaker's own label undoes a merge.
+    An empty `name`, `role` or `title` withdraws it, and `same_as` with the speaker's own label undoes a merge.
     """
 
     speaker: Label
     name: Label | None = None
-    role: Role | None = None
+    role: Role | Literal[""] | None = None
     title: Label | None = None
     same_as: Label | None = None
 

@@ -1,17 +1,15 @@
 """Revising the roles of many closed shows together, by clustering their speakers."""
 
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from rolecall.engine import Engine
+from rolecall.engine.verdicts import revised
 from rolecall.errors import RolecallError
 from rolecall.events import RoleVerdict, Verdict
 from rolecall.live.settings import LiveSettings
-from rolecall.replaying.jobs import plan_jobs
-from rolecall.replaying.steps import Replay, run_job
+from rolecall.replaying.steps import Step
 from rolecall.results import Labels, Rejected, Result
 from rolecall_models.clustering.pools import LEAST_SHOWS, Show, cluster_shows
 from rolecall_models.clustering.settings import ClusterSettings
@@ -41,25 +39,21 @@ def find_verdicts(closed: Sequence[Labels], settings: ClusterSettings, notify: N
     return {places[number]: _verdict(closed[places[number]], *roles) for number, roles in found.items()}
 
 
-def recluster_files(
-    files: list[Path], new_replay: Callable[[], Replay], settings: ClusterSettings, notify: Notify
-) -> Iterator[list[Result]]:
+def recluster_replayed(steps: Iterable[Step], settings: ClusterSettings, notify: Notify) -> Iterator[list[Result]]:
     """What was rejected, and then the last labels of each conversation: revised, or else as they were at its close."""
     closed: list[Labels] = []
-    engines: list[Engine] = []
-    for job in plan_jobs(files):
-        # Each job has an engine of its own, which keeps its conversations until their verdicts come.
-        how = new_replay()
-        newest: dict[str, Labels] = {}
-        for step in run_job(job, how):
-            newest |= {result.conversation_id: result for result in step.results if isinstance(result, Labels)}
-            yield [result for result in step.results if isinstance(result, Rejected)]
-        closed += newest.values()
-        engines += [how.engine] * len(newest)
+    places: dict[str, int] = {}
+    for step in steps:
+        for labels in (result for result in step.results if isinstance(result, Labels)):
+            if labels.revision > 1:
+                closed[places[labels.conversation_id]] = labels
+            else:
+                places[labels.conversation_id] = len(closed)
+                closed.append(labels)
+        yield [result for result in step.results if isinstance(result, Rejected)]
     verdicts = find_verdicts(closed, settings, notify)
-    for place, (labels, engine) in enumerate(zip(closed, engines, strict=True)):
-        yield engine.feed(verdicts[place]) if place in verdicts else [labels]
-        engine.forget(labels.conversation_id)
+    for place, labels in enumerate(closed):
+        yield [revised(labels, verdicts[place].roles, labels.revision + 1) if place in verdicts else labels]
 
 
 async def recluster_live(live: LiveSettings, settings: ClusterSettings, notify: Notify, revise_all: bool) -> int:

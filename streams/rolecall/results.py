@@ -151,6 +151,7 @@ _R = TypeVar("_R", bound=_Result)
 
 def identified(result: _R) -> _R:
     """Fill in the `id` of a new result."""
+    result.id = ""
     result.id = blake2b(encode_result(result), digest_size=16).hexdigest()
     return result
 

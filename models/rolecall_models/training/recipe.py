@@ -31,6 +31,7 @@ class Recipe:
     topics: TopicSettings
     news: Sequence[NewsCounts] = ()
     seed: int = 0
+    cluster: bool = True
 
 
 def fit_without_labels(examples: Sequence[Example], recipe: Recipe, report: Report) -> Model:
@@ -71,7 +72,7 @@ def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, r
         except ModelError as error:
             report(f"these labels are not enough: {error}")
     shows = [example for example in examples if example.genre == BROADCAST]
-    if 2 * len(shows) > len(examples):
+    if recipe.cluster and 2 * len(shows) > len(examples):
         report(f"clustering the speakers of {len(shows):,} shows")
         try:
             return replace(model, labeller="clusters", speakers=fit_clusters(shows, model, recipe.seed))

@@ -44,7 +44,8 @@ def recluster(
 
     from rolecall.cli.notices import announce_compiling
     from rolecall.engine import Engine
-    from rolecall.recluster import recluster_files, recluster_live
+    from rolecall.recluster import recluster_live, recluster_replayed
+    from rolecall.replaying import run_files
     from rolecall.replaying.jobs import list_inputs
     from rolecall.replaying.steps import Replay
 
@@ -54,12 +55,8 @@ def recluster(
         tell(f"shows sent to the workers for revision: {sent:,}")
         return
     announce_compiling()
-    loaded, output = Engine(model).model, Output(output_format)
-
-    def new_replay() -> Replay:
-        return Replay(Engine(loaded, genre=genre.value if genre else None, language=language), input_format)
-
-    for results in recluster_files(list_inputs(files), new_replay, method, tell):
+    engine, output = Engine(model, genre=genre and genre.value, language=language), Output(output_format)
+    for results in recluster_replayed(run_files(list_inputs(files), Replay(engine, input_format)), method, tell):
         output.write(results)
     output.finish()
     if output.rejections:

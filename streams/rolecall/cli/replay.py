@@ -1,6 +1,5 @@
 """`rolecall replay`: analyses transcripts in this process."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -18,9 +17,6 @@ from rolecall.cli.options import (
     option,
 )
 from rolecall.output import Format, Output, tell
-
-# Below this much input, starting more processes costs more than it saves.
-PARALLEL_BYTES = 1_000_000
 
 
 def replay(
@@ -42,8 +38,8 @@ def replay(
     from rolecall.cli.notices import announce_compiling
     from rolecall.engine import Engine
     from rolecall.output.progress import ProgressBar
-    from rolecall.replaying import run_in_turn
-    from rolecall.replaying.jobs import is_stream, list_inputs, size_of
+    from rolecall.replaying import run_files
+    from rolecall.replaying.jobs import is_stream, list_inputs
     from rolecall.replaying.steps import Replay
 
     announce_compiling()
@@ -56,14 +52,8 @@ def replay(
         granularity=granularity,
         detector=detector and detector.value,
     )
-    how = Replay(engine, input_format, pages=report is not None)
-    live, processes = any(map(is_stream, inputs)), min(jobs or _cores(), len(inputs))
-    if processes > 1 and not live and sum(map(size_of, inputs)) >= PARALLEL_BYTES:
-        from rolecall.replaying.parallel import run_in_parallel
-
-        steps = run_in_parallel(inputs, how, processes)
-    else:
-        steps = run_in_turn(inputs, how)
+    steps = run_files(inputs, Replay(engine, input_format, pages=report is not None), jobs)
+    live = any(map(is_stream, inputs))
     pages = None
     if report:
         from rolecall.web.report import ReportWriter
@@ -84,7 +74,3 @@ def replay(
         tell(f"wrote {page_to_open}")
     if output.rejections:
         raise typer.Exit(1)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

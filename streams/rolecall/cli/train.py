@@ -24,6 +24,9 @@ def train(
     seed: Annotated[int, option("seed", "The same seed and input give the same model.", min=0, max=2**31)] = 0,
     name: Annotated[str | None, option("name", "The name that results give. [default: the folder's]")] = None,
     from_scratch: Annotated[bool, option("from-scratch", "Take no word or classifier from the bundled model.")] = False,
+    keep_labeller: Annotated[
+        bool, option("keep-labeller", "With no labels, keep the bundled labeller instead of clustering roles.")
+    ] = False,
     overwrite: Annotated[bool, option("overwrite", "Replace the model that is in the folder.")] = False,
     input_format: InputFormat = None,
 ) -> None:
@@ -56,14 +59,18 @@ def train(
         TopicSettings(topics, window, least_tokens),
         [read_news(path, bundled.lexicon, language) for path in news or ()],
         seed,
+        cluster=not keep_labeller,
     )
     try:
         unlabelled = fit_without_labels(examples, recipe, tell)
-        fit_classifiers(examples, unlabelled, recipe, tell).save(out)
+        model = fit_classifiers(examples, unlabelled, recipe, tell)
+        model.save(out)
         tell(f"wrote {out}: use it with --model")
         scores = cross_validate(examples, unlabelled, recipe, folds, tell)
     except ModelError as error:
         raise RolecallError(str(error)) from None
+    if model.labeller == "clusters" and all(bundled.knows(example.language) for example in examples):
+        tell("in this language the bundled labeller is usually more accurate than clusters: --keep-labeller keeps it")
     if scores:
         print(score_table(scores, "Yours, cross-validated", ("Bundled", summarise(tally_all(bundled, labelled)))))
     elif folds and labelled:

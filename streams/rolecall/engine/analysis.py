@@ -1,14 +1,13 @@
 """A conversation's tracker, as a cache of its speech, and the results that are read from it."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from rolecall.engine.caveats import caveats
-from rolecall.engine.speakers import describe_cast
+from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
 from rolecall.engine.topics import describe_shift, describe_topics
-from rolecall.events import ClosedBy, RoleVerdict
+from rolecall.events import ClosedBy
 from rolecall.results import Labels, ModelInfo, Snapshot, Topic, TopicShift, identified
 from rolecall_models.model import Model
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
@@ -55,7 +54,7 @@ class Analysis:
     def snapshot(self) -> Snapshot:
         tracker = self.tracker
         tracker.catch_up()
-        cast = describe_cast(tracker, self._statements, {})
+        cast = describe_cast(tracker, self._statements)
         return identified(
             Snapshot(
                 conversation_id=self._conversation_id,
@@ -71,30 +70,29 @@ class Analysis:
 
     def topics(self) -> list[Topic]:
         self.tracker.catch_up()
-        return describe_topics(
-            self.tracker, [said.name for said in self._statements.by_speaker().values() if said.name]
+        return self._topics(describe_cast(self.tracker, self._statements))
+
+    def labels(self, closed_by: ClosedBy) -> Labels:
+        """The last word on the conversation, once the tracker is finished. It still needs its revision and id."""
+        tracker, model = self.tracker, self.tracker.model
+        cast = describe_cast(tracker, self._statements)
+        utterances, words = tracker.hearing.count, int(tracker.hearing.utterances["words"].sum())
+        return Labels(
+            conversation_id=self._conversation_id,
+            revision=0,
+            status="provisional",
+            closed_by=closed_by,
+            title=self._statements.title,
+            genre=cast.genre,
+            language=cast.language,
+            leader=cast.leader,
+            speakers=cast.speakers,
+            topics=self._topics(cast),
+            utterances=utterances,
+            words=words,
+            model=ModelInfo(model.name, model.detector, cast.method),
+            warnings=[*self._statements.warnings, *caveats(cast, utterances, words)],
         )
 
-    def labels(self, revision: int, closed_by: ClosedBy, verdict: Mapping[str, RoleVerdict]) -> Labels:
-        """The last word on the conversation, once the tracker is finished."""
-        tracker, model = self.tracker, self.tracker.model
-        cast = describe_cast(tracker, self._statements, verdict)
-        utterances, words = tracker.hearing.count, int(tracker.hearing.utterances["words"].sum())
-        return identified(
-            Labels(
-                conversation_id=self._conversation_id,
-                revision=revision,
-                status="revised" if verdict else "provisional",
-                closed_by=closed_by,
-                title=self._statements.title,
-                genre=cast.genre,
-                language=cast.language,
-                leader=cast.leader,
-                speakers=cast.speakers,
-                topics=describe_topics(tracker, [speaker.name for speaker in cast.speakers if speaker.name]),
-                utterances=utterances,
-                words=words,
-                model=ModelInfo(model.name, model.detector, "clusters" if verdict else cast.method),
-                warnings=[*self._statements.warnings, *caveats(cast, utterances, words)],
-            )
-        )
+    def _topics(self, cast: Cast) -> list[Topic]:
+        return describe_topics(self.tracker, [speaker.name for speaker in cast.speakers if speaker.name])

@@ -14,6 +14,7 @@ from rolecall.engine.analysis import Analysis, Method
 from rolecall.engine.log import Sent
 from rolecall.engine.speech import APPENDED, REPEATED, Speech
 from rolecall.engine.statements import Statements
+from rolecall.engine.verdicts import revised
 from rolecall.errors import EventError
 from rolecall.events import (
     Close,
@@ -28,7 +29,7 @@ from rolecall.events import (
 )
 from rolecall.limits import MAX_LOG_ENTRIES
 from rolecall.readers.live import LiveSpeech
-from rolecall.results import Result, Topic, rejection
+from rolecall.results import Labels, Result, Topic, rejection
 from rolecall_models.shifts.detector import STRIDE
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class Conversation:
         self._entries = 0
         self._last_appended_entry = -1
         self._revision = 0
+        self._provisional: Labels | None = None
         self._verdict: dict[str, RoleVerdict] = {}
         self._live: LiveSpeech | None = None
         self._analysis: Analysis | None = None
@@ -118,11 +120,11 @@ class Conversation:
             case SpeakerUpdate():
                 changed = self._update_speaker(event)
             case Verdict():
-                changed = bool(self.closed_by) and event.revision == self._revision and event.roles != self._verdict
-                self._verdict = event.roles if changed else self._verdict
+                return self._revise(event)
             case _:
                 raise TypeError(f"not an event: {event!r}")
         if changed and self.closed_by:
+            self._provisional = None
             self._send_labels()
         return changed
 
@@ -132,7 +134,7 @@ class Conversation:
         if delivery is REPEATED:
             return False
         if self.closed_by:
-            self.closed_by, self._verdict = None, {}
+            self._reopen()
         if delivery is not APPENDED:
             # Rebuilding only each time the log has grown by a quarter keeps the cost linear.
             self._rebuild_at_entry = min(self._rebuild_at_entry, self._entries + max(STRIDE, speech.count // 4))
@@ -154,7 +156,7 @@ class Conversation:
         if utterances is None:
             return False
         # Even half a sentence is new speech, which a later close must bring out.
-        self.closed_by, self._verdict = None, {}
+        self._reopen()
         self._say_all(utterances)
         return True
 
@@ -172,6 +174,16 @@ class Conversation:
         if changed and (self.speech.edits or self.statements.merges is not merges):
             self._rebuild()
         return changed
+
+    def _revise(self, verdict: Verdict) -> bool:
+        if not self.closed_by or verdict.revision != self._revision or verdict.roles == self._verdict:
+            return False
+        self._verdict = verdict.roles
+        self._send_labels()
+        return True
+
+    def _reopen(self) -> None:
+        self.closed_by, self._provisional, self._verdict = None, None, {}
 
     def _close(self, closed_by: ClosedBy) -> bool:
         if self.closed_by:
@@ -212,8 +224,11 @@ class Conversation:
 
     def _labels(self) -> Sequence[Result]:
         assert self.closed_by
-        self.analysis().tracker.finish()
-        return [*self._shifts(), self.analysis().labels(self._revision, self.closed_by, self._verdict)]
+        shifts: Sequence[Result] = ()
+        if self._provisional is None:
+            self.analysis().tracker.finish()
+            shifts, self._provisional = self._shifts(), self.analysis().labels(self.closed_by)
+        return [*shifts, revised(self._provisional, self._verdict, self._revision)]
 
     def _send(self, analyse: Callable[[], Sequence[Result]]) -> None:
         """Queue results. A fault in analysing one conversation is reported, and loses neither it nor any other."""

@@ -1,13 +1,12 @@
 """The speakers of a snapshot or of labels: counts and judgements, overruled by what was stated."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from rolecall.engine.statements import Stated, Statements
-from rolecall.events import Genre, Role, RoleVerdict
+from rolecall.events import Genre, Role
 from rolecall.results import NameEvidence, Speaker
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING, Evidence, Judgement
@@ -30,13 +29,13 @@ class Cast(NamedTuple):
     method: str
 
 
-def describe_cast(tracker: Tracker, statements: Statements, verdict: Mapping[str, RoleVerdict]) -> Cast:
+def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
     ids, by_speaker = tracker.hearing.speakers, statements.by_speaker()
     stated = [by_speaker.get(speaker, _NOTHING_STATED) for speaker in ids]
     language = statements.language or tracker.language()
     evidence = tracker.evidence(language)
     judgement = tracker.labeller.judge(evidence, statements.genre or _genre_implied(stated))
-    roles, leader, scores = _settle_roles(judgement, stated, [verdict.get(speaker) for speaker in ids])
+    roles, leader, scores = _settle_roles(judgement, stated)
     names = _names(tracker, evidence, judgement, statements, stated)
     speakers = _speakers(tracker, evidence, stated, roles, scores, names) if ids else []
     leader_id = None if leader is None else ids[leader]
@@ -49,7 +48,7 @@ def _genre_implied(stated: list[Stated]) -> str | None:
 
 
 def _settle_roles(
-    judgement: Judgement, stated: list[Stated], verdicts: list[RoleVerdict | None]
+    judgement: Judgement, stated: list[Stated]
 ) -> tuple[list[tuple[Role, float]], int | None, list[float]]:
     """Each speaker's role with its confidence, the leader's number, and the leader scores."""
     scores: list[float] = judgement.leader_scores.tolist()
@@ -58,10 +57,7 @@ def _settle_roles(
         roles = [("participant", 1 - score) for score in scores]
     else:
         likeliest = zip(judgement.roles.argmax(axis=1).tolist(), judgement.roles.max(axis=1).tolist(), strict=True)
-        roles = [
-            (verdict.role, verdict.confidence) if verdict else (cast(Role, BROADCAST_ROLES[role]), confidence)
-            for (role, confidence), verdict in zip(likeliest, verdicts, strict=True)
-        ]
+        roles = [(cast(Role, BROADCAST_ROLES[role]), confidence) for role, confidence in likeliest]
     roles = [(said.role, 1.0) if said.role else role for role, said in zip(roles, stated, strict=True)]
     appointed = [number for number, said in enumerate(stated) if said.role in ("host", "leader")]
     candidates = appointed or [

@@ -50,7 +50,7 @@ class Statements:
         before = self._by_label.get(speaker, Stated())
         after = self._by_label[speaker] = Stated(
             before.name if event.name is None else event.name.strip() or None,
-            event.role or before.role,
+            before.role if event.role is None else event.role or None,
             before.title if event.title is None else event.title.strip() or None,
         )
         return merged or after != before

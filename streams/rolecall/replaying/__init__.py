@@ -1,19 +1,21 @@
 """Replaying transcripts in this process, with no server."""
 
+import os
 from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 
 from rolecall.engine import Engine
 from rolecall.events import Genre
-from rolecall.replaying.jobs import list_inputs, plan_jobs
+from rolecall.replaying.jobs import is_stream, list_inputs, plan_jobs, size_of
 from rolecall.replaying.steps import Replay, Step, run_job
 from rolecall.results import Result
 from rolecall_models.model import Model
 
+_PARALLEL_BYTES = 1_000_000  # below this, starting more processes costs more than it saves
+
 
 def replay(
-    *paths: str | PathLike[str],
+    *paths: str | os.PathLike[str],
     model: Model | Path | str | None = None,
     genre: Genre | None = None,
     language: str | None = None,
@@ -29,10 +31,19 @@ def replay(
     engine = Engine(
         model, genre=genre, language=language, snapshot_every=snapshot_every, granularity=granularity, detector=detector
     )
-    steps = run_in_turn(list_inputs(map(Path, paths)), Replay(engine, input_format))
+    steps = run_files(list_inputs(map(Path, paths)), Replay(engine, input_format), processes=1)
     return (result for step in steps for result in step.results)
 
 
-def run_in_turn(files: list[Path], how: Replay) -> Iterator[Step]:
-    for job in plan_jobs(files):
-        yield from run_job(job, how)
+def run_files(files: list[Path], how: Replay, processes: int | None = None) -> Iterator[Step]:
+    """The steps of all the files, in order. By default enough input is spread over every core."""
+    processes = min(processes or _cores(), len(files))
+    if processes > 1 and not any(map(is_stream, files)) and sum(map(size_of, files)) >= _PARALLEL_BYTES:
+        from rolecall.replaying.parallel import run_in_parallel
+
+        return run_in_parallel(files, how, processes)
+    return (step for job in plan_jobs(files) for step in run_job(job, how))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

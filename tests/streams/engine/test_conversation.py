@@ -110,6 +110,12 @@ def test_a_stated_leader_wins_and_a_stated_participant_cannot_lead():
     assert labels_of([*talk, SpeakerUpdate("talk", inferred.leader, role="participant")]).leader != inferred.leader
 
 
+def test_an_empty_role_withdraws_the_one_stated():
+    talk = utterances_of(MEETING)
+    statements = [SpeakerUpdate("talk", talk[-1].speaker, role=role) for role in ("soundbite", "")]
+    assert labels_of([*talk, *statements]) == labels_of(talk)
+
+
 def test_what_open_states_wins_over_the_engines_settings():
     labels = labels_of([Open("talk", "Title", "meeting", "en-GB"), *utterances_of(SHOW)], genre="broadcast")
     assert (labels.title, labels.genre, labels.language) == ("Title", "meeting", "en-GB")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from rolecall import Close, Engine, Labels, Snapshot, SpeakerUpdate, TopicShift, Utterance
 from rolecall.engine import Sent
-from rolecall.events import decode_event, encode_event
+from rolecall.events import RoleVerdict, Verdict, decode_event, encode_event
 from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
 
 seeds = st.integers(0, 2**32).map(random.Random)
@@ -62,7 +62,8 @@ def eventful(chance, conversation_id="talk"):
         events.insert(
             chance.randrange(len(events)), SpeakerUpdate(conversation_id, chance.choice(speakers), **statement)
         )
-    return events
+    verdict = {speaker: RoleVerdict(chance.choice(["host", "guest"]), 0.5) for speaker in speakers}
+    return events + [Close(conversation_id), Verdict(conversation_id, 1, verdict)] * chance.randint(0, 1)
 
 
 def by_conversation(results):

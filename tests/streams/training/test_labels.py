@@ -38,7 +38,12 @@ def test_a_sheet_gives_the_same_labels_however_it_was_saved(tmp_path, sheet, enc
     nearest = min(utterances_of(SHOW), key=lambda said: abs(said.start - 270)).seq
     assert show.roles == {"SPEAKER_00": "host", "SPEAKER_01": "soundbite"}
     assert (show.genre, show.group, show.topic_starts) == ("broadcast", "Evening Hour", [nearest])
-    assert (meeting.genre, meeting.leaders, meeting.roles, meeting.topic_starts) == ("meeting", ["Nadia Haddad"], None, [60])
+    assert (meeting.genre, meeting.leaders, meeting.roles, meeting.topic_starts) == (
+        "meeting",
+        ["Nadia Haddad"],
+        None,
+        [60],
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +78,10 @@ def test_a_name_that_two_files_share_is_refused_until_a_folder_tells_them_apart(
     with pytest.raises(InputError, match=r"both .* are called 'board\.vtt'"):
         read_examples([tmp_path], [sheet])
     sheet.write_text("conversation,speaker,role\nmay/board.vtt,Wei Zhang,leader\n")
-    assert [(e.corpus, e.leaders) for e in read_examples([tmp_path], [sheet])] == [("june", None), ("may", ["Wei Zhang"])]
+    assert [(e.corpus, e.leaders) for e in read_examples([tmp_path], [sheet])] == [
+        ("june", None),
+        ("may", ["Wei Zhang"]),
+    ]
 
 
 def test_labels_and_acts_beside_events_are_found(tmp_path):

@@ -34,7 +34,7 @@ export function editSpeaker(id, view) {
   function updates() {
     const stated = {};
     if (name.value.trim() !== (speaker.name ?? "")) stated.name = name.value.trim();
-    if (role.value && !(speaker.role_stated && role.value === speaker.role)) stated.role = role.value;
+    if (role.value !== (speaker.role_stated ? speaker.role : "")) stated.role = role.value;
     if (sameAs.value) stated.same_as = sameAs.value;
     const undone = separate.filter((box) => box.checked).map(({ value }) => ({ speaker: value, same_as: value }));
     return Object.keys(stated).length ? [...undone, { speaker: id, ...stated }] : undone;
@@ -82,7 +82,7 @@ function nameHint({ name_evidence }) {
 function roleChoice({ role, role_stated }) {
   const option = (each) => h("option", { value: each, selected: role_stated && each === role }, ROLE_NAMES[each]);
   const groups = Object.entries(ROLE_GROUPS).map(([label, roles]) => h("optgroup", { label }, roles.map(option)));
-  const automatic = !role_stated && h("option", { value: "" }, `Automatic (now ${ROLE_NAMES[role].toLowerCase()})`);
+  const automatic = h("option", { value: "" }, "Automatic", !role_stated && ` (now ${ROLE_NAMES[role].toLowerCase()})`);
   return h("select", { id: "role" }, automatic, groups);
 }
 
