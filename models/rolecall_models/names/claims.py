@@ -27,10 +27,8 @@ _FLOOR = 0.1
 @step
 def _counts_for(part: Any, name: Any) -> bool:
     """Whether votes for `part` count for `name`: it is the same, has the same surname, or is the given name alone."""
-    alone = part["first"] == part["last"]
-    return bool(alone and part["first"] == name["first"]) or bool(
-        part["last"] == name["last"] and name["first"] != name["last"]
-    )
+    is_first_word = part["first"] == part["last"] and part["first"] == name["first"]
+    return bool(is_first_word or (part["last"] == name["last"] and name["first"] != name["last"]))
 
 
 @kernel

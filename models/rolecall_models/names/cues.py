@@ -63,11 +63,21 @@ def identify(code: np.uint64, slots: Array, listed: Array) -> np.uint32:
 
 
 @step
+def cue_at(cues: Array, at: int) -> int:
+    return int(np.int64(cues[np.uint64(at)]))
+
+
+@step
+def marks_at(tokens: Array, at: int) -> int:
+    return int(np.int64(tokens[np.uint64(at)]["marks"]))
+
+
+@step
 def is_cased(tokens: Array, first: int, stop: int, usually: bool) -> bool:
     """Whether capitals mark the names among these tokens. "I" and "OK" have them even where names do not."""
     lower = False
     for at in range(first, stop):
-        marks = tokens[np.uint64(at)]["marks"]
+        marks = marks_at(tokens, at)
         if marks & (CAPITAL | ALL_CAPITALS | CONTRACTED) == CAPITAL:
             return True
         lower |= marks & (CAPITAL | NUMERIC) == 0
@@ -86,11 +96,11 @@ def mark_cues(
     text: Array, tokens: Array, at: int, stop: int, cased: bool, slots: Array, listed: Array, cues: Array
 ) -> None:
     """Fill in `cues[at:stop]`. Each word of a phrase gets the phrase's cue."""
-    opens, in_chinese, cue = np.bool_(True), False, OTHER
+    opens, in_chinese, cue = at < stop, False, OTHER  # `opens` is true, but a constant would compile steps twice
     while at < stop:
         token, before = tokens[np.uint64(at)], cue
         cue, end = _longest_phrase(tokens, at, stop, slots, listed)
-        marks = np.int64(token["marks"])
+        marks = marks_at(tokens, at)
         in_chinese |= marks & IDEOGRAPHIC != 0
         if cue == GIVEN:
             cue = _given_or_common(marks, cased, opens)
@@ -101,7 +111,7 @@ def mark_cues(
             cue = OWNER if owner else INITIAL if token["end"] - token["start"] == 1 else _shape(marks, cased, opens)
         while at < end:
             cues[np.uint64(at)], at = cue, at + 1
-        opens = ends_sentence(np.int64(tokens[np.uint64(end - 1)]["marks"]), cue)
+        opens = ends_sentence(marks_at(tokens, end - 1), cue)
 
 
 @step
@@ -115,7 +125,7 @@ def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Arr
         entry = int(np.int64(listed[np.uint64(row)]))
         if entry != _UNFINISHED:
             cue, end = min(entry, GIVEN), at
-        if at == stop or tokens[np.uint64(at - 1)]["marks"] & BEFORE_PUNCTUATION:
+        if at == stop or marks_at(tokens, at - 1) & BEFORE_PUNCTUATION:
             return cue, end
         phrase = combine(phrase, tokens[np.uint64(at)]["hash"])
 

@@ -8,13 +8,13 @@ from rolecall_models.hearing import Heard
 from rolecall_models.names.ballot import Ballot
 from rolecall_models.names.network import bundled_networks
 from rolecall_models.names.roster import Roster, are_alike, words_of
-from rolecall_models.names.votes import KINDS
+from rolecall_models.names.votes import KINDS, SELF_INTRODUCTION
 from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
 from rolecall_models.transcript import Transcript
 
 # Log-odds: what a claim needs, and what is added to it.
-_SURE_ENOUGH = 1.2
-_OF_A_CLIP = -1.0  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
+_SURE_ENOUGH = 1.6
+_OF_A_CLIP = -1.3  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
 _HEARSAY = -8.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
 _ON_ROSTER = 1.5
 _OFF_ROSTER = -1.0  # a roster need not be complete
@@ -47,7 +47,7 @@ class NameFinder:
         """Names by speaker number. `roster` lists candidates, and `stated` the speakers who are named already."""
         if tuple(roster) != self._roster.entries:
             self._roster = Roster(roster)
-        claims = sorted(self._claims(judgement, stated), key=itemgetter(0), reverse=True)
+        claims = sorted(self._claims(judgement, stated, evidence.knows_language), key=itemgetter(0), reverse=True)
         reserved = [words_of(name) for name in stated.values()] if claims else []
         found: dict[int, FoundName] = {}
         taken = set()
@@ -60,7 +60,9 @@ class NameFinder:
                     found[speaker] = FoundName(name, KINDS[kind], position)
         return found
 
-    def _claims(self, judgement: Judgement, stated: dict[int, str]) -> Iterator[tuple[float, int, list[str], int, int]]:
+    def _claims(
+        self, judgement: Judgement, stated: dict[int, str], knows_language: bool
+    ) -> Iterator[tuple[float, int, list[str], int, int]]:
         """The odds, speaker, forms of the name (fullest first), kind and position of each claim that is sure enough."""
         listed = bool(self._roster.entries)
         clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
@@ -73,11 +75,10 @@ class NameFinder:
             forms = [self._spell(start, end)]
             if said_start != start:
                 forms.append(self._spell(said_start, said_end))
-            if listed:
-                forms, change = self._on_roster(forms)
-                odds += change
-            if odds >= _SURE_ENOUGH:
-                yield odds, speaker, forms, kind, position
+            forms, change = self._on_roster(forms) if listed else (forms, 0.0)
+            # In a language with no lexicon, every word looks as rare as a name.
+            if odds + change >= _SURE_ENOUGH and (knows_language or change > 0 or kind == SELF_INTRODUCTION):
+                yield odds + change, speaker, forms, kind, position
 
     def _spell(self, start: int, end: int) -> str:
         name = self._transcript.text[start:end].decode()

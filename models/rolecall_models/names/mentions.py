@@ -28,7 +28,9 @@ from rolecall_models.names.cues import (
     TITLE,
     VERB,
     YOU,
+    cue_at,
     ends_sentence,
+    marks_at,
 )
 from rolecall_models.text.tokens import BEFORE_PAUSE, BEFORE_PUNCTUATION, BEFORE_QUERY, STARTS_WORD
 
@@ -50,7 +52,7 @@ MENTION = np.dtype(
 
 _MOST_TOKENS = 5
 _FURTHEST_CUE = 24
-_GIVEN_SHAPE = (GIVEN - CAPITALISED) * 5
+_RARE_SHAPE, _GIVEN_SHAPE = (RARE - CAPITALISED) * 5, (GIVEN - CAPITALISED) * 5
 _QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
 
 
@@ -101,9 +103,9 @@ def _look_aside(tokens: Array, cues: Array, at: int, edge: int, way: int, contex
     strongest, you, words = OTHER, False, 0
     while at != edge and words < _FURTHEST_CUE:
         gap = at - (way > 0)
-        if ends_sentence(np.int64(tokens[gap]["marks"]), np.int64(cues[gap])):
+        if ends_sentence(marks_at(tokens, gap), cue_at(cues, gap)):
             break
-        cue = np.int64(cues[at])
+        cue = cue_at(cues, at)
         if words == 0:
             nearest = cue
         elif second == EDGE and (cue != nearest or cue == OTHER):
@@ -124,9 +126,11 @@ def describe(tokens: Array, cues: Array, at: int, end: int, first: int, stop: in
         lead -= 1
     for beside, edge, way, side in ((lead - 1, first - 1, -1, LEFT), (end, stop, 1, RIGHT)):
         _look_aside(tokens, cues, beside, edge, way, context, side)
-    context[SHAPE] = (cues[at] - CAPITALISED) * 5 + (max(np.int64(cues[end - 1]) - CAPITALISED, 0) + 1) * (end > at + 1)
+    # Which kind of word the name starts with and, if it has several, which it ends with.
+    context[SHAPE] = (cues[at] - CAPITALISED) * 5 + (max(cue_at(cues, end - 1) - CAPITALISED, 0) + 1) * (end > at + 1)
     context[TITLED] = lead < at
     paused = lead > first and tokens[lead - 1]["marks"] & BEFORE_PAUSE != 0
+    # Twice the punctuation marks after the name, and one for a comma before it.
     context[PUNCTUATION] = (tokens[end - 1]["marks"] & BEFORE_PUNCTUATION) // BEFORE_PAUSE * 2 + paused
 
 
@@ -139,10 +143,11 @@ def is_plain_self_introduction(context: Array) -> bool:
         return False
     if left == MY_NAME:
         return True
+    if left == I_AM:
+        is_name = context[SHAPE] >= (_RARE_SHAPE if context[CASED] else _GIVEN_SHAPE)
+        return bool(is_name and context[LEFT + SECOND] != PREPOSITION)
     if context[SHAPE] < _GIVEN_SHAPE:
         return False
-    if left == I_AM:
-        return bool(context[LEFT + SECOND] != PREPOSITION)
     if left == THIS_IS:
         opens = context[LEFT + SECOND] == GREETING or (context[LEFT + SECOND] == EDGE and context[INTO_TURN] <= 2)
         return bool(opens and (right in (HERE, EDGE) or context[LEFT + SECOND] == GREETING))

@@ -12,11 +12,16 @@ import numpy as np
 from rolecall_models.kernels import Array, step
 from rolecall_models.names.mentions import SLOTS
 
+
+def codes(count: int) -> Array:
+    """Like `range`, but numba compiles a step anew for each plain constant that it is given, and not for these."""
+    return np.arange(count)
+
+
 # One judges at once: is the name the speaker's OWN, the LAST speaker's, or that of anyone PRESENT?
 # The other waits for the turn to end: is it the NEXT speaker's?
-# These are numpy's integers, since numba compiles a step anew for each plain constant that it is given.
-AT_ONCE, AFTER_TURN = np.arange(2)
-OWN, LAST, PRESENT = np.arange(3)
+AT_ONCE, AFTER_TURN = codes(2)
+OWN, LAST, PRESENT = codes(3)
 NEXT = OWN
 
 HIDDEN = 16

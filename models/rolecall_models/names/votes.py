@@ -12,18 +12,31 @@ from rolecall_models.names.cues import (
     OTHER,
     THANKS,
     THAT_WAS,
+    cue_at,
     ends_sentence,
     identify,
     is_cased,
     mark_cues,
+    marks_at,
 )
 from rolecall_models.names.ledger import UNHEARD, enter, familiarity, note_said, recall, remember
 from rolecall_models.names.mentions import describe, end_of_name, is_plain_self_introduction, is_talk_about, scale
-from rolecall_models.names.network import AFTER_TURN, AT_ONCE, HIDDEN, LAST, NEXT, OWN, PRESENT, activate, probability
+from rolecall_models.names.network import (
+    AFTER_TURN,
+    AT_ONCE,
+    HIDDEN,
+    LAST,
+    NEXT,
+    OWN,
+    PRESENT,
+    activate,
+    codes,
+    probability,
+)
 from rolecall_models.transcript import NOBODY
 
 KINDS = ("self_introduction", "introduced", "thanked", "addressed")
-SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = np.arange(4)
+SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = codes(4)
 
 WAITING = 8  # only the last few names of a turn are considered for the next speaker
 
@@ -73,20 +86,20 @@ def read_block(
     cues, now = np.empty(len(tokens), np.uint8), progress[0]
     books = _Books(networks, np.empty(HIDDEN, np.float32), full_names, turns, candidates)
     for index in range(len(bounds) - 1):
-        speaker, start, stop = np.int64(utterances[first + index]["speaker"]), bounds[index], bounds[index + 1]
+        speaker, start, stop = int(np.int64(utterances[first + index]["speaker"])), bounds[index], bounds[index + 1]
         if start == stop:
             continue
         cased = is_cased(tokens, start, stop, now["cased"] * 3 > (first + index + _FEW) * 2)
         now["cased"] += cased
         mark_cues(text, tokens, start, stop, cased, slots, listed, cues)
         if speaker != now["speaker"]:
-            reply = np.int64(OTHER)
-            for at in range(start, min(stop, start + _REPLY_WORDS)):
-                reply = min(reply, np.int64(cues[at]))
+            reply = min(OTHER, cue_at(cues, start))
+            for at in range(start + 1, min(stop, start + _REPLY_WORDS)):
+                reply = min(reply, cue_at(cues, at))
             _change_turn(now, speaker, reply, mentions, books)
         end, strongest = start, OTHER
         for at in range(start, stop):
-            cue = np.int64(cues[np.uint64(at)])
+            cue = cue_at(cues, at)
             if cue >= CAPITALISED and at >= end:
                 end = end_of_name(tokens, cues, at, start, stop, cased)
                 if end > at:
@@ -101,7 +114,7 @@ def read_block(
                     describe(tokens, cues, at, end, start, stop, context)
                     _judge_at_once(mention, now, books)
             strongest = min(strongest, cue)
-            if at + 1 == stop or ends_sentence(np.int64(tokens[np.uint64(at)]["marks"]), cue):
+            if at + 1 == stop or ends_sentence(marks_at(tokens, at), cue):
                 now["cue_before"], strongest = strongest, OTHER
         now["words"] += stop - start
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rolecall_models.hearing import Hearing
 from rolecall_models.names.finder import NameFinder
-from rolecall_models.speakers.labeller import BROADCAST, MEETING, Judgement
+from rolecall_models.speakers.labeller import BROADCAST, MEETING, Evidence, Judgement
 from tests.support import transcript_of
 
 NO_ROLES = Judgement(MEETING, None, np.zeros(0), "test")
@@ -36,14 +36,15 @@ CAST = {
 }
 
 
-def find(model, said, roster=(), stated=None, judgement=NO_ROLES, stops=()):
+def find(model, said, roster=(), stated=None, judgement=NO_ROLES, stops=(), knows_language=True):
     """What is found, by label, having read up to each of `stops` and asked there too."""
     transcript = transcript_of(*said)
     hearing, finder = Hearing(model.lexicon, transcript), NameFinder(transcript)
     numbers = {transcript.labels.index(label): name for label, name in (stated or {}).items()}
+    evidence = Evidence(None, None, {}, None, [], knows_language)
     for stop in sorted({*stops, len(said)}):
         finder.read(hearing.hear(stop))
-        found = finder.names(None, judgement, roster, numbers)
+        found = finder.names(evidence, judgement, roster, numbers)
     return {hearing.speakers[number]: name for number, name in found.items()}
 
 
@@ -107,6 +108,7 @@ def test_self_introductions(model, text, name):
         "I'm sorry.",
         "I'M SORRY I'M LATE",
         "I'm Canadian, so I like the cold.",
+        "I'm Norwegian.",
         "I'm Laura's manager.",
         "If I'm Peter Lindqvist, I take the deal.",
         "Thank you, Mr. Chairman.",
@@ -194,6 +196,11 @@ def test_a_clip_needs_more_evidence_than_a_guest(model):
     leads = ["Here's Ann Voss.", "Ann Voss disagrees.", "Ann, listen to this.", "Ann Voss runs it.", "Then came Ann."]
     talks = [[("a", "The vote is on Monday."), ("a", lead), ("b", "It will not pass.")] for lead in leads]
     assert {n for n, said in enumerate(talks) if named(2, said)} < {n for n, said in enumerate(talks) if named(1, said)}
+
+
+def test_in_an_unknown_language_only_self_introductions_and_the_roster_count(model):
+    found = names(model, SHOW, knows_language=False, roster=["Priya Ramanathan"])
+    assert found == {who: CAST[who] for who in ("host", "engineer")}
 
 
 def test_speech_by_nobody_names_nobody(model):
