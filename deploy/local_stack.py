@@ -100,10 +100,12 @@ class Service:
         if self.process and self.process.poll() is None:
             return
         log = self.folder / "server.log"
+        # Where setpriv exists, the server ends with us even if we are killed.
+        tied = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
         with log.open("wb") as output:
             # In a session of its own it outlives a Ctrl-C, until whatever uses it has stopped.
             self.process = subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                tied + self.command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
             )
         deadline = time.monotonic() + START_SECONDS
         while self.ready_line not in log.read_bytes():
@@ -136,6 +138,7 @@ class Kafka(Service):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.address = f"127.0.0.1:{self.port}"
+        self.cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         controller = f"127.0.0.1:{free_port()}"
         self.properties: dict[str, object] = {
             **SINGLE_NODE,
@@ -154,8 +157,7 @@ class Kafka(Service):
         config = self.folder / "server.properties"
         config.write_text("".join(f"{name}={value}\n" for name, value in self.properties.items()))
         java = ["java", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{_fetch_jars()}/*"]
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        _run([*java, "kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "--config", str(config)])
+        _run([*java, "kafka.tools.StorageTool", "format", f"--cluster-id={self.cluster_id}", "--config", str(config)])
         self.command = [*java, "kafka.Kafka", str(config)]
 
 

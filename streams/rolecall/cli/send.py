@@ -7,6 +7,7 @@ import typer
 
 from rolecall.cli.live_options import with_live_settings
 from rolecall.cli.options import Files, InputFormat, option
+from rolecall.errors import RolecallError
 from rolecall.live.settings import LiveSettings
 from rolecall.output import tell
 
@@ -24,11 +25,16 @@ def send(
     """Publish transcripts to Kafka and close each. Sending a file again changes nothing."""
     import asyncio
 
+    from rolecall.live.outages import OutageError
     from rolecall.replaying.jobs import list_inputs
 
     if speed is not None and not 0 < speed < float("inf"):
         raise typer.BadParameter("it must be a number above 0", param_hint="--speed")
-    if not asyncio.run(_send(list_inputs(files), settings, speed, input_format)):
+    try:
+        is_whole = asyncio.run(_send(list_inputs(files), settings, speed, input_format))
+    except OutageError as outage:
+        raise RolecallError(f"{str(outage).rstrip('.')}. It is safe to send everything again") from None
+    if not is_whole:
         raise typer.Exit(1)
 
 

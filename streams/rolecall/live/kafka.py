@@ -10,6 +10,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
@@ -100,7 +101,7 @@ async def partition_counts(settings: LiveSettings) -> dict[str, int]:
 
 
 async def ensure_topics(settings: LiveSettings) -> dict[str, int]:
-    """Create whichever of our topics are missing, and return how many partitions each has."""
+    """Create whichever of our topics are missing, check them, and return how many partitions each has."""
     names = [settings.input_topic, *settings.output_topics.values()]
     async with _admin(settings) as admin:
         counts = await _partition_counts(admin)
@@ -110,6 +111,7 @@ async def ensure_topics(settings: LiveSettings) -> dict[str, int]:
             while not counts.keys() >= set(names):
                 await asyncio.sleep(0.05)
                 counts = await _partition_counts(admin)
+        await _refuse_compaction(admin, settings)
     if settings.partitions not in (None, counts[settings.input_topic]):
         logger.warning(
             "%s has %d partitions already, and keeps them", settings.input_topic, counts[settings.input_topic]
@@ -130,6 +132,17 @@ async def _admin(settings: LiveSettings) -> AsyncIterator[AIOKafkaAdminClient]:
 
 async def _partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:
     return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics() if topic["partitions"]}
+
+
+async def _refuse_compaction(admin: AIOKafkaAdminClient, settings: LiveSettings) -> None:
+    """Compaction keeps one message for each conversation, which suits only snapshots and labels."""
+    names = [settings.input_topic, settings.output_topics["topic_shift"], settings.output_topics["rejected"]]
+    asked = [ConfigResource(ConfigResourceType.TOPIC, name, {"cleanup.policy": None}) for name in names]
+    for response in await admin.describe_configs(asked):
+        # Where we may not read a topic's settings, it has no entries.
+        for *_, name, entries in response.resources:
+            if any("compact" in policy for _, policy, *_ in entries):
+                raise RolecallError(f"the topic {name} is compacted, and would lose data: set cleanup.policy=delete")
 
 
 async def _create(admin: AIOKafkaAdminClient, settings: LiveSettings, names: list[str]) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 
 import msgspec
 from redis.asyncio import Redis
+from redis.exceptions import RedisError
 
 from rolecall.engine.log import Change, Sent
 from rolecall.errors import RolecallError
@@ -31,14 +32,14 @@ _encode = msgspec.json.Encoder().encode
 
 def connect(settings: LiveSettings) -> Redis:
     options: dict[str, Any] = {"ssl_ca_certs": str(settings.redis_ca)} if settings.redis_ca else {}
-    client: Redis = Redis.from_url(
-        settings.redis,
-        password=settings.redis_password,
-        protocol=2,
-        socket_timeout=REDIS_SECONDS,
-        socket_connect_timeout=REDIS_SECONDS,
-        **options,
-    )
+    timeouts = {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS}
+    try:
+        client: Redis = Redis.from_url(
+            settings.redis, password=settings.redis_password, protocol=2, **options | timeouts
+        )
+        client.connection_pool.make_connection()
+    except (TypeError, ValueError, RedisError):
+        raise RolecallError("--redis has an option after its ? that is unknown or has a wrong value") from None
     return client
 
 

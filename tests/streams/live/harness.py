@@ -144,7 +144,8 @@ class Traffic:
         assert expected["topic_shift"], "the traffic must have shifts, or none could be missed"
         for kind in ("labels", "topic_shift"):
             found = self._outsider.wait_for(kind, len(expected[kind]))
-            assert sorted(found, key=_place) == sorted(expected[kind], key=_place)
+            for given, replayed in itertools.zip_longest(sorted(found, key=_place), sorted(expected[kind], key=_place)):
+                assert given == replayed, f"the workers gave\n{given}\nand a replay\n{replayed}"
         assert self._outsider.results("rejected") == []
 
 

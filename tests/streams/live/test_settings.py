@@ -2,6 +2,7 @@ import pytest
 
 from rolecall.errors import RolecallError
 from rolecall.live.kafka import connection_options
+from rolecall.live.layout import connect
 from rolecall.live.settings import LiveSettings
 
 
@@ -25,6 +26,7 @@ def test_no_secret_shows():
         {"kafka": "ada:hunter2@broker:9092"},
         {"kafka": "broker:99999"},
         {"kafka": ""},
+        {"redis": "redis://cache?pasword=hunter2"},
         {"prefix": "a:b"},
         {"prefix": "*"},
         {"input_topic": "rolecall.labels"},
@@ -34,7 +36,7 @@ def test_no_secret_shows():
 )
 def test_a_mistake_is_refused_without_repeating_a_secret(given):
     with pytest.raises(RolecallError) as refusal:
-        LiveSettings(**given)
+        connect(LiveSettings(**given))
     assert "hunter2" not in str(refusal.value)
 
 

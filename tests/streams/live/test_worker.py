@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import confluent_kafka
 import pytest
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from deploy.local_stack import free_port
 from rolecall.events import Close, Utterance
@@ -139,6 +139,43 @@ def test_it_stops_when_told_though_redis_never_answers(stack, start_worker, outs
         assert "not available" not in worker.log, "it must not have waited for Redis to time out"
     finally:
         stack.redis.process.send_signal(signal.SIGCONT)
+
+
+def test_a_worker_with_no_partition_stands_by(start_worker, live_settings):
+    workers = [start_worker(settings=replace(live_settings, partitions=1)) for _ in range(2)]
+    wait_until(lambda: any('"partitions": []' in worker.log for worker in workers))
+    wait_until(lambda: all(worker.get("/ready")[0] == 200 for worker in workers))
+
+
+def test_a_compacted_input_topic_is_refused(live_settings):
+    admin, topic = AdminClient({"bootstrap.servers": live_settings.kafka}), live_settings.input_topic
+    admin.create_topics([NewTopic(topic, 4, config={"cleanup.policy": "compact"})])[topic].result(PATIENCE)
+    done = run("worker", env=environment(live_settings))
+    assert (done.returncode, f"{topic} is compacted" in done.stderr) == (1, True)
+
+
+def test_events_that_kafka_deleted_unread_are_reported(start_worker, outsider):
+    first = start_worker()
+    outsider.publish(speech("a", 5), partition=0)
+    wait_until(lambda: first.metric("rolecall_events_total") == 5)
+    first.stop(signal.SIGTERM)
+    outsider.publish([*speech("b", 7), Close("a")], partition=0)
+    admin = AdminClient(outsider.config)
+    (deleting,) = admin.delete_records([confluent_kafka.TopicPartition(outsider.settings.input_topic, 0, 12)]).values()
+    deleting.result(PATIENCE)
+    second = start_worker()
+    assert outsider.wait_for("labels")[0]["utterances"] == 5
+    assert second.metric("rolecall_skipped_offsets_total") == 7
+
+
+def test_a_recreated_input_topic_is_read_from_its_start(start_worker, outsider):
+    worker, admin, topic = start_worker(), AdminClient(outsider.config), outsider.settings.input_topic
+    outsider.publish(speech("old", 50), partition=0)
+    wait_until(lambda: worker.metric("rolecall_events_total") == 50)
+    admin.delete_topics([topic])[topic].result(PATIENCE)
+    admin.create_topics([NewTopic(topic, 4)])[topic].result(PATIENCE)
+    outsider.publish([*speech("new", 5), Close("new")], partition=0, producer=outsider.new_producer())
+    assert outsider.wait_for("labels")[0]["utterances"] == 5
 
 
 def test_settings_that_cannot_work_are_refused(live_settings):
