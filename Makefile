@@ -3,7 +3,9 @@ BIN := .venv/bin
 CORPORA ?= ../shared/corpora
 MODEL ?= models/rolecall_models/bundled
 
-.PHONY: demo test lint soak bench model clean
+train_splits = $(1:%=$(CORPORA)/%/train.events.jsonl.gz)
+
+.PHONY: demo test lint soak bench model bundled-model clean
 
 demo: .venv/.installed
 	$(BIN)/rolecall replay examples/talk-show.jsonl
@@ -22,8 +24,11 @@ soak: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)
 
-model: .venv/.installed
-	$(BIN)/rolecall train $(CORPORA)/*/train.events.jsonl.gz --labels models/labels/topic-starts.jsonl \
+model: bundled-model
+	$(BIN)/python models/fit_names.py $(call train_splits,cable2018 changelog congress datatalks npr_stories)
+
+bundled-model: .venv/.installed
+	$(BIN)/rolecall train $(call train_splits,*) --labels models/labels/topic-starts.jsonl \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
 		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
 

@@ -1,5 +1,6 @@
 """The speakers of a snapshot or of labels: counts and judgements, overruled by what was stated."""
 
+import re
 from collections import Counter
 from typing import NamedTuple, cast
 
@@ -80,9 +81,17 @@ def _names(
     names = {}
     for number, found in tracker.names.names(evidence, judgement, statements.roster, given).items():
         line = tracker.hearing.transcript[found.position]
-        start = max(0, line.text.find(found.name) - LONGEST_QUOTE // 2) if len(line.text) > LONGEST_QUOTE else 0
-        names[number] = found.name, NameEvidence(found.kind, line.seq, line.text[start : start + LONGEST_QUOTE])
+        names[number] = found.name, NameEvidence(found.kind, line.seq, _quote(line.text, found.name))
     return names | {number: (name, _STATED) for number, name in given.items()}
+
+
+def _quote(text: str, name: str) -> str:
+    """Of a long utterance, the part round the name, which may be there only in part."""
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    mention = re.search("|".join(rf"(?<![a-z]){re.escape(word)}" for word in name.split()), text, re.IGNORECASE)
+    start = max(0, mention.start() - LONGEST_QUOTE // 2) if mention else 0
+    return text[start : start + LONGEST_QUOTE]
 
 
 def _speakers(

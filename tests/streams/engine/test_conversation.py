@@ -93,6 +93,14 @@ def test_merges_chain_never_loop_and_can_be_undone(merges, expected):
     assert {speaker.speaker: speaker.utterances for speaker in labels_of(events).speakers} == expected
 
 
+def test_the_evidence_for_a_name_quotes_the_part_of_a_long_utterance_that_has_it():
+    text = ("the rain went on and on " * 40 + "good evening, my name is nora vance, and this is the news").upper()
+    [speaker] = labels_of([say(0, text=text)]).speakers
+    assert speaker.name == "Nora Vance"
+    assert "NORA VANCE" in speaker.name_evidence.text
+    assert len(speaker.name_evidence.text) <= 300
+
+
 def test_a_merged_label_brings_its_name():
     events = [say(0, "A"), say(1, "B"), SpeakerUpdate("talk", "B", name="Ada"), SpeakerUpdate("talk", "B", same_as="A")]
     assert [speaker.name for speaker in labels_of(events).speakers] == ["Ada"]
