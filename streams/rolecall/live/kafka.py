@@ -3,15 +3,15 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
 from rolecall.errors import RolecallError
@@ -21,6 +21,7 @@ from rolecall.live.settings import DEFAULT_PARTITIONS, LiveSettings
 logger = logging.getLogger(__name__)
 
 REQUEST_SECONDS = 15
+CLOSE_SECONDS = 2
 # A result with 2,000 speakers has about 2 MB, twice what Kafka takes by default.
 MAX_MESSAGE_BYTES = 16 * 2**20
 BATCH_BYTES = 256 * 2**10
@@ -78,20 +79,23 @@ async def start_producer(settings: LiveSettings) -> AIOKafkaProducer:
 
 async def stop_producer(producer: AIOKafkaProducer) -> None:
     """Close a producer and drop whatever it still holds. An idempotent one would otherwise retry for ever."""
-    with suppress(TimeoutError, KafkaError):
-        await asyncio.wait_for(producer.stop(), 1)
-    await asyncio.gather(producer._sender.close(), producer.client.close(), return_exceptions=True)
-    await producer.client.close()
+    if not await _try_to(producer.stop):
+        await _try_to(producer._sender.close)
+        await _try_to(producer.client.close)
 
 
 async def stop_consumer(consumer: AIOKafkaConsumer) -> None:
     """aiokafka lets out the cancellation of any task of its own that has not started or is waiting to retry."""
-    stopping = asyncio.create_task(consumer.stop())
-    await asyncio.wait([stopping])
-    if stopping.cancelled() or stopping.exception():
+    if not await _try_to(consumer.stop):
         if consumer._fetcher:
-            await asyncio.gather(consumer._fetcher.close(), return_exceptions=True)
-        await consumer._client.close()
+            await _try_to(consumer._fetcher.close)
+        await _try_to(consumer._client.close)
+
+
+async def _try_to(close: Callable[[], Awaitable[None]]) -> bool:
+    """Any of aiokafka's ways to close can wait without end for a broker that does not answer."""
+    (error,) = await asyncio.gather(asyncio.wait_for(close(), CLOSE_SECONDS), return_exceptions=True)
+    return error is None
 
 
 async def partition_counts(settings: LiveSettings) -> dict[str, int]:
@@ -127,7 +131,7 @@ async def _admin(settings: LiveSettings) -> AsyncIterator[AIOKafkaAdminClient]:
             await admin.start()
             yield admin
         finally:
-            await admin.close()
+            await _try_to(admin.close)
 
 
 async def _partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:
