@@ -40,7 +40,9 @@ def _large(folder: Path) -> Iterator[Row]:
     path = write_events(folder / "interleaved.jsonl", events)
     command = command_time(3, *ROLECALL, "replay", path, "--format", "jsonl") / size
     yield _per_utterance(f"replay of {size:,} utterances, whole process", command, "gensim alone", gensim)
-    yield _per_utterance("the same", command, "the obvious build", obvious_build(events[::CONVERSATIONS]))
+    alone = command_time(3, *ROLECALL, "replay", path, "--format", "jsonl", one_core=True) / size
+    yield _per_utterance("the same on one core", alone, "gensim alone", gensim)
+    yield _per_utterance("the same on one core", alone, "the obvious build", obvious_build(events[::CONVERSATIONS]))
     function = best_of(2, lambda: list(rolecall.replay(path))) / size
     yield _per_utterance("rolecall.replay of the same", function, "gensim alone", gensim)
     yield _per_utterance(

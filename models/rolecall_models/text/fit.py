@@ -70,7 +70,8 @@ def fit_lexicon(examples: Sequence[Example]) -> Lexicon:
         needed = least_groups(spoken)
         kept = [u for u in usages if len(u.groups) >= needed and u.uses >= LEAST_USES and u.spelling not in names]
         kept.sort(key=lambda usage: (-usage.uses, usage.spelling))
-        weights = _weights(kept, total) | weights
+        for word, weight in _weights(kept, total).items():
+            weights.setdefault(word, weight)
         commonest = [usage for usage in kept if not _is_pair(usage)][:COMMONEST]
         if commonest:
             hashes = np.sort(hash_phrases([usage.spelling for usage in commonest]))

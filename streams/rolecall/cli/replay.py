@@ -32,7 +32,7 @@ def replay(
     detector: Detector = None,
     model: ModelFolder = None,
     input_format: InputFormat = None,
-    jobs: Annotated[int | None, option("jobs", "Processes for many files. [default: one a core]", min=1)] = None,
+    jobs: Annotated[int | None, option("jobs", "Processes for large input. [default: one a core]", min=1)] = None,
 ) -> None:
     """Analyse transcripts: who is what, who leads, and where the topic changes."""
     from rolecall.cli.notices import announce_compiling

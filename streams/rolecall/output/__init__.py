@@ -1,6 +1,7 @@
 """Writing results in the format that the user chose."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from pkgutil import resolve_name
@@ -8,6 +9,8 @@ from typing import Protocol
 
 from rolecall.output.text import printable
 from rolecall.results import Labels, Rejected, Result, encode_result
+
+_SAME_WARNINGS = 5  # shown with their conversations, before the rest are only counted
 
 
 class Format(StrEnum):
@@ -50,6 +53,7 @@ class Output:
 
     def __init__(self, chosen: Format | str, live: bool = False) -> None:
         self.rejections = 0
+        self._warned: Counter[str] = Counter()
         formatter = resolve_name(_FORMATTERS[Format(chosen)])
         self._formatter: Formatter = formatter(live) if chosen == Format.TABLE else formatter()
 
@@ -61,10 +65,15 @@ class Output:
                 tell(f"{result.source}: {result.reason}")
             elif isinstance(result, Labels):
                 for warning in result.warnings:
-                    tell(f"{result.conversation_id}: {warning}")
+                    self._warned[warning] += 1
+                    if self._warned[warning] <= _SAME_WARNINGS:
+                        tell(f"{result.conversation_id}: {warning}")
 
     def finish(self) -> None:
         _emit(self._formatter.finish())
+        for warning, count in self._warned.items():
+            if count > _SAME_WARNINGS:
+                tell(f"{count - _SAME_WARNINGS:,} more: {warning}")
 
 
 def tell(message: str) -> None:

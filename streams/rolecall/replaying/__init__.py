@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rolecall.engine import Engine
+from rolecall.engine.warming import warm_up
 from rolecall.events import Genre
-from rolecall.replaying.jobs import is_stream, list_inputs, plan_jobs, size_of
+from rolecall.replaying.jobs import is_stream, list_inputs, names_conversations, plan_jobs, size_of
 from rolecall.replaying.steps import Replay, Step, run_job
 from rolecall.results import Result
 from rolecall_models.model import Model
@@ -37,11 +38,16 @@ def replay(
 
 def run_files(files: list[Path], how: Replay, processes: int | None = None) -> Iterator[Step]:
     """The steps of all the files, in order. By default enough input is spread over every core."""
-    processes = min(processes or _cores(), len(files))
+    processes = processes or _cores()
     if processes > 1 and not any(map(is_stream, files)) and sum(map(size_of, files)) >= _PARALLEL_BYTES:
-        from rolecall.replaying.parallel import run_in_parallel
+        from rolecall.replaying.by_conversation import run_by_conversation
+        from rolecall.replaying.by_file import run_by_file
 
-        return run_in_parallel(files, how, processes)
+        warm_up(how.engine.model)
+        if len(files) > 1:
+            return run_by_file(files, how, min(processes, len(files)))
+        if names_conversations(files[0]):
+            return run_by_conversation(files, how, processes)
     return (step for job in plan_jobs(files) for step in run_job(job, how))
 
 

@@ -42,7 +42,7 @@ def plan_jobs(files: list[Path], mapper: Mapper = map) -> list[Job]:
             number = leaders[number]
         return number
 
-    for number, named in enumerate(mapper(conversations_named, files)):
+    for number, named in enumerate(mapper(_conversations_named, files)):
         for conversation_id in named:
             earlier, later = sorted([leader_of(first_seen.setdefault(conversation_id, number)), leader_of(number)])
             leaders[later] = earlier
@@ -52,12 +52,16 @@ def plan_jobs(files: list[Path], mapper: Mapper = map) -> list[Job]:
     return list(jobs.values())
 
 
-def conversations_named(path: Path) -> set[str]:
+def names_conversations(path: Path) -> bool:
+    """Whether a file seems to hold events with ids of their own, told from its opening alone."""
     try:
         with open_source(path) as source:
             source.extend_head()
-            if b'"conversation_id"' not in source.head.replace(b"\0", b""):
-                return set()
+            return b'"conversation_id"' in source.head.replace(b"\0", b"")
     except (InputError, OSError, EOFError, zlib.error):
-        return set()  # the job that reads the file reports the cause
-    return {event.conversation_id for batch in read(path) for event in batch.events}
+        return False  # the job that reads the file reports the cause
+
+
+def _conversations_named(path: Path) -> set[str]:
+    batches = read(path) if names_conversations(path) else ()
+    return {event.conversation_id for batch in batches for event in batch.events}

@@ -1,19 +1,20 @@
-"""Runs one job through an engine."""
+"""Runs one job through an engine, a step at a time."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from rolecall.engine import Engine
 from rolecall.errors import EventError
 from rolecall.events import Close
 from rolecall.readers import Batch, read
 from rolecall.replaying.jobs import Job, is_stream
-from rolecall.results import Labels, Result
+from rolecall.results import Labels, Rejected, Result
 
 # Interleaved conversations are read in longer blocks, and so faster, when results are collected this seldom.
-EVENTS_A_STEP = 50_000
+EVENTS_A_STEP = 100_000
+SNAPSHOTS_A_STEP = 500
 CLOSES_A_STEP = 200
 
 
@@ -30,39 +31,75 @@ class Replay:
 class Step:
     """The results of a stretch of input, with a report page for each of its labels if those were asked for."""
 
-    results: list[Result]
+    results: list[Result] = field(default_factory=list)
     pages: list[tuple[Labels, str]] = field(default_factory=list)
     events: int = 0
     finished: list[Path] = field(default_factory=list)
 
 
-def run_job(job: Job, replay: Replay) -> Iterator[Step]:
+@dataclass
+class Share:
+    """One of `count` shares of a job's conversations, which are dealt out in order of first appearance.
+
+    Every share of a job takes the same number of steps, over the same stretches of input.
+    """
+
+    number: int = 0
+    count: int = 1
+    order: dict[str, int] = field(default_factory=dict)
+
+    def own(self, conversation_ids: list[str]) -> list[bool]:
+        order = self.order
+        is_own = {
+            key: order.setdefault(key, len(order)) % self.count == self.number
+            for key in dict.fromkeys(conversation_ids)
+        }
+        return list(map(is_own.__getitem__, conversation_ids))
+
+    def sort(self, step: Step) -> Step:
+        """Put a step's results in an order that does not depend on the number of shares."""
+        order = self.order
+        step.results.sort(key=lambda result: order.get(result.conversation_id or "", -1))
+        step.pages.sort(key=lambda page: order[page[0].conversation_id])
+        return step
+
+
+def run_job(job: Job, replay: Replay, share: Share | None = None) -> Iterator[Step]:
     """Analyse a job's files in order, and close what is still open at the end of the last."""
-    engine = replay.engine
+    engine, share = replay.engine, share or Share()
     engine.forget_all()
-    events_a_step = min(EVENTS_A_STEP, 500 * (engine.snapshot_every or EVENTS_A_STEP))
     for path in job:
-        waiting, live = 0, is_stream(path)
-        for batch in read(path, replay.input_format):
-            for first in range(0, max(len(batch.events), 1), events_a_step):
-                stop = min(first + events_a_step, len(batch.events))
-                rejected = [*(batch.rejected if first == 0 else ()), *_accept(engine, batch, first, stop)]
-                waiting += stop - first
-                if live or rejected or waiting >= events_a_step:
-                    yield _step(replay, rejected, events=waiting)
-                    waiting = 0
-        yield _step(replay, [], events=waiting, finished=[path])
-    still_open = engine.open_conversations()
-    for first in range(0, len(still_open), CLOSES_A_STEP):
-        for conversation_id in still_open[first : first + CLOSES_A_STEP]:
+        for step in _read_file(path, replay, share):
+            yield share.sort(_collect(step, replay))
+    still_open, everyone = set(engine.open_conversations()), list(share.order)
+    for first in range(0, len(everyone), CLOSES_A_STEP):
+        for conversation_id in filter(still_open.__contains__, everyone[first : first + CLOSES_A_STEP]):
             engine.accept(Close(conversation_id, "end_of_input"))
-        yield _step(replay, [])
+        yield _collect(Step(), replay)
 
 
-def _accept(engine: Engine, batch: Batch, first: int, stop: int) -> list[Result]:
-    rejected: list[Result] = []
-    accept = engine.accept
-    for index, event in enumerate(batch.events[first:stop], first):
+def _read_file(path: Path, replay: Replay, share: Share) -> Iterator[Step]:
+    """Give the engine a file's events, pausing whenever their results should be collected."""
+    most = min(EVENTS_A_STEP, SNAPSHOTS_A_STEP * (replay.engine.snapshot_every or EVENTS_A_STEP))
+    step, live = Step(), is_stream(path)
+    for batch in read(path, replay.input_format):
+        step.results += batch.rejected if share.number == 0 else ()
+        step.events += len(batch.rejected)
+        for first in range(0, max(len(batch.events), 1), most):
+            stop = min(first + most, len(batch.events))
+            step.results += _accept(replay.engine, batch, first, stop, share)
+            step.events += stop - first
+            if live or batch.rejected or step.events >= most:
+                yield step
+                step = Step()
+    step.finished.append(path)
+    yield step
+
+
+def _accept(engine: Engine, batch: Batch, first: int, stop: int, share: Share) -> list[Rejected]:
+    events, accept, rejected = batch.events[first:stop], engine.accept, []
+    own = share.own([event.conversation_id for event in events])
+    for index, event in itertools.compress(enumerate(events, first), own):
         try:
             accept(event)
         except EventError as error:
@@ -70,9 +107,9 @@ def _accept(engine: Engine, batch: Batch, first: int, stop: int) -> list[Result]
     return rejected
 
 
-def _step(replay: Replay, rejected: list[Result], **progress: Any) -> Step:
+def _collect(step: Step, replay: Replay) -> Step:
     engine = replay.engine
-    step = Step(rejected + engine.results(), **progress)
+    step.results += engine.results()
     if replay.pages:
         from rolecall.web.report import render_report
         from rolecall.web.view import mixture_words

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 import rolecall
-from rolecall import Labels, Rejected, Utterance
+from rolecall import Close, Labels, Rejected, SpeakerUpdate, Utterance
 from rolecall.events import encode_event
 from rolecall.results import decode_result
 from tests.support import MEETING, SHOW, labels_of, only, parse, run, utterances_of
@@ -78,6 +78,28 @@ def test_a_folder_gives_the_same_results_on_any_number_of_cores_and_joins_a_spli
     assert done.returncode == 1
     assert [result.conversation_id for result in labels] == ["split", *(f"show-{number}" for number in range(30))]
     assert labels[0] == labels_of(whole)
+
+
+def test_a_large_event_file_gives_the_same_output_on_any_number_of_cores(tmp_path):
+    talks = [utterances_of(SHOW, f"show-{number}") for number in range(31)]
+    events = [said for turn in zip(*talks, strict=True) for said in turn]
+    events += [
+        Close("show-8"),
+        replace(talks[7][0], start=5000, end=5001),
+        SpeakerUpdate("show-8", "SPEAKER_01", name="Ada"),
+    ]
+    path = write_events(tmp_path / "all.jsonl", events)
+    path.write_bytes(path.read_bytes() + b"{oops")
+    alone, shared = (run("replay", path, "--format", "jsonl", "--snapshot-every", 4, "--jobs", jobs) for jobs in (1, 3))
+    assert path.stat().st_size > 1_000_000
+    assert (shared.returncode, shared.stdout, shared.stderr) == (1, alone.stdout, alone.stderr)
+    assert [len(only(kind, parse(shared.stdout))) for kind in (Labels, Rejected)] == [32, 2]
+
+
+def test_a_warning_that_many_conversations_share_is_counted(tmp_path):
+    talks = write_events(tmp_path / "talks.jsonl", [Utterance(str(number), "Hello.") for number in range(25)])
+    *shown, counted = run("replay", talks).stderr.splitlines()
+    assert (len(shown), counted.startswith("rolecall: 20 more: The transcript has no speaker labels")) == (5, True)
 
 
 def test_an_empty_folder_or_a_wrong_model_is_a_clear_error(tmp_path):

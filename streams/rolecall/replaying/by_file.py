@@ -1,9 +1,6 @@
-"""Runs jobs on several cores, and hands back their steps in order."""
+"""Spreads many files over several cores, and hands back their steps in order."""
 
-import multiprocessing
 import pickle
-import signal
-import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
@@ -12,9 +9,8 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from pathlib import Path
 
-from rolecall.engine.warming import warm_up
-from rolecall.errors import RolecallError
 from rolecall.replaying.jobs import Job, plan_jobs, size_of
+from rolecall.replaying.processes import CONTEXT, ProcessLostError, follow_parent
 from rolecall.replaying.steps import Replay, Step, run_job
 
 _BYTES_A_TASK = 500_000  # small files go to a process together, since each hand-over costs about a millisecond
@@ -23,12 +19,9 @@ _TASKS_AHEAD = 4
 _replay: Replay  # in each process of the pool
 
 
-def run_in_parallel(files: list[Path], replay: Replay, processes: int) -> Iterator[Step]:
-    # A forked process starts with the model and kernels loaded. Only on Linux is forking safe.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    warm_up(replay.engine.model)
+def run_by_file(files: list[Path], replay: Replay, processes: int) -> Iterator[Step]:
     with tempfile.TemporaryDirectory(prefix="rolecall-") as spool:
-        pool = ProcessPoolExecutor(processes, context, _start_process, (replay,))
+        pool = ProcessPoolExecutor(processes, CONTEXT, _start_process, (replay,))
         try:
             jobs = plan_jobs(files, partial(pool.map, chunksize=1 + len(files) // (8 * processes)))
             running: deque[Future[Path]] = deque()
@@ -39,7 +32,7 @@ def run_in_parallel(files: list[Path], replay: Replay, processes: int) -> Iterat
             while running:
                 yield from _unspool(running.popleft().result())
         except BrokenProcessPool:
-            raise RolecallError("a process was killed, perhaps for want of memory: try a lower --jobs") from None
+            raise ProcessLostError from None
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -59,7 +52,7 @@ def _tasks(jobs: list[Job]) -> Iterator[list[Job]]:
 def _start_process(replay: Replay) -> None:
     global _replay
     _replay = replay
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it with no traceback
+    follow_parent()
 
 
 def _run_task(task: list[Job], spool: Path) -> Path:
