@@ -36,7 +36,8 @@ async def _erase(names: list[str], settings: LiveSettings, wait: float) -> None:
     async with LiveClient(settings) as client:
         known = await client.homes(names) | await client.tombstones(names)
         if unknown := [name for name in names if name not in known]:
-            raise RolecallError(f"nothing was erased, since {settings.prefix} has no conversation {', '.join(unknown)}")
+            listed = ", ".join(map(repr, unknown))
+            raise RolecallError(f"nothing was erased, since {settings.prefix} has no conversation {listed}")
         waiting = list(await client.homes(names))
         await client.publish_encoded([(name, msgspec.json.encode(Erase("erase", name))) for name in waiting])
         deadline = time.monotonic() + wait

@@ -35,4 +35,6 @@ def reaching_redis(settings: LiveSettings) -> Iterator[None]:
 
 
 def _describe(error: Exception) -> str:
+    if "Unable to bootstrap" in str(error):
+        return "no broker took the connection, so check the address and any TLS and SASL settings"
     return str(error) or ("no answer in time" if isinstance(error, TimeoutError) else type(error).__name__)

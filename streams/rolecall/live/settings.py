@@ -102,7 +102,3 @@ class Timing:
     idle: float = 600
     retention: float = 7 * 86_400
     session: float = 8
-
-    def __post_init__(self) -> None:
-        if not (self.idle > 0 and self.retention > 0 and self.session > 0):
-            raise RolecallError("--idle-timeout, --retention and --session-timeout must be numbers above 0")

@@ -98,7 +98,7 @@ def test_erase_removes_a_conversation_for_good(start_worker, outsider, tmp_path)
     wait_until(lambda: worker.metric("rolecall_events_total") == 13)
 
     typo = run("erase", "b", "typo", env=variables)
-    assert (typo.returncode, "no conversation typo" in typo.stderr) == (1, True)
+    assert (typo.returncode, "no conversation 'typo'" in typo.stderr) == (1, True)
     assert run("erase", "a", "--wait", PATIENCE, env=variables).returncode == 0
 
     def everything():
