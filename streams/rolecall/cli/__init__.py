@@ -3,7 +3,6 @@
 import atexit
 import gc
 import sys
-from importlib.util import find_spec
 from pkgutil import resolve_name
 
 import typer
@@ -31,8 +30,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_rolecall)
     for command in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        if find_spec(f"rolecall.cli.{command}"):
-            app.command()(resolve_name(f"rolecall.cli.{command}:{command}"))
+        app.command()(resolve_name(f"rolecall.cli.{command}:{command}"))
     return app
 
 

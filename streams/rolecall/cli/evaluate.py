@@ -1,17 +1,9 @@
 """`rolecall evaluate`: scores a model on labelled transcripts."""
 
-from enum import StrEnum
-from typing import Annotated
-
 import typer
 
-from rolecall.cli.options import Detector, Files, InputFormat, LabelFiles, ModelFolder, option
+from rolecall.cli.options import Detector, Files, InputFormat, LabelFiles, ModelFolder, TableOrJson
 from rolecall.errors import InputError
-
-
-class ScoreFormat(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
 
 
 def evaluate(
@@ -19,7 +11,7 @@ def evaluate(
     labels: LabelFiles = None,
     model: ModelFolder = None,
     detector: Detector = None,
-    output_format: Annotated[ScoreFormat, option("format", "How to write the scores.")] = ScoreFormat.TABLE,
+    output_format: TableOrJson = "table",
     input_format: InputFormat = None,
 ) -> None:
     """Score a model on labelled transcripts, beside trivial baselines."""
@@ -30,11 +22,11 @@ def evaluate(
     from rolecall.training.scores import score_lines, score_table
 
     announce_compiling()
-    scored, complaints = Engine(model, detector=detector and detector.value).model, Complaints()
+    scored, complaints = Engine(model, detector=detector).model, Complaints()
     examples = read_examples(files, labels or (), model=scored, input_format=input_format, warn=complaints)
     scores = summarise(tally_all(scored, examples))
     if not scores:
         raise InputError("none of these transcripts has labels: give a file of them with --labels")
-    print(score_table(scores) if output_format is ScoreFormat.TABLE else score_lines(scores))
+    print(score_table(scores) if output_format == "table" else score_lines(scores))
     if complaints.made:
         raise typer.Exit(1)

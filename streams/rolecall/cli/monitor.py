@@ -57,10 +57,10 @@ def monitor(
     announce_compiling()
     engine = Engine(
         model,
-        genre=genre.value if genre else None,
+        genre=genre,
         language=language,
         granularity=granularity,
-        detector=detector.value if detector else None,
+        detector=detector,
     )
 
     async def serve() -> None:

@@ -1,11 +1,11 @@
 """Arguments and options that several commands share. Each option is also a ROLECALL_* variable."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
+from rolecall.events import Genre
 from rolecall.output import Format
 
 
@@ -14,30 +14,22 @@ def option(name: str, description: str, **details: Any) -> Any:
     return typer.Option(f"--{name}", envvar=f"ROLECALL_{name.upper().replace('-', '_')}", help=description, **details)
 
 
-class GenreChoice(StrEnum):
-    BROADCAST = "broadcast"
-    MEETING = "meeting"
-
-
-class DetectorChoice(StrEnum):
-    TRAINED = "trained"
-    MARGIN = "margin"
-
-
 _FILES_HELP = "Transcripts, folders of them, or - for standard input."
 Files = Annotated[list[Path], typer.Argument(help=_FILES_HELP, metavar="FILE...")]
 OptionalFiles = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP, metavar="[FILE...]")]
 FormatOption = Annotated[Format, option("format", "How to write the results.")]
 InputFormat = Annotated[str | None, option("input-format", "Read files as this format instead of recognising it.")]
 ModelFolder = Annotated[Path | None, option("model", "A model folder to use instead of the bundled one.")]
-GenreOption = Annotated[GenreChoice | None, option("genre", "The genre, where the input does not state it.")]
+GenreOption = Annotated[Genre | None, option("genre", "The genre, where the input does not state it.")]
 Language = Annotated[str | None, option("language", "The language, such as en or zh, where the input states none.")]
 Granularity = Annotated[
     float, option("granularity", "Above 1 gives finer topics, and below 1 coarser ones.", min=0.25, max=4)
 ]
 Detector = Annotated[
-    DetectorChoice | None, option("detector", "Find topic shifts with this method instead of the model's choice.")
+    Literal["trained", "margin"] | None,
+    option("detector", "Find topic shifts with this method instead of the model's choice."),
 ]
+TableOrJson = Annotated[Literal["table", "jsonl"], option("format", "How to write the output.")]
 LabelFiles = Annotated[
     list[Path] | None, option("labels", "Labels for the transcripts, as CSV or JSON Lines. May be repeated.")
 ]

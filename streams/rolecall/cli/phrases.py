@@ -2,23 +2,17 @@
 
 import itertools
 import sys
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
-from rolecall.cli.options import InputFormat, ModelFolder, NewsFiles, OptionalFiles, option
+from rolecall.cli.options import InputFormat, ModelFolder, NewsFiles, OptionalFiles, TableOrJson, option
 from rolecall.errors import InputError
 from rolecall.output.text import columns
 
 if TYPE_CHECKING:
     from rolecall_models.phrases.counts import PhraseLists
-
-
-class PhraseFormat(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
 
 
 class RankedPhrase(msgspec.Struct):
@@ -36,7 +30,7 @@ def phrases(
         str | None, option("language", "Of a model's lists, the one to print. Of transcripts, their language.")
     ] = None,
     top: Annotated[int, option("top", "How many phrases of each list to print.", min=1, metavar="N")] = 30,
-    output_format: Annotated[PhraseFormat, option("format", "How to write the lists.")] = PhraseFormat.TABLE,
+    output_format: TableOrJson = "table",
     model: ModelFolder = None,
     input_format: InputFormat = None,
 ) -> None:
@@ -60,7 +54,7 @@ def phrases(
         ranked = [each for each in _ranked(base.phrases, top) if language in (None, each.language)]
     if not ranked:
         raise InputError("no phrase recurs in enough of these shows" if files else "the model has no such phrases")
-    is_table = output_format is PhraseFormat.TABLE
+    is_table = output_format == "table"
     sys.stdout.buffer.write(_tables(ranked).encode() if is_table else msgspec.json.Encoder().encode_lines(ranked))
     if complaints.made:
         raise typer.Exit(1)

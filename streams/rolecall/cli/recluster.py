@@ -55,7 +55,7 @@ def recluster(
         tell(f"shows sent to the workers for revision: {sent:,}")
         return
     announce_compiling()
-    engine, output = Engine(model, genre=genre and genre.value, language=language), Output(output_format)
+    engine, output = Engine(model, genre=genre, language=language), Output(output_format)
     for results in recluster_replayed(run_files(list_inputs(files), Replay(engine, input_format)), method, tell):
         output.write(results)
     output.finish()

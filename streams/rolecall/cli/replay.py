@@ -46,11 +46,11 @@ def replay(
     inputs = list_inputs(files)
     engine = Engine(
         model,
-        genre=genre and genre.value,
+        genre=genre,
         language=language,
         snapshot_every=snapshot_every,
         granularity=granularity,
-        detector=detector and detector.value,
+        detector=detector,
     )
     steps = run_files(inputs, Replay(engine, input_format, pages=report is not None), jobs)
     live = any(map(is_stream, inputs))

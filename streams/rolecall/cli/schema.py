@@ -1,7 +1,6 @@
 """`rolecall schema`: prints the JSON Schema of events or results."""
 
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import typer
@@ -10,15 +9,10 @@ from rolecall.events import Event
 from rolecall.results import Result
 
 
-class Kind(StrEnum):
-    EVENTS = "events"
-    RESULTS = "results"
-
-
-def schema(kind: Annotated[Kind, typer.Argument(help="Which messages to describe.")]) -> None:
+def schema(kind: Annotated[Literal["events", "results"], typer.Argument(help="Which messages to describe.")]) -> None:
     """Print the JSON Schema of events or results."""
-    generated: dict[str, Any] = msgspec.json.schema(Event if kind is Kind.EVENTS else Result)
-    if kind is Kind.EVENTS:
+    generated: dict[str, Any] = msgspec.json.schema(Event if kind == "events" else Result)
+    if kind == "events":
         generated["$defs"]["Utterance"]["required"].remove("type")
     del generated["discriminator"]  # OpenAPI's keyword, which strict validators refuse
     document = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"rolecall {kind}", **generated}

@@ -49,7 +49,7 @@ def train(
     announce_compiling()
     bundled, complaints = Engine().model, Complaints()
     examples = read_examples(
-        files, labels or (), language=language, genre=genre and genre.value, input_format=input_format, warn=complaints
+        files, labels or (), language=language, genre=genre, input_format=input_format, warn=complaints
     )
     labelled = [example for example in examples if example.is_labelled]
     tell(f"read {len(examples):,} conversations, {len(labelled):,} of them labelled")

@@ -43,8 +43,8 @@ def worker(
 
     new_engine = functools.partial(
         Engine,
-        Engine(model, detector=detector and detector.value).model,
-        genre=genre.value if genre else None,
+        Engine(model, detector=detector).model,
+        genre=genre,
         language=language,
         granularity=granularity,
         keep_log=True,
