@@ -21,7 +21,8 @@ _NAMES = {
     "timestamp timecode time offset 开始时间",
     "end": "end endtime stop stoptime endtimestamp timeend endoffset endsat finish tmax to out 结束时间",
     "duration": "duration dur",
-    "conversation": "conversationid sessionid meetingid recordingid episodeid callid conversation",
+    "conversation": "conversationid",
+    "recording": "sessionid meetingid recordingid episodeid callid conversation",
 }
 _UNITS = {"": None, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "hhmmss": 1, "mmss": 1, "min": 1 / 60, "minutes": 1 / 60}
 _UNITS |= dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1000)

@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.regroup import ends_sentence, find_words
 from rolecall.readers.speech import Piece
 
 _PAIRS_COMPARED = 500
 _ENOUGH_UTTERANCES = 20
-_find_words = re.compile(r"[\u3400-\u9fff]|\w+").findall
 
 
 def distinct_tracks(tracks: list[list[Piece]]) -> tuple[list[list[Piece]], list[str]]:
@@ -37,7 +36,7 @@ def _timed_word_pairs(track: list[Piece]) -> list[tuple[str, str, int]]:
     words: list[str] = []
     times: list[int] = []
     for piece in track:
-        words += _find_words(piece.text.lower())
+        words += find_words(piece.text.lower())
         times += [int((piece.start or 0) // 5)] * (len(words) - len(times))
     return list(zip(words, words[1:], times, strict=False))
 
@@ -48,7 +47,7 @@ def absorb_stray_labels(speech: list[Piece]) -> None:
     if len(speech) < _ENOUGH_UTTERANCES or min(counts.values()) > 1:
         return
     for index, piece in enumerate(speech):
-        if piece.speaker and counts[piece.speaker] == 1 and len(_find_words(piece.text)) <= 2:
+        if piece.speaker and counts[piece.speaker] == 1 and len(find_words(piece.text)) <= 2:
             if index and not ends_sentence(speech[index - 1].text):
                 piece.speaker = speech[index - 1].speaker
             elif index + 1 < len(speech) and not ends_sentence(piece.text):

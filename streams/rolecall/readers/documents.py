@@ -18,7 +18,8 @@ from rolecall.readers.assemble import assemble
 from rolecall.readers.batch import Batch
 from rolecall.readers.event_lines import read_event_lines
 from rolecall.readers.formats import JSON_FORMATS, TEXT_FORMATS, find_json_format
-from rolecall.readers.live.messages import unwrap, vendor_of
+from rolecall.readers.limits import check_nesting
+from rolecall.readers.live.signs import find_message
 from rolecall.readers.reading import stream_layout
 from rolecall.readers.source import Source, describe, name_conversation, to_text
 from rolecall.readers.speech import Transcript
@@ -124,7 +125,7 @@ def _documents(items: list[Any], input_format: str | None) -> list[tuple[str, Js
     found = []
     for item in items:
         match = find_json_format(item, input_format) if isinstance(item, dict) else None
-        if match is None or vendor_of(unwrap(item)):
+        if match is None or find_message(item):
             return []
         found.append(match)
     return found
@@ -135,7 +136,11 @@ def _json_values(text: str) -> tuple[list[Any], str | None]:
 
     msgspec is faster, but takes only one value, and not the NaN that Python programs write.
     """
-    with suppress(msgspec.DecodeError, RecursionError):
+    try:
+        check_nesting(text)
+    except InputError as error:  # in JSON Lines, that is the fault of some lines only
+        return [], str(error)
+    with suppress(msgspec.DecodeError):
         return [msgspec.json.decode(text)], None
     values, position = [], 0
     decode = json.JSONDecoder(strict=False).raw_decode
@@ -144,8 +149,6 @@ def _json_values(text: str) -> tuple[list[Any], str | None]:
         while (position := skip_space(text, position).end()) < len(text):
             value, position = decode(text, position)
             values.append(value)
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
     except ValueError as error:
         return values, f"not valid JSON: {error}"
     return values, None
@@ -178,6 +181,8 @@ def _batches(path: Path, conversation_id: str, name: str, read: Callable[[], lis
     transcripts = _explained(name, read)
     for number, transcript in enumerate(transcripts, 1):
         own_id = transcript.conversation_id or conversation_id + (f"-{number}" if len(transcripts) > 1 else "")
+        if transcript.recording:  # the file's hash keeps it apart from a namesake in another file
+            own_id = f"{transcript.recording}-{conversation_id.rpartition('-')[2]}"
         if transcript.bad_lines:
             rejected = [
                 rejection(line.reason, f"{source}:{line.number}", line.text.encode()) for line in transcript.bad_lines
@@ -203,7 +208,7 @@ def _explained(name: str, step: Callable[[], Any]) -> Any:
         return step()
     except KeyError as error:
         raise InputError(f"not a valid {name} transcript: the field {error} is missing") from None
-    except (AttributeError, IndexError, RecursionError, TypeError) as error:
+    except (AttributeError, IndexError, TypeError) as error:
         raise InputError(f"not a valid {name} transcript: a field has the wrong type or shape ({error})") from None
     except (csv.Error, OverflowError, ValueError) as error:
         raise InputError(f"not a valid {name} transcript: {str(error)[:200]}") from None

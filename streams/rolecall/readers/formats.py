@@ -20,15 +20,27 @@ class Format(NamedTuple):
         return reader
 
 
-ROW_LISTS = ("segments", "utterances", "transcript", "turns", "sentences", "entries", "dialogue")
+ROW_LISTS = (
+    "segments",
+    "utterances",
+    "transcript",
+    "turns",
+    "sentences",
+    "entries",
+    "dialogue",
+    "audio_segments",
+    "words",
+)
 
 # The first that fits is taken, so the particular come before the general.
 JSON_FORMATS = {
     "aws-transcribe": Format("vendors.aws:read_transcribe", ("results.items", "results.channel_labels")),
     "aws-call-analytics": Format("vendors.aws:read_call_analytics", ("Transcript.Content",)),
     "aws-healthscribe": Format("vendors.aws:read_healthscribe", ("Conversation.TranscriptSegments",)),
-    "aws-data-automation": Format("vendors.aws:read_data_automation", ("audio_segments.start_timestamp_millis",)),
-    "deepgram": Format("vendors.deepgram:read_deepgram", ("results.channels",)),
+    "aws-data-automation": Format(
+        "vendors.aws:read_data_automation", ("audio_segments.start_timestamp_millis", "chapters.audio_segments")
+    ),
+    "deepgram": Format("vendors.deepgram:read_deepgram", ("channels.alternatives",)),
     "speechmatics": Format("vendors.speechmatics:read_speechmatics", ("results.alternatives.content", "words.name")),
     "google": Format(
         "vendors.google:read_google",
@@ -72,11 +84,14 @@ ALIASES = {
 
 _ITEMS_TRIED = 20
 _DEEPEST_ENVELOPE = 3
-_ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript")
+_ROW_FIELDS = ("speaker", "start", "start_time", "seq")  # these mark a segment, which may have a list of words too
+_ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript", "results")
 
 
 def find_json_format(document: Json, wanted: str | None = None) -> tuple[str, Json] | None:
     """A document's format, and the document without the envelopes that APIs put round it."""
+    if "text" in document and not document.keys().isdisjoint(_ROW_FIELDS) and "segments" not in document:
+        return None
     layers = [document]
     for depth in range(_DEEPEST_ENVELOPE):
         layers += [

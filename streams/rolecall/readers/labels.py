@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast, get_args
 
+from rolecall.events import Role, SpeakerUpdate
+from rolecall.limits import MAX_LABEL_LENGTH
 from rolecall.readers.speech import Person
 
 _NOBODY = frozenset(
@@ -53,6 +55,20 @@ def person_behind(speaker: str, *, display_names: bool) -> Person:
         return Person()
     is_name = display_names or (_is_proper_name(speaker) and not speaker.islower() and not speaker.isupper())
     return Person(name=speaker if is_name else None)
+
+
+def introduce(conversation_id: str, speaker: str, person: Person) -> list[SpeakerUpdate]:
+    """The `speaker` event that says what is known of a person, if anything is."""
+    if not (person.name or person.title):
+        return []
+    name, title = (text and valid_text(text[:MAX_LABEL_LENGTH]) for text in (person.name, person.title))
+    role = cast("Role", title.lower()) if title and title.lower() in get_args(Role) else None
+    return [SpeakerUpdate(conversation_id, speaker, name=name, role=role, title=title)]
+
+
+def valid_text(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def without_qualifiers(text: str) -> str:

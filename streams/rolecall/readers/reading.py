@@ -11,6 +11,8 @@ from rolecall.errors import InputError
 from rolecall.events import EVENT_TYPES
 from rolecall.readers.batch import Batch
 from rolecall.readers.event_lines import read_event_lines
+from rolecall.readers.live.decoding import is_event
+from rolecall.readers.live.signs import find_message
 from rolecall.readers.source import CHUNK_BYTES, Source, describe, open_source
 from rolecall.results import rejection
 
@@ -73,13 +75,18 @@ def _layout(source: Source, input_format: str | None) -> str:
         lines = head.split(b"\n", _LINES_TRIED)[:-1]
         if lines and lines[0].rstrip() in (b"[", b"{"):
             return "document"
-        if layout := stream_layout(lines, is_live=source.is_live):
+        if (layout := stream_layout(lines, is_live=source.is_live)) and not _awaits_speech(layout, lines):
             return layout
         if len(lines) == _LINES_TRIED or len(source.head) >= CHUNK_BYTES:
             return "document"
     if not source.head.strip():
         raise InputError("the input is empty")
     return "document"
+
+
+def _awaits_speech(layout: str, lines: list[bytes]) -> bool:
+    """After an `open` or a `speaker` that names no conversation, a recogniser's messages may yet follow."""
+    return layout == "unnamed events" and len(lines) < _LINES_TRIED and not any(b'"text"' in line for line in lines)
 
 
 def _opens_with_cue(head: bytes) -> bool:
@@ -109,10 +116,8 @@ def _line_layout(line: bytes, is_live: bool) -> str | None:
     if "conversation_id" in fields and ("text" in fields or fields.get("type") in ("open", "speaker", "close")):
         return "events"
     from rolecall.readers.formats import find_json_format
-    from rolecall.readers.live.decoding import is_event
-    from rolecall.readers.live.messages import unwrap, vendor_of
 
-    if vendor_of(unwrap(fields)):
+    if find_message(fields):
         return "messages"
     if find_json_format(fields):
         return None

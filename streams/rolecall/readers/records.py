@@ -71,23 +71,23 @@ def read_rows(
     is_punctuated = sum(map(ends_sentence, texts[:200])) > len(texts[:200]) / 10
     transcripts: dict[str | None, Transcript] = {}
     recording = None
-    rows = zip(
-        texts,
-        starts,
-        ends,
-        speakers,
-        *(fields.get(key, blank) for key in ("conversation", "name", "title")),
-        strict=True,
-    )
+    recordings = fields.get("conversation") or fields.get("recording") or blank
+    names, titles = fields.get("name", blank), fields.get("title", blank)
+    rows = zip(texts, starts, ends, speakers, recordings, names, titles, strict=True)
     for text, start, end, speaker, conversation, name, title in rows:
         recording = recording if conversation is None else str(conversation).strip() or recording
         if recording not in transcripts:
-            transcripts[recording] = Transcript([[]], recording, warnings=warnings, diarized=are_words, overlaps=True)
+            transcripts[recording] = Transcript([[]], warnings=warnings, diarized=are_words, overlaps=True)
         transcript, speaker = transcripts[recording], label(speaker)
         # Without punctuation, rows are the only sign of where utterances end.
         transcript.tracks[0].append(Piece(text, start, end, speaker, opens=not (are_words or is_punctuated)))
         if speaker and (name or title):
             transcript.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
+    for recording, transcript in transcripts.items():
+        if "conversation" in fields:
+            transcript.conversation_id = recording
+        else:
+            transcript.recording = recording
     return list(transcripts.values())
 
 

@@ -16,9 +16,9 @@ CLOCK_JUMP = 10.0  # seconds backwards
 FLIP_PAUSE = 0.5  # a word set off by more than this may well be another voice
 
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff0f\uff1a-\uff20\uff5b-\uffef"
-_is_unspaced = re.compile(f"[{_UNSPACED}]").match
-_has_unspaced = re.compile(f"[{_UNSPACED}]").search
-_SPACE_IN_UNSPACED = re.compile(f"(?<=[{_UNSPACED}])\n|\n(?=[{_UNSPACED}])")
+# Patterns with these wide ranges take milliseconds each to compile, so `re` compiles them when they are first needed.
+_SPACE_IN_UNSPACED = f"(?<=[{_UNSPACED}])\n|\n(?=[{_UNSPACED}])"
+_WORD_OR_IDEOGRAPH = r"[\u3400-\u9fff]|\w+"
 has_word = re.compile(r"[^\W_]").search
 
 _CLOSERS = "\"'”’)]」』）"
@@ -35,6 +35,14 @@ _is_initials = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-HJ-Z]").fullmatch
 _BACKCHANNELS = frozenset("yeah yes yep no ok okay right sure mm mhm mm-hmm uh-huh hmm wow aye 嗯 对 是".split())  # noqa: SIM905
 
 
+def _is_unspaced(character: str) -> bool:
+    return character >= "\u2e80" and bool(re.match(f"[{_UNSPACED}]", character))
+
+
+def find_words(text: str) -> list[str]:
+    return re.findall(r"\w+" if text.isascii() else _WORD_OR_IDEOGRAPH, text)
+
+
 def ends_sentence(text: str) -> bool:
     text = text.rstrip(_CLOSERS)
     if text[-1:] != ".":
@@ -46,8 +54,8 @@ def ends_sentence(text: str) -> bool:
 def join_words(words: Iterable[str]) -> str:
     """Join with spaces, but for scripts that have none."""
     text = "\n".join(words)
-    if not text.isascii() and _has_unspaced(text):
-        text = _SPACE_IN_UNSPACED.sub("", text)
+    if not text.isascii() and "\n" in text and max(text) >= "\u2e80":
+        text = re.sub(_SPACE_IN_UNSPACED, "", text)
     return text.replace("\n", " ")
 
 
@@ -161,7 +169,7 @@ class Regrouper:
         else:
             self._open = Piece("", piece.start, piece.end, piece.speaker)
         self._words.append(text)
-        self._length += len(text) + 1 if text.isascii() or not _is_unspaced(text) else 3 * len(text)
+        self._length += len(text) + 1 if text.isascii() or not _is_unspaced(text[0]) else 3 * len(text)
         if text[-1] in _FINAL_CHARACTERS and ends_sentence(text):
             self._finish()
 
@@ -217,7 +225,7 @@ def divide(piece: Piece, texts: list[str]) -> list[Piece]:
 
 
 def _may_be_flip(text: str) -> bool:
-    is_one_word = " " not in text and (len(text) <= 2 or not _is_unspaced(text))
+    is_one_word = " " not in text and (len(text) <= 2 or not _is_unspaced(text[0]))
     return is_one_word and text.rstrip(",.?!").lower() not in _BACKCHANNELS
 
 
@@ -244,7 +252,7 @@ def _split(piece: Piece, text: str) -> list[Piece]:
 
 def _shorten(text: str) -> Iterator[str]:
     """Cut an endless sentence at a comma, or else between words."""
-    longest = LONGEST_UTTERANCE // 3 if _is_unspaced(text, len(text) // 2) else LONGEST_UTTERANCE
+    longest = LONGEST_UTTERANCE // 3 if _is_unspaced(text[len(text) // 2]) else LONGEST_UTTERANCE
     begin = 0
     while len(text) - begin > longest:
         window = begin + longest // 2, begin + longest * 3 // 4

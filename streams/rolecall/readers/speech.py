@@ -14,6 +14,14 @@ class Piece(Struct, gc=False):
     """It begins an utterance, however the piece before it ended."""
 
 
+class Cue(Struct, gc=False):
+    """A subtitle or caption, as it is shown."""
+
+    start: float | None
+    end: float | None
+    lines: list[str]
+
+
 class Person(Struct):
     """What a source says of a speaker. A title that is one of rolecall's roles also states that role."""
 
@@ -31,7 +39,10 @@ class Transcript(Struct):
     """One recording. Each track, such as an audio channel, is regrouped by itself, and then all are merged by time."""
 
     tracks: list[list[Piece]]
+    recording: str | None = None
+    """Its name, in a format that can hold several. Other files may well use the same."""
     conversation_id: str | None = None
+    """Stated under rolecall's own name for it, and so kept as it is."""
     title: str | None = None
     people: dict[str, Person] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -66,7 +66,7 @@ def test_too_many_utterances(reading, monkeypatch):
 def test_a_stated_format_overrides_recognition(reading):
     text = "Ada: Cues are timed like this.\n00:01.000 --> 00:02.000\nBen: I see.\n"
     assert reading(text, "text").said[0] == ("Ada", "Cues are timed like this.")
-    assert "'results' is missing" in reading({"segments": []}, "deepgram").reasons
+    assert "'channels' is missing" in reading({"segments": []}, "deepgram").reasons
     assert "use one of" in reading(text, "morse").reasons
 
 
@@ -104,3 +104,19 @@ def test_only_the_libraries_that_a_format_needs_are_loaded(tmp_path, name):
     code = "import sys, pathlib, rolecall.readers as r; list(r.read(pathlib.Path(sys.argv[1]))); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
     assert not {"docx", "pycaption", "lxml"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    "layout", ["one 1 A 0 1 {}", "one A 0 1 {}", "session_id,text\none,{}", '[{{"session_id": "one", "words": "{}"}}]']
+)
+def test_recordings_of_the_same_name_in_two_files_stay_apart(reading, layout):
+    first, second = (reading(layout.format(word)).opens[0].conversation_id for word in ("hello", "goodbye"))
+    assert first != second
+    assert first.startswith("one-")
+
+
+@pytest.mark.parametrize(("levels", "is_read"), [(100, True), (101, False)])
+def test_the_nesting_limit_counts_no_bracket_in_a_string(reading, levels, is_read):
+    deep = "[" * (levels - 1) + "]" * (levels - 1)
+    result = reading(f'{{"segments": [{{"text": "Hi."}}], "note": "\\"{"[" * 200}\\\\", "deep": {deep}}}')
+    assert (result.said == [(None, "Hi.")], "limit is 100 levels" in result.reasons) == (is_read, not is_read)

@@ -89,7 +89,8 @@ def test_elevenlabs_sounds_are_not_speech(reading):
 
 def test_each_recording_of_a_file_is_a_conversation(reading):
     result = reading([{"session_id": name, "speaker": "A", "words": "hello there"} for name in "aba"])
-    assert [u.conversation_id for u in result.utterances] == ["a", "a", "b"]
+    assert [u.conversation_id[:2] for u in result.utterances] == ["a-", "a-", "b-"]
+    assert [event.title for event in result.opens] == ["a", "b"]
 
 
 def test_unknown_json_with_ordinary_field_names(reading):
@@ -115,3 +116,86 @@ def test_a_label_with_two_words_of_anothers_sentence_is_absorbed(reading):
 def test_broken_diarization_brings_a_warning(reading, relabel, sign):
     words = [w._replace(speaker=relabel(n, w)) for n, w in enumerate(writers.words_of(writers.conversation(0)))]
     assert sign in reading({"results": {"channels": [writers.deepgram_channel(words)]}}).warnings
+
+
+def aws_item(text, start, **fields):
+    return {"start_time": start, "end_time": start + 1, "alternatives": [{"content": text}]} | fields
+
+
+def sentence(text, start, **fields):
+    return {"text": text, "start": start, "end": start + 1} | fields
+
+
+AWS_TURNS = [{"start_time": n, "end_time": n + 1, "speaker_label": f"spk_{n}"} for n in range(2)]
+OTHER_SHAPES = {
+    "AWS, channels on the items alone": {
+        "results": {"items": [aws_item("Hi.", 0, channel_label="ch_0"), aws_item("Oh.", 1, channel_label="ch_1")]}
+    },
+    "AWS, a list of speaker labels": {
+        "results": {"items": [aws_item("Hi.", 0), aws_item("Oh.", 1)], "speaker_labels": [{"segments": AWS_TURNS}]}
+    },
+    "AWS, audio segments alone": {
+        "results": {"audio_segments": [AWS_TURNS[0] | {"transcript": "Hi."}, AWS_TURNS[1] | {"transcript": "Oh."}]}
+    },
+    "Data Automation for a video": {
+        "chapters": [
+            {"audio_segments": [{"start_timestamp_millis": n * 1000, "text": text, "speaker": {"speaker_label": n}}]}
+            for n, text in enumerate(["Hi.", "Oh."])
+        ]
+    },
+    "AssemblyAI, sentences": {
+        "audio_duration": 2,
+        "sentences": [sentence("Hi.", 0, speaker="A"), sentence("Oh.", 1000, speaker="B")],
+    },
+    "Azure, ISO durations alone": {
+        "recognizedPhrases": [
+            {"speaker": n + 1, "offset": f"PT{n}S", "duration": "PT1S", "nBest": [{"display": text}]}
+            for n, text in enumerate(["Hi.", "Oh."])
+        ]
+    },
+    "Deepgram, paragraphs without words": {
+        "channels": [
+            {
+                "alternatives": [
+                    {
+                        "paragraphs": {
+                            "paragraphs": [
+                                {"speaker": n, "sentences": [sentence(text, n)]}
+                                for n, text in enumerate(["Hi.", "Oh."])
+                            ]
+                        }
+                    }
+                ]
+            }
+        ]
+    },
+    "Whisper, labels in the text": {
+        "segments": [sentence("[SPEAKER_00]: Hi.", 0, tokens=[]), sentence("[SPEAKER_01]: Oh.", 1, tokens=[])]
+    },
+    "a list of words": {"words": [sentence("Hi.", 0, speaker=0), sentence("Oh.", 1, speaker=1)]},
+}
+
+
+@pytest.mark.parametrize("document", OTHER_SHAPES.values(), ids=OTHER_SHAPES)
+def test_a_vendors_less_usual_shapes(reading, document):
+    first, second = reading(document).utterances
+    assert [(u.text, u.start) for u in (first, second)] == [("Hi.", 0), ("Oh.", 1)]
+    assert None is not first.speaker != second.speaker is not None
+
+
+def test_speechmatics_punctuation_joins_the_side_that_it_names(reading):
+    parts = [("¿", "next"), ("Es", None), ("franco", None), ("-", "both"), ("suizo", None), ("?", "previous")]
+    results = [{"alternatives": [{"content": text}], "attaches_to": side} for text, side in parts]
+    assert reading({"results": results}).said == [(None, "¿Es franco-suizo?")]
+
+
+def test_whispers_own_words_bring_their_spaces(reading):
+    words = [{"word": text, "speaker": "A"} for text in (" My", " co", "-founder", " left.")]
+    assert reading({"segments": [{"text": " My co-founder left.", "words": words}]}).said == [
+        ("A", "My co-founder left.")
+    ]
+
+
+def test_words_that_alignment_lost_come_from_the_text(reading):
+    segment = {"text": "It cost 25 pounds.", "words": [{"word": "It", "speaker": "A"}]}
+    assert reading({"segments": [segment]}).said == [("A", "It cost 25 pounds.")]

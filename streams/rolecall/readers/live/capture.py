@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from rolecall.errors import EventError, InputError
-from rolecall.events import Event, Open, Utterance
+from rolecall.events import Close, Event, Open, SpeakerUpdate, Utterance
 from rolecall.limits import MAX_EVENT_BYTES
-from rolecall.readers.assemble import introduce
 from rolecall.readers.batch import Batch
-from rolecall.readers.labels import person_behind
+from rolecall.readers.live.decoding import decode_unnamed_event
 from rolecall.readers.live.listener import Listener
 from rolecall.readers.source import to_text
 from rolecall.results import rejection
@@ -19,6 +18,7 @@ Message = tuple[int, bytes]
 """With the number of its first line."""
 
 _is_sse_field = re.compile(rb"(?:event|id|retry)?:").match
+_is_statement = re.compile(rb'"type": ?"(?:open|speaker|close)"').search
 _ENDS_ON_PARTIAL = "The stream ends on a partial result, whose words were never settled and are not counted."
 
 
@@ -57,51 +57,67 @@ def read_capture(
     source: str, runs: Iterable[list[Message]], name: Callable[[bytes], str], *, are_cues: bool = False
 ) -> Iterator[Batch]:
     """A batch for each run of messages. `name` makes the conversation's id from the first message that counts."""
-    listener = Listener("")
-    announcer = _Announcer(display_names=are_cues)
+    capture = _Capture(name)
     for messages in runs:
-        batch, utterances = Batch(source), []
+        batch = Batch(source)
         for number, message in messages:
             try:
                 if len(message) > MAX_EVENT_BYTES:
                     raise EventError(f"the message is longer than the limit of {MAX_EVENT_BYTES:,} bytes")
-                heard = listener.hear(to_text(message) if are_cues else message.decode(), None)
+                batch.events += capture.take(message, to_text(message) if are_cues else message.decode())
             except (EventError, InputError, UnicodeError) as error:
                 batch.rejected.append(rejection(str(error), f"{source}:{number}", message))
-                continue
-            if heard is not None:
-                announcer.conversation_id = announcer.conversation_id or name(message)
-                utterances += heard
-        batch.events = announcer.events(utterances)
+        batch.events += capture.speech()
         yield batch
-    last = announcer.events(listener.flush())
-    if not announcer.has_opened:
-        cause = "only partial results, which never count" if listener.ends_on_partial else "no final words"
-        raise InputError(f"no speech found: the stream holds {cause}")
-    if listener.ends_on_partial:
-        last.append(Open(announcer.conversation_id, warnings=(_ENDS_ON_PARTIAL,)))
-    yield Batch(source, last)
+    yield Batch(source, capture.end())
 
 
-class _Announcer:
-    """Puts an `open` before the first utterance, and a `speaker` event before each new name."""
+class _Capture:
+    """Makes one conversation's events of its messages, among which the user may put `open`, `speaker` and `close`."""
 
-    def __init__(self, *, display_names: bool) -> None:
-        self.conversation_id = ""
-        self.has_opened = False
-        self._display_names = display_names
-        self._speakers: set[str | None] = {None}
+    def __init__(self, name: Callable[[bytes], str]) -> None:
+        self._name = name
+        self._id = ""
+        self._listener = Listener("")
+        self._heard: list[Utterance] = []
+        self._sent: set[int | None] = set()
+        self._stated: set[str] = set()
 
-    def events(self, utterances: list[Utterance]) -> list[Event]:
-        events: list[Event] = []
-        if utterances and not self.has_opened:
-            self.has_opened = True
-            events.append(Open(self.conversation_id))
-        # An utterance that was corrected before anyone saw it is sent once.
-        for utterance in {utterance.seq: utterance for utterance in utterances}.values():
-            if (speaker := utterance.speaker) and speaker not in self._speakers:
-                self._speakers.add(speaker)
-                person = person_behind(speaker, display_names=self._display_names)
-                events += introduce(self.conversation_id, speaker, person)
-            events.append(replace(utterance, conversation_id=self.conversation_id))
-        return events
+    def take(self, message: bytes, text: str) -> list[Event]:
+        """Speech waits for `speech`. One of our own events is passed on at once, behind the speech before it."""
+        try:
+            heard = self._listener.hear(text, None)
+        except EventError:
+            if not _is_statement(message):
+                raise
+            self._id = self._id or self._name(message)
+            event = decode_unnamed_event(self._id, message)
+            if isinstance(event, Close):
+                self._heard += self._listener.flush()
+            earlier = self.speech()
+            if isinstance(event, SpeakerUpdate):
+                self._stated.add(event.speaker)
+            return [*earlier, event]
+        if heard is not None:
+            self._id = self._id or self._name(message)
+            self._heard += heard
+        return []
+
+    def speech(self) -> list[Event]:
+        """What has been heard since the last call. An utterance corrected before anyone saw it is sent once."""
+        heard, self._heard = self._heard, []
+        events: list[Event] = [Open("")] if heard and not self._sent else []
+        events += [update for update in self._listener.introductions() if update.speaker not in self._stated]
+        events += [utterance for utterance in heard if not utterance.text and utterance.seq in self._sent]
+        latest = {utterance.seq or 0: utterance for utterance in heard}
+        events += [latest[seq] for seq in sorted(latest) if latest[seq].text]
+        self._sent.update(latest)
+        return [replace(event, conversation_id=self._id) for event in events]
+
+    def end(self) -> list[Event]:
+        self._heard += self._listener.flush()
+        events, ends_on_partial = self.speech(), self._listener.ends_on_partial
+        if not self._sent:
+            cause = "only partial results, which never count" if ends_on_partial else "no final words"
+            raise InputError(f"no speech found: the stream holds {cause}")
+        return [*events, Open(self._id, warnings=(_ENDS_ON_PARTIAL,))] if ends_on_partial else events

@@ -7,11 +7,12 @@ import msgspec
 from rolecall.errors import EventError
 from rolecall.events import EVENT_TYPES, Event, decode_event, encode_event, event_from_fields
 from rolecall.limits import MAX_EVENT_BYTES
+from rolecall.readers.live.signs import VENDOR_NAMES, find_message
 
 
 def decode_message(key: str | None, value: bytes, connection: str | None) -> Event:
     """One of our events, with `key` as its conversation, or a recogniser's message. Else raise `EventError`."""
-    from rolecall.readers.live.messages import is_cue, unwrap, vendor_of
+    from rolecall.readers.live.messages import is_cue
 
     if len(value) > MAX_EVENT_BYTES:
         return decode_event(value)
@@ -21,11 +22,10 @@ def decode_message(key: str | None, value: bytes, connection: str | None) -> Eve
         raise EventError("the message is not UTF-8 text") from None
     if not is_cue(text):
         fields = _object(text.removeprefix("data:"))
-        if fields is None or vendor_of(unwrap(fields)) is None:
+        if fields is None or find_message(fields) is None:
             if fields is not None and "conversation_id" not in fields and not is_event(fields):
                 raise EventError(
-                    "neither an event, which needs conversation_id and text, nor a live message of "
-                    "Deepgram, AWS, AssemblyAI, Azure or Speechmatics"
+                    f"neither an event, which needs conversation_id and text, nor a live message of {VENDOR_NAMES}"
                 )
             return decode_unnamed_event(key, text.encode())
         key = key or fields.get("conversation_id")

@@ -1,17 +1,19 @@
 """Follows one conversation through its recogniser's finals, revisions and reconnects."""
 
 from hashlib import blake2b
+from itertools import zip_longest
 
 import msgspec
 
-from rolecall.events import Utterance
+from rolecall.events import SpeakerUpdate, Utterance
 from rolecall.limits import MAX_SECONDS
-from rolecall.readers.live.messages import Began, Final, Partial, Relabelled, parse_message
-from rolecall.readers.live.revisions import matched_by_time, merge_down_to
+from rolecall.readers.labels import introduce, person_behind
+from rolecall.readers.live.messages import parse_message
 from rolecall.readers.live.sessions import CLOCK_SLACK, Run, Session, Track, extent
+from rolecall.readers.live.updates import Began, Final, Partial, Relabelled
 from rolecall.readers.regroup import LONG_PAUSE, Regrouper
-from rolecall.readers.speech import Piece
-from rolecall.readers.text.cues import Cue, CueReader
+from rolecall.readers.speech import Cue, Piece
+from rolecall.readers.text.cues import CueReader
 
 _LONGEST_RUN = 200  # finals; bounds the work of one revision
 _CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
@@ -31,6 +33,8 @@ class Listener:
         self._heard_until = float("-inf")
         self._next_seq = 0
         self._outbox: list[Utterance] = []
+        self._speakers: set[str] = set()
+        self._introductions: list[SpeakerUpdate] = []
 
     def hear(self, message: str, connection: str | None) -> list[Utterance] | None:
         has_changed = False
@@ -64,6 +68,10 @@ class Listener:
             self._close(run)
         return self._collect()
 
+    def introductions(self) -> list[SpeakerUpdate]:
+        introductions, self._introductions = self._introductions, []
+        return introductions
+
     def _collect(self) -> list[Utterance]:
         utterances, self._outbox = self._outbox, []
         return utterances
@@ -72,6 +80,8 @@ class Listener:
         session = self._sessions.get((connection, final.session))
         if session is None:
             session = self._sessions[connection, final.session] = Session()
+        if session.number and final.is_digest != session.counts_digests:
+            return
         if track := session.tracks.get(final.channel):
             if replaced := track.replaced_by(final):
                 replaced[0].pieces = final.pieces
@@ -79,7 +89,7 @@ class Listener:
                 return
             final.pieces = track.unheard(final.pieces)
             times = extent(final.pieces)
-            if times and track.clock_went_back(*times):
+            if times and track.clock_went_back(*times, final.pieces[0].speaker):
                 session = self._sessions[connection, final.session] = Session()
         self._add(session, final, diarized=True)
 
@@ -105,7 +115,7 @@ class Listener:
         times = extent(final.pieces)
         if not session.number:
             self._speaking_sessions += 1
-            session.number = self._speaking_sessions
+            session.number, session.counts_digests = self._speaking_sessions, final.is_digest
             if times and times[0] < self._heard_until - min(CLOCK_SLACK, self._heard_until / 10):
                 session.offset = self._heard_until
         track = self._track(session, final.channel)
@@ -154,6 +164,13 @@ class Listener:
         track.open_run = None
         run.regrouper.flush()
         self._send(session, run, len(run.sent))
+        if run.finals[-1].may_be_split:  # keep numbers free, so that the parts stay ahead of later speech
+            self._reserve(run, len(run.finals[-1].pieces))
+
+    def _reserve(self, run: Run, count: int) -> None:
+        while len(run.seqs) < count:
+            run.seqs.append(self._next_seq)
+            self._next_seq += 1
 
     def _redo(self, session: Session, run: Run) -> None:
         """Regroup a run whose words have changed. That also ends it, so later speech cannot shift its numbers."""
@@ -163,26 +180,26 @@ class Listener:
         for final in run.finals:
             run.regrouper.extend(final.pieces)
         run.regrouper.flush()
-        finished = run.regrouper.finished
-        if any(sent and sent.seq != self._next_seq - 1 for sent in run.sent[-1:]):
-            merge_down_to(finished, len(run.sent))
-        run.sent, retracted = matched_by_time(finished, run.sent, session.offset)
-        self._outbox += [msgspec.structs.replace(sent, text="") for sent in retracted]
         self._send(session, run, 0)
 
     def _send(self, session: Session, run: Run, first: int) -> None:
-        """Bring the run's utterances up to date from `first` on, by adding or correcting."""
+        """Bring the run's utterances up to date from `first` on, by adding, correcting and retracting."""
         finished = run.regrouper.finished
-        run.sent += [None] * (len(finished) - len(run.sent))
-        for index in range(first, len(finished)):
-            sent = run.sent[index]
-            utterance = self._utterance(finished[index], sent.seq if sent else self._next_seq, session, run)
-            self._next_seq += sent is None
-            if utterance != sent:
-                run.sent[index] = utterance
-                self._outbox.append(utterance)
+        self._reserve(run, len(finished))
+        utterances = [self._utterance(finished[n], run.seqs[n], session, run) for n in range(first, len(finished))]
+        for old, new in zip_longest(run.sent[first:], utterances):
+            # The engine refuses a correction that is far from what it corrects, so one that moves replaces it.
+            if old and (new is None or new.start != old.start):
+                self._outbox.append(msgspec.structs.replace(old, text=""))
+            if new and new != old:
+                self._outbox.append(new)
+                if new.speaker and new.speaker not in self._speakers:
+                    self._speakers.add(new.speaker)
+                    person = person_behind(new.speaker, display_names=session.has_names)
+                    self._introductions += introduce(self._conversation_id, new.speaker, person)
+        run.sent[first:] = utterances
 
-    def _utterance(self, piece: Piece, seq: int | None, session: Session, run: Run) -> Utterance:
+    def _utterance(self, piece: Piece, seq: int, session: Session, run: Run) -> Utterance:
         start, end = (
             None if time is None else min(round(time + session.offset, 3), MAX_SECONDS)
             for time in (piece.start, piece.end)

@@ -1,18 +1,17 @@
 """What is kept of a recogniser's connection, so that its words can be revised later."""
 
-import re
 from collections import deque
 
 from msgspec import Struct, field
 
 from rolecall.events import Utterance
-from rolecall.readers.live.messages import Final
-from rolecall.readers.regroup import Regrouper
+from rolecall.readers.live.updates import Final
+from rolecall.readers.regroup import Regrouper, find_words
 from rolecall.readers.speech import Piece
 from rolecall.readers.vendors.channels import channel_label
 
 CLOCK_SLACK = 1.0  # seconds by which consecutive finals may overlap
-_find_words = re.compile(r"[\u3400-\u9fff]|\w+").findall
+_LONGEST_OVERLAP = 30.0  # seconds by which a final may begin before the end of another person's
 
 
 def extent(pieces: list[Piece]) -> tuple[float, float] | None:
@@ -27,7 +26,9 @@ class Run(Struct, eq=False):
     regrouper: Regrouper
     diarized: bool
     finals: list[Final] = field(default_factory=list)
-    sent: list[Utterance | None] = field(default_factory=list)
+    sent: list[Utterance] = field(default_factory=list)
+    seqs: list[int] = field(default_factory=list)
+    """The numbers that its utterances take, in order."""
 
 
 class Track(Struct):
@@ -47,7 +48,7 @@ class Track(Struct):
         before, after = extent(known[0].pieces), extent(final.pieces)
         if before and after and abs(before[0] - after[0]) > CLOCK_SLACK:
             return None
-        old, new = (_find_words(" ".join(piece.text for piece in f.pieces).lower()) for f in (known[0], final))
+        old, new = (find_words(" ".join(piece.text for piece in f.pieces).lower()) for f in (known[0], final))
         if old == new or (known[0].is_draft and not final.is_draft):
             return known
         is_newest = before is None or before[1] == self.heard_until
@@ -58,9 +59,11 @@ class Track(Struct):
         last = self.last_word
         return pieces[pieces.index(last) + 1 :] if last and last.start and last in pieces else pieces
 
-    def clock_went_back(self, start: float, end: float) -> bool:
-        """A final that fits a gap between recent ones is merely late."""
-        if start >= self.heard_until - CLOCK_SLACK:
+    def clock_went_back(self, start: float, end: float, speaker: str | None) -> bool:
+        """Not so where people speak at once, nor for a late final that fits a gap between recent ones."""
+        if start >= min(self.heard_until - CLOCK_SLACK, max(self.heard_until - _LONGEST_OVERLAP, _LONGEST_OVERLAP)):
+            return False
+        if self.last_word and self.last_word.speaker != speaker and start > self.recent[-1][0] + CLOCK_SLACK:
             return False
         is_clear = all(min(end, ended) - max(start, began) < 0.05 for began, ended in self.recent)
         return not (is_clear and start > self.recent[0][0])
@@ -75,6 +78,7 @@ class Session(Struct, eq=False):
     tracks: dict[str | None, Track] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
     has_names: bool = False
+    counts_digests: bool = False
 
     def speaker(self, channel: str | None, label: str | None) -> str | None:
         is_role = label is not None and label == channel and label.isalpha()

@@ -1,6 +1,6 @@
 """The engine's view of a conversation that arrives as a recogniser's messages."""
 
-from rolecall.events import RecogniserMessage, Utterance
+from rolecall.events import RecogniserMessage, SpeakerUpdate, Utterance
 
 
 class LiveSpeech:
@@ -26,3 +26,7 @@ class LiveSpeech:
     def flush(self) -> list[Utterance]:
         """Finish any half-built sentences. Speech may continue afterwards."""
         return self._listener.flush()
+
+    def introductions(self) -> list[SpeakerUpdate]:
+        """The names and titles in the labels that have first appeared since the last call."""
+        return self._listener.introductions()

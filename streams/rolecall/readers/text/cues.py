@@ -3,11 +3,9 @@
 import html
 import re
 
-from msgspec import Struct
-
 from rolecall.readers.labels import LabelCensus, is_function, label, looks_like_name
 from rolecall.readers.regroup import divide, join_words
-from rolecall.readers.speech import Piece
+from rolecall.readers.speech import Cue, Piece
 from rolecall.readers.text.marks import without_marks
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
@@ -23,12 +21,6 @@ _ROLL_UP_GAP = 1.0  # seconds; a line shown again after a longer gap was said ag
 _ROLLING_SHARE = 0.1  # of cues that scroll, above which the captions are roll-up
 _MOST_ROWS = 4
 _LONGEST_DESCRIPTION = 2  # cues
-
-
-class Cue(Struct, gc=False):
-    start: float | None
-    end: float | None
-    lines: list[str]
 
 
 class CueReader:

@@ -2,6 +2,8 @@
 
 import re
 
+from rolecall.readers.labels import label
+
 _SOUNDS = (
     "laugh|chuckl|applau|music|inaudible|indistinct|unintelligible|indiscernible|cross-?talk|cheer|cough|sigh|silence"
     "|pause|noise|speaking|soundbite|overlap|clears throat|phonetic|ph\\)|sic\\)|voice-?over|on camera|笑|掌声|音乐"
@@ -17,6 +19,13 @@ _may_have_mark = re.compile(r"[\[(（♪♫]").search
 def without_marks(text: str) -> str:
     """Take out descriptions of sounds, production notes and time marks. A Markdown link keeps its words."""
     return _MARK.sub(_spoken_part, text) if _may_have_mark(text) else text
+
+
+def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
+    """A segment's speaker and words. WhisperX's writers put the label in the text: `[SPEAKER_00]: Hello`."""
+    if "[" in text and (prefix := re.match(r"\s*\[([^\[\]]{1,80})\]:", text)):
+        speaker, text = speaker or label(prefix[1]), text[prefix.end() :]
+    return speaker, without_marks(text)
 
 
 def _spoken_part(mark: re.Match[str]) -> str:

@@ -90,7 +90,7 @@ def read_ctm(text: str, path: Path) -> list[Transcript]:
             if recording in turns and len(channels) == 1:
                 assign_speakers(words, turns[recording])
         [transcript] = from_channels(channels.items(), shared_labels=True)
-        transcript.conversation_id = recording
+        transcript.recording = recording
         if turns and recording not in turns:
             transcript.warnings.append("The RTTM beside this file has no turns for this recording.")
         transcripts.append(transcript)

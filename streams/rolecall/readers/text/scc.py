@@ -4,8 +4,7 @@ from pycaption import SCCReader
 from pycaption.exceptions import CaptionReadError
 
 from rolecall.errors import InputError
-from rolecall.readers.speech import Transcript
-from rolecall.readers.text.cues import Cue
+from rolecall.readers.speech import Cue, Transcript
 from rolecall.readers.text.subtitles import transcript_of_cues
 
 _MICROSECONDS = 1_000_000

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from rolecall.readers.speech import Transcript
-from rolecall.readers.text.cues import Cue, CueReader
+from rolecall.readers.speech import Cue, Transcript
+from rolecall.readers.text.cues import CueReader
 from rolecall.readers.times import clock
 
 _TIME = r"-?\d[\d:.,-]{0,30}"

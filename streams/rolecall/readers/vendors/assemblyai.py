@@ -12,10 +12,13 @@ def read_assemblyai(document: Json) -> list[Transcript]:
     if document.get("status") in ("error", "queued", "processing"):
         raise InputError(f"the AssemblyAI job has no transcript: {document.get('error') or document['status']}")
     # Speaker identification puts its names on the utterances, so they come first.
-    turns = document.get("utterances") or document.get("words") or [document]
+    turns = next(filter(None, map(document.get, ("utterances", "words", "sentences", "paragraphs"))), [document])
     return from_channels(
         (
-            (turn.get("channel"), [word_piece(word, turn.get("speaker")) for word in turn.get("words") or [turn]])
+            (
+                turn.get("channel"),
+                [word_piece(word, turn.get("speaker", word.get("speaker"))) for word in turn.get("words") or [turn]],
+            )
             for turn in turns
         ),
         shared_labels=True,

@@ -1,5 +1,7 @@
 """Amazon Transcribe, its Call Analytics, Contact Lens, HealthScribe and Bedrock Data Automation."""
 
+from collections import defaultdict
+
 from rolecall.readers.labels import label
 from rolecall.readers.speech import Person, Piece, Transcript
 from rolecall.readers.times import MILLISECONDS, seconds
@@ -10,17 +12,30 @@ from rolecall.readers.vendors.channels import assign_speakers, from_channels
 def read_transcribe(document: Json) -> list[Transcript]:
     results = document["results"]
     channels = (results.get("channel_labels") or {}).get("channels") or [results]
+    diarized = results.get("speaker_labels") or {}
     turns = [
         (float(turn["start_time"]), float(turn["end_time"]), label(turn.get("speaker_label")))
-        for turn in (results.get("speaker_labels") or {}).get("segments") or ()
+        for part in (diarized if isinstance(diarized, list) else [diarized])
+        for turn in part.get("segments") or ()
     ]
-    tracks = []
-    for channel in channels:
-        words = [_item(item) for item in channel["items"]]
-        if turns and len(channels) == 1 and not any(word.speaker for word in words):
-            assign_speakers(words, turns)
-        tracks.append((channel.get("channel_label"), words))
+    tracks = [
+        (name or channel.get("channel_label"), [_item(item) for item in items])
+        for channel in channels
+        for name, items in _by_channel(channel["items"])
+    ]
+    if turns and len(tracks) == 1 and not any(word.speaker for word in tracks[0][1]):
+        assign_speakers(tracks[0][1], turns)
     return from_channels(tracks)
+
+
+def _by_channel(items: list[Json]) -> list[tuple[str | None, list[Json]]]:
+    """An item that names no channel, as punctuation may not, stays with the one before."""
+    channels: dict[str | None, list[Json]] = defaultdict(list)
+    name = None
+    for item in items:
+        name = item.get("channel_label", name)
+        channels[name].append(item)
+    return list(channels.items())
 
 
 def _item(item: Json) -> Piece:
@@ -56,8 +71,10 @@ def read_healthscribe(document: Json) -> list[Transcript]:
 
 
 def read_data_automation(document: Json) -> list[Transcript]:
+    """For a video, each chapter has its own segments."""
     segments = []
-    for segment in document["audio_segments"]:
+    parts = [document] if "audio_segments" in document else document["chapters"]
+    for segment in (segment for part in parts for segment in part.get("audio_segments") or ()):
         start, end = (seconds(segment.get(f"{key}_timestamp_millis"), MILLISECONDS) for key in ("start", "end"))
         speaker = label((segment.get("speaker") or {}).get("speaker_label"))
         channel = (segment.get("channel") or {}).get("channel_label")

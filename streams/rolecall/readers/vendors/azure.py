@@ -1,5 +1,9 @@
 """Azure Speech: batch and fast transcription."""
 
+from datetime import timedelta
+
+import msgspec
+
 from rolecall.readers.labels import label
 from rolecall.readers.speech import Piece, Transcript
 from rolecall.readers.times import MILLISECONDS, TICKS, span
@@ -15,7 +19,14 @@ def read_azure(document: Json) -> list[Transcript]:
 def _phrase(phrase: Json) -> Piece:
     if "offsetInTicks" in phrase:
         start, end = span(phrase["offsetInTicks"], phrase.get("durationInTicks"), TICKS)
-    else:
-        start, end = span(phrase.get("offsetMilliseconds"), phrase.get("durationMilliseconds"), MILLISECONDS)
+    elif isinstance(phrase.get("offset"), str):
+        start, end = span(_iso_seconds(phrase["offset"]), _iso_seconds(phrase.get("duration")))
+    else:  # the preview of fast transcription did not name the unit
+        offset, duration = (phrase.get(f"{key}Milliseconds", phrase.get(key)) for key in ("offset", "duration"))
+        start, end = span(offset, duration, MILLISECONDS)
     text = phrase["text"] if "text" in phrase else (phrase.get("nBest") or [{"display": ""}])[0]["display"]
     return Piece(text, start, end, label(phrase.get("speaker")))
+
+
+def _iso_seconds(duration: str | None) -> float | None:
+    return None if duration is None else msgspec.convert(duration, timedelta).total_seconds()

@@ -8,11 +8,17 @@ from rolecall.readers.vendors.channels import from_channels
 
 
 def read_deepgram(document: Json) -> list[Transcript]:
-    return from_channels(enumerate(map(channel_words, document["results"]["channels"])))
+    return from_channels(enumerate(map(channel_words, document["channels"])))
 
 
 def channel_words(channel: Json) -> list[Piece]:
     best = (channel["alternatives"] or [{}])[0]
+    if not best.get("words") and best.get("paragraphs"):
+        return [
+            Piece(sentence["text"], seconds(sentence["start"]), seconds(sentence["end"]), label(part.get("speaker")))
+            for part in best["paragraphs"]["paragraphs"]
+            for sentence in part["sentences"]
+        ]
     if not best.get("words"):
         return [Piece(best["transcript"])] if best.get("transcript") else []
     return [

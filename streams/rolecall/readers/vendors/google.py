@@ -28,8 +28,8 @@ def read_google(document: Json) -> list[Transcript]:
 def _read_results(results: list[Json]) -> list[Transcript]:
     channels: dict[int, list[list[Piece]]] = defaultdict(list)
     for result in results:
-        if result.get("alternatives"):
-            channels[_field(result, "channelTag", "channel_tag") or 0].append(_pieces(result))
+        if pieces := result_pieces(result):
+            channels[channel_of(result)].append(pieces)
     if len(channels) > 1 and 0 in channels:  # the diarized summary of all channels has no tag
         channels = {0: channels[0]}
     return from_channels((channel, _one_copy(parts)) for channel, parts in channels.items())
@@ -53,8 +53,12 @@ def _repeats(pieces: list[Piece], words: list[Piece]) -> bool:
     return len(again) >= 0.9 * len(before) and again[:1] == before[:1]
 
 
-def _pieces(result: Json) -> list[Piece]:
-    best = result["alternatives"][0]
+def channel_of(result: Json) -> int:
+    return int(_field(result, "channelTag", "channel_tag") or 0)
+
+
+def result_pieces(result: Json) -> list[Piece]:
+    best = (result.get("alternatives") or [{}])[0]
     if not best.get("words"):
         end = _time(_field(result, "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time"))
         return [Piece(best["transcript"], None, end, opens=True)] if best.get("transcript") else []

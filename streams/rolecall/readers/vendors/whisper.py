@@ -3,29 +3,35 @@
 from rolecall.readers.labels import label
 from rolecall.readers.regroup import has_word
 from rolecall.readers.speech import Piece, Transcript
-from rolecall.readers.text.marks import without_marks
+from rolecall.readers.text.marks import spoken_by, without_marks
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import glued
 
 
 def read_segments(document: Json) -> list[Transcript]:
-    pieces = [piece for segment in document["segments"] for piece in segment_pieces(segment)]
-    return [Transcript([pieces], diarized=True)]
+    segments = document.get("segments") or [{"words": document.get("word_segments")}]
+    return [Transcript([[piece for segment in segments for piece in segment_pieces(segment)]], diarized=True)]
 
 
 def segment_pieces(segment: Json) -> list[Piece]:
-    """The words, where they have speakers of their own. Else the text, which some variants alone punctuate."""
+    """The words, where they have speakers and none is missing. Else the text, which some variants alone punctuate."""
     start, end, speaker = seconds(segment.get("start")), seconds(segment.get("end")), label(segment.get("speaker"))
     words = segment.get("words") or ()
-    if "text" in segment and not any("speaker" in word for word in words):
-        return [Piece(without_marks(segment["text"] or ""), start, end, speaker)]
+    speakers = {word.get("speaker") for word in words} - {None}
+    is_partial = len(speakers) == 1 and len(words) < len((segment.get("text") or "").split())
+    if not words or is_partial or (not speakers and "text" in segment):
+        speaker, text = spoken_by(label(speakers.pop()) if speakers else speaker, segment.get("text") or "")
+        return [Piece(text, start, end, speaker)]
     pieces = []
-    for word in segment["words"]:
+    for word in words:
         # WhisperX leaves numerals with no time or speaker, so they follow the word before.
-        if "speaker" in word:
+        if word.get("speaker") is not None:
             speaker = label(word["speaker"])
-        text = word["word"] if "word" in word else word["text"]
+        text = without_marks(word["word"] if "word" in word else word["text"])
         pieces.append(Piece(text, seconds(word.get("start")), seconds(word.get("end")), speaker))
+    if sum(piece.text.startswith(" ") for piece in pieces) > len(pieces) / 4:  # Whisper's own " co", "-founder"
+        pieces = glued(pieces) or pieces
     if pieces[0].start is None:
         pieces[0].start = start
     if pieces[-1].end is None:

@@ -97,7 +97,8 @@ def test_a_revision_may_split_a_turn_between_people():
     words = [word | {"speaker": "B" if n > 3 else "A"} for n, word in enumerate(first["words"])]
     revision = {"type": "SpeakerRevision", "revisions": [{"turn_order": 0, "speaker_label": "A", "words": words}]}
     assert said(events([first, turn(1, "A", "Good.", 5000), revision])) == [
-        ("A", "One. Two."),
+        ("A", "One."),
+        ("A", "Two."),
         ("A", "Are you"),
         ("B", "Yes I am."),
         ("A", "Good."),
@@ -174,3 +175,23 @@ def test_the_engine_takes_every_revision_of_a_long_turn(seed):
     assert not any(isinstance(result, Rejected) for result in results)
     counts = {speaker.speaker: speaker.words for speaker in results[-1].speakers}
     assert (counts["A"] + counts["B"], counts["C"]) == (300, 150)
+
+
+def test_people_who_speak_at_once_are_no_reconnect():
+    stream = events([result("We will sail at dawn today.", 0), result("No.", 2, speaker=1), result("Yes.", 7)])
+    assert [speaker for speaker, _ in said(stream)] == ["0", "1", "0"]
+
+
+def test_names_in_cues_are_introduced_once():
+    speech = LiveSpeech("talk")
+    for event in events([f"00:0{n}.000 --> 00:0{n + 1}.000\n<v pk910>Hello." for n in range(2)]):
+        speech.accept(event)
+    assert [(update.speaker, update.name) for update in speech.introductions()] == [("pk910", "pk910")]
+    assert speech.introductions() == []
+
+
+def test_our_own_events_may_stand_among_a_recognisers_messages(reading):
+    naming = {"type": "speaker", "speaker": "0", "name": "Ada"}
+    read = reading(writers.json_lines([{"type": "open", "title": "Ferries"}, naming, result("Hello.", 0)]))
+    assert (read.said, read.people, read.opens[0].title) == ([("0", "Hello.")], {"0": ("Ada", None, None)}, "Ferries")
+    assert len({event.conversation_id for event in read.events}) == 1

@@ -10,7 +10,7 @@ def test_stm(reading):
         """)
     assert result.said == [("001", "WE SAIL TO- TODAY"), ("002", "UH-HUH"), ("Ada", "hello")]
     assert result.times[:2] == [(5, 8), (6, 7)]
-    assert [event.conversation_id for event in result.opens] == ["one", "two"]
+    assert [event.title for event in result.opens] == ["one", "two"]
     assert result.rejected[0].source.endswith(":7")
 
 

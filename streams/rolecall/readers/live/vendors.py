@@ -1,0 +1,189 @@
+"""What each vendor's live messages mean."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from rolecall.readers.labels import label
+from rolecall.readers.limits import check_nesting
+from rolecall.readers.live.updates import Began, Final, Partial, Relabelled, Update
+from rolecall.readers.speech import Piece
+from rolecall.readers.times import MILLISECONDS, TICKS, seconds, span
+from rolecall.readers.vendors import Json, assemblyai, deepgram, google, speechmatics, whisper
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _in_pascal_case(value: Any) -> Any:
+    """`resultId` and `result_id`, as SDKs name it, are the service's `ResultId`."""
+    if isinstance(value, dict):
+        return {
+            "".join(part[:1].upper() + part[1:] for part in key.split("_")): _in_pascal_case(inner)
+            for key, inner in value.items()
+        }
+    return [_in_pascal_case(item) for item in value] if isinstance(value, list) else value
+
+
+def _deepgram(message: Json) -> list[Update]:
+    if message.get("type") == "TurnInfo":
+        return [_deepgram_flux(message) if message["event"] == "EndOfTurn" else Partial()]
+    if message.get("type", "Results") != "Results":
+        return []
+    if not message["is_final"]:
+        return [Partial()] if any(best.get("transcript") for best in message["channel"]["alternatives"]) else []
+    pieces = deepgram.channel_words(message["channel"])
+    start, end = span(message.get("start"), message.get("duration"))
+    if len(pieces) == 1 and pieces[0].start is None:
+        pieces[0].start, pieces[0].end = start, end
+    channel = str((message.get("channel_index") or [0])[0])
+    return [Final(pieces, f"{start}-{end}", channel, _text((message.get("metadata") or {}).get("request_id")))]
+
+
+def _deepgram_flux(turn: Json) -> Final:
+    piece = Piece(turn["transcript"], seconds(turn.get("audio_window_start")), seconds(turn.get("audio_window_end")))
+    return Final([piece], str(turn["turn_index"]), session=_text(turn.get("request_id")), ends_turn=True)
+
+
+def _aws(message: Json) -> list[Update]:
+    if "Transcript" not in message and "IsPartial" not in message:
+        message = _in_pascal_case(message)
+    updates: list[Update] = []
+    for result in [message] if "IsPartial" in message else message.get("Transcript", message)["Results"]:
+        if result["IsPartial"]:
+            updates.append(Partial())
+            continue
+        if "UtteranceId" in result:
+            updates.append(_aws_call_analytics(result))
+            continue
+        best = (result["Alternatives"] or [{}])[0]
+        pieces = [
+            Piece(
+                item["Content"],
+                seconds(item.get("StartTime")),
+                seconds(item.get("EndTime")),
+                label(item.get("Speaker")),
+            )
+            for item in best.get("Items") or ()
+        ] or [Piece(best.get("Transcript") or "", seconds(result.get("StartTime")), seconds(result.get("EndTime")))]
+        channel = _text(result.get("ChannelId"))
+        updates.append(Final(pieces, str(result["ResultId"]), channel, ends_turn=True, has_unique_key=True))
+    return updates
+
+
+def _aws_call_analytics(utterance: Json) -> Final:
+    start, end = (seconds(utterance.get(key), MILLISECONDS) for key in ("BeginOffsetMillis", "EndOffsetMillis"))
+    piece = Piece(utterance["Transcript"], start, end, label(utterance.get("ParticipantRole")))
+    return Final([piece], str(utterance["UtteranceId"]), piece.speaker, ends_turn=True, has_unique_key=True)
+
+
+def _assemblyai(message: Json) -> list[Update]:
+    if "message_type" in message:
+        return _assemblyai_v2(message)
+    kind = message.get("type", "Turn")
+    if kind == "Begin":
+        return [Began(str(message["id"]))]
+    if kind == "SpeakerRevision":
+        return [
+            Relabelled(str(turn["turn_order"]), label(turn.get("speaker_label")), _assemblyai_words(turn))
+            for turn in message.get("revisions") or ([message] if "turn_order" in message else [])
+        ]
+    if kind != "Turn":
+        return []
+    if not message["end_of_turn"]:
+        return [Partial()]
+    speaker, transcript = label(message.get("speaker_label")), message.get("transcript") or ""
+    pieces = _assemblyai_words(message) or [Piece(transcript, speaker=speaker)]
+    if message.get("turn_is_formatted") and len(formatted := transcript.split()) == len(pieces):
+        for piece, text in zip(pieces, formatted, strict=True):
+            piece.text = text
+    is_draft, is_diarized = not message.get("turn_is_formatted"), message.get("speaker_label") is not None
+    return [Final(pieces, str(message["turn_order"]), ends_turn=True, is_draft=is_draft, may_be_split=is_diarized)]
+
+
+def _assemblyai_v2(message: Json) -> list[Update]:
+    kind = message["message_type"]
+    if kind == "SessionBegins":
+        return [Began(str(message["session_id"]))]
+    if kind != "FinalTranscript":
+        return [Partial()] if message.get("text") else []
+    start, end = (seconds(message[key], MILLISECONDS) for key in ("audio_start", "audio_end"))
+    return [Final([Piece(message["text"], start, end)], str(start), ends_turn=True)]
+
+
+def _assemblyai_words(turn: Json) -> list[Piece]:
+    speaker = turn.get("speaker_label")
+    return [assemblyai.word_piece(word, label(word.get("speaker")) or speaker) for word in turn.get("words") or ()]
+
+
+def _azure(message: Json) -> list[Update]:
+    if "privJson" in message:  # the JavaScript SDK's result holds the service's message
+        check_nesting(message["privJson"])
+        message = {"SpeakerId": message.get("privSpeakerId")} | msgspec.json.decode(message["privJson"])
+    elif "Offset" not in message:
+        message = _in_pascal_case(message)
+    if "RecognitionStatus" not in message and message.get("Event") not in ("transcribed", "recognized"):
+        return [Partial()]
+    if message.get("RecognitionStatus", 0) not in ("Success", 0):
+        return []
+    text = message.get("DisplayText") or (message.get("NBest") or [{}])[0].get("Display") or message.get("Text") or ""
+    start, end = span(message["Offset"], message.get("Duration"), TICKS)
+    piece = Piece(text, start, end, label(message.get("SpeakerId")))
+    channel, session = str(message.get("Channel") or 0), _text(message.get("SessionId"))
+    return [Final([piece], str(start), channel, session, ends_turn=True)]
+
+
+def _speechmatics(message: Json) -> list[Update]:
+    kind = message["message"]
+    if kind == "RecognitionStarted":
+        return [Began(str(message["id"]))] if message.get("id") else []
+    if kind in ("AddPartialTranscript", "AddPartialSegment"):
+        return [Partial()] if message.get("results") or kind == "AddPartialSegment" else []
+    times = message.get("metadata") or {}
+    if kind == "AddTranscript":
+        pieces = speechmatics.result_pieces(message["results"])
+    elif kind == "AddSegment":
+        pieces = [_speechmatics_segment(segment, times) for segment in message.get("segments") or [message["segment"]]]
+    else:
+        return []
+    key = f"{times.get('start_time')}-{times.get('end_time')}"
+    return [Final(pieces, key, _text(message.get("channel")), is_digest=kind == "AddSegment")]
+
+
+def _speechmatics_segment(segment: Json, times: Json) -> Piece:
+    times = segment.get("metadata") or times
+    text = segment.get("text") or segment.get("transcript") or ""
+    speaker = segment.get("speaker_id", segment.get("speaker"))
+    return Piece(text, seconds(times.get("start_time")), seconds(times.get("end_time")), label(speaker))
+
+
+def _google(message: Json) -> list[Update]:
+    """With diarization, each final holds all the words so far, and so replaces the last that began as it does."""
+    updates: list[Update] = []
+    for result in message["results"]:
+        if not (result.get("isFinal") or result.get("is_final")):
+            updates.append(Partial())
+        elif pieces := google.result_pieces(result):
+            first, channel = pieces[0], str(google.channel_of(result))
+            is_cumulative = first.speaker is not None and first.end is not None
+            updates.append(Final(pieces, f"{first.text} {first.end}", channel, has_unique_key=is_cumulative))
+    return updates
+
+
+def _openai(message: Json) -> list[Update]:
+    if message["type"] != "transcript.text.segment":
+        return []
+    return [Final(whisper.segment_pieces(message), str(message.get("id", message.get("start"))))]
+
+
+VENDORS: dict[str, Callable[[Json], list[Update]]] = {
+    "Deepgram": _deepgram,
+    "AWS": _aws,
+    "AssemblyAI": _assemblyai,
+    "Azure": _azure,
+    "Speechmatics": _speechmatics,
+    "Google": _google,
+    "OpenAI": _openai,
+}
