@@ -58,7 +58,7 @@ def fit_phrases(
     """
     by_language = defaultdict(list)
     for show in shows:
-        by_language[primary_code(show.language)].append(show)
+        by_language[show.language].append(show)
     contrasts = {primary_code(counts.language): counts for counts in news}
     signature, conversational = {}, {}
     for language, spoken in sorted(by_language.items()):

@@ -36,12 +36,13 @@ class Lexicon(NamedTuple):
         return any(primary_code(known.code) == primary_code(language) for known in self.languages)
 
     def language_of(self, tokens: Array) -> str:
-        """The known language whose commonest words are about as common here, or else UNDETERMINED."""
+        """The known language whose commonest words fit best, or UNDETERMINED if the words are strange."""
         if not len(tokens) or not self.languages:
             return UNDETERMINED
         fits = [_share_among(tokens["hash"], known.commonest) / known.coverage for known in self.languages]
-        few_but_known = len(tokens) < _ENOUGH_TOKENS and np.mean(tokens["marks"] & KNOWN > 0) > 0.5
-        return self.languages[fits.index(max(fits))].code if max(fits) >= 0.5 or few_but_known else UNDETERMINED
+        # Formal speech, like a few words, may lack the commonest words of talk.
+        familiar = np.mean(tokens["marks"] & KNOWN > 0) > (0.5 if len(tokens) < _ENOUGH_TOKENS else 0.8)
+        return self.languages[fits.index(max(fits))].code if max(fits) >= 0.5 or familiar else UNDETERMINED
 
 
 def primary_code(language: str) -> str:

@@ -20,7 +20,6 @@ from rolecall_models.transcript import Transcript
 MOST_VOCABULARY = 8_000
 MOST_WINDOWS = 40_000
 _UPDATES = 120
-_TOP_WORDS = 6
 
 
 class Vocabulary:
@@ -54,7 +53,7 @@ def fit_topics(examples: Sequence[Example], lexicon: Lexicon, settings: TopicSet
         word for word, weight in zip(lexicon.words.phrases(), lexicon.weights, strict=True) if weight >= LEAST_WEIGHT
     ]
     words: list[str] = []
-    weights, top_words = [np.zeros((0, settings.count), np.float32)], {}
+    weights, languages = [np.zeros((0, settings.count), np.float32)], []
     for language, spoken in sorted(by_language.items(), key=lambda item: -len(item[1])):
         candidates = Vocabulary(lexicon, unclaimed)
         windows = _sample_windows(spoken, candidates, settings, np.random.default_rng(seed))
@@ -66,10 +65,9 @@ def fit_topics(examples: Sequence[Example], lexicon: Lexicon, settings: TopicSet
         lda = fit_lda([[numbers[w] for w in window if w in numbers] for window in windows], spellings, settings, seed)
         words += spellings
         weights.append(word_weights(lda))
-        top_words[language] = _top_words(lda.get_topics(), spellings)
+        languages.append(language)
         unclaimed = sorted(set(unclaimed) - set(spellings))
-    described = np.array(list(top_words.values()), str).reshape(len(top_words), settings.count)
-    return TopicModel(settings, PhraseTable.of(words), np.vstack(weights), np.array(list(top_words), str), described)
+    return TopicModel(settings, PhraseTable.of(words), np.vstack(weights), np.array(languages, str))
 
 
 def fit_lda(windows: list[list[int]], words: list[str], settings: TopicSettings, seed: int) -> Any:
@@ -97,8 +95,3 @@ def _sample_windows(
         windows = vocabulary.windows(example.transcript, settings)
         sample += [windows[at] for at in random.permutation(len(windows))[:each]]
     return [sample[at] for at in random.permutation(len(sample))[:MOST_WINDOWS]]
-
-
-def _top_words(probabilities: Array, words: list[str]) -> list[str]:
-    telling = probabilities * probabilities / probabilities.sum(axis=0)
-    return [" ".join(words[at] for at in np.argsort(-topic)[:_TOP_WORDS]) for topic in telling]

@@ -49,15 +49,6 @@ class TopicModel(NamedTuple):
     words: PhraseTable
     weights: Array
     languages: Array
-    top_words: Array
-    """`top_words[language, topic]` is a few words, with spaces between them."""
-
-    def describe(self, language: str) -> list[list[str]]:
-        """Each topic's most telling words in that language, or none."""
-        for code, topics in zip(self.languages.tolist(), self.top_words.tolist(), strict=True):
-            if code == language:
-                return [words.split() for words in topics]
-        return [[] for _ in range(self.settings.count)]
 
 
 class Mixtures:

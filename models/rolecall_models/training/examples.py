@@ -24,6 +24,7 @@ class Example:
     group: str
     """Conversations that share people, such as one programme's. They stay together in cross-validation."""
     language: str
+    """A primary code, such as `en`, so that dialects are fitted together."""
     genre: str | None = None
     roles: dict[str, str] | None = None
     """Host, guest or soundbite, for those speakers of a broadcast whose role is known."""

@@ -14,7 +14,6 @@ from rolecall_models.speakers.fit import fit_speakers
 from rolecall_models.speakers.labeller import BROADCAST
 from rolecall_models.speakers.rule import Rule
 from rolecall_models.text.fit import extend_lexicon, fit_lexicon
-from rolecall_models.text.lexicon import primary_code
 from rolecall_models.topics.fit import fit_topics
 from rolecall_models.topics.mixtures import TopicSettings
 from rolecall_models.training.examples import Example
@@ -63,7 +62,7 @@ def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, r
             model = replace(model, detector="trained", shifts=fit_shifts(examples, model, recipe.seed))
         except ModelError as error:
             report(f"keeping the detector as it was: {error}")
-    languages = {primary_code(example.language) for example in examples if example.roles or example.leaders}
+    languages = {example.language for example in examples if example.roles or example.leaders}
     if languages:
         report("fitting roles, leader and genre")
         try:

@@ -15,8 +15,8 @@ def option(name: str, description: str, **details: Any) -> Any:
 
 
 _FILES_HELP = "Transcripts, folders of them, or - for standard input."
-Files = Annotated[list[Path], typer.Argument(help=_FILES_HELP, metavar="FILE...")]
-OptionalFiles = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP, metavar="[FILE...]")]
+Files = Annotated[list[Path], typer.Argument(help=_FILES_HELP, metavar="FILE")]
+OptionalFiles = Annotated[list[Path] | None, typer.Argument(help=_FILES_HELP, metavar="FILE")]
 FormatOption = Annotated[Format, option("format", "How to write the results.")]
 InputFormat = Annotated[str | None, option("input-format", "Read files as this format instead of recognising it.")]
 ModelFolder = Annotated[Path | None, option("model", "A model folder to use instead of the bundled one.")]

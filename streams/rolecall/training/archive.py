@@ -15,6 +15,7 @@ from rolecall.results import Labels, Rejected
 from rolecall.training.labels import Labelling, companion, is_companion, read_acts, read_labels
 from rolecall_models.model import Model
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING
+from rolecall_models.text.lexicon import primary_code
 from rolecall_models.training.examples import Act, Example
 from rolecall_models.transcript import Line, Transcript
 
@@ -114,7 +115,7 @@ def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: d
         transcript=transcript,
         corpus=corpus,
         group=given.group or labels.conversation_id,
-        language=given.language or labels.language,
+        language=primary_code(given.language or labels.language),
         genre=genre,
         roles={speaker: role for speaker, role in roles.items() if role in BROADCAST_ROLES and genre == BROADCAST}
         or None,

@@ -10,6 +10,7 @@ from rolecall.events import Genre
 from rolecall.results import Labels, Snapshot, Speaker, Topic
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
+from rolecall_models.text.lexicon import primary_code
 from rolecall_models.topics.keywords import keywords_by_segment
 from rolecall_models.transcript import Transcript
 
@@ -86,7 +87,7 @@ def mixture_words(model: Model, timeline: Timeline, standing: Snapshot | Labels)
     The model's own words come from other conversations, and would mislead. A language that it lacks gets none.
     """
     words: list[list[str]] = [[] for _ in range(timeline.mixtures.shape[1])]
-    if not timeline.utterances or not any(model.topics.describe(standing.language)):
+    if not timeline.utterances or primary_code(standing.language) not in model.topics.languages:
         return words
     strongest = timeline.mixtures.argmax(axis=1)
     order = np.argsort(strongest, kind="stable")

@@ -81,13 +81,6 @@ def test_conversational_phrases_are_those_that_many_say_and_news_does_not(model,
     assert "of the" not in phrases
 
 
-def test_dialects_share_their_languages_lists_and_news(model, newscast):
-    stated = fit_phrases(archive(language="en-GB"), model.lexicon, [newscast]).conversational
-    plain = fit_phrases(archive(), model.lexicon, [newscast]).conversational
-
-    assert (stated.phrases.tolist(), set(stated.languages)) == (plain.phrases.tolist(), {"en"})
-
-
 def test_a_story_that_fills_a_few_shows_is_not_conversational(model, newscast):
     story = archive(guest=lambda number: "Over there. " * 40 if number < 6 else "")
 

@@ -35,9 +35,7 @@ def lda():
 
 
 def model_of(lda, **settings):
-    return TopicModel(
-        SETTINGS._replace(**settings), PhraseTable.of(WORDS), word_weights(lda), np.array([]), np.array([])
-    )
+    return TopicModel(SETTINGS._replace(**settings), PhraseTable.of(WORDS), word_weights(lda), np.array([]))
 
 
 def test_mixtures_are_those_that_gensim_infers(lda):
@@ -72,4 +70,7 @@ def test_fitting_is_seeded_and_finds_the_subjects():
     examples = [Example(str(seed), talk(seed), "corpus", str(seed), "xx") for seed in range(3)]
     first, second = (fit_topics(examples, lexicon, SETTINGS._replace(count=6), seed=1) for _ in range(2))
     assert np.array_equal(first.weights, second.weights)
-    assert {words[0][:-1] for words in first.describe("xx")} == {"farming", "weather", "banking", "singing"}
+    subjects = np.array([word[:-1] for word in first.words.phrases()])
+    topics_of = [set(first.weights[subjects == subject].argmax(axis=1)) for subject in set(subjects)]
+    assert len(topics_of) == 4
+    assert sum(map(len, topics_of)) == len(set.union(*topics_of))

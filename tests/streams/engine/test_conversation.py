@@ -169,6 +169,7 @@ def test_what_the_input_cannot_show_is_null():
     [
         ("Welcome back.", "en"),
         ("我们今天来谈一谈这个问题，你觉得怎么样？", "zh"),
+        ("会议强调，各地区各部门要加强组织领导，完善工作机制，推动经济高质量发展，保障改善民生。", "zh"),
         ("Buenas noches a todos, hoy vamos a hablar de la economía y no de los impuestos. " * 5, "und"),
         ("今日は経済について話しましょう。よろしくお願いします。" * 3, "und"),
     ],
