@@ -7,7 +7,7 @@ from typing import Annotated
 
 from rolecall.cli.live_options import with_live_settings
 from rolecall.cli.options import Detector, GenreOption, Granularity, Language, ModelFolder, option
-from rolecall.live.settings import LiveSettings, Timing
+from rolecall.live.settings import Limits, LiveSettings
 
 
 @with_live_settings
@@ -19,14 +19,17 @@ def worker(
     web_host: Annotated[str, option("web-host", "The address to serve them on.")] = "127.0.0.1",
     idle_timeout: Annotated[
         float, option("idle-timeout", "Close a conversation after this much silence.", min=1, metavar="SECONDS")
-    ] = Timing.idle,
+    ] = Limits.idle,
     retention: Annotated[
         float, option("retention", "Keep a closed conversation in Redis for this long.", min=1, metavar="SECONDS")
-    ] = Timing.retention,
+    ] = Limits.retention,
     session_timeout: Annotated[
         float,
         option("session-timeout", "A silent worker loses its partitions after this.", min=1, max=60, metavar="SECONDS"),
-    ] = Timing.session,
+    ] = Limits.session,
+    memory: Annotated[
+        int, option("memory", "Keep about this much of the conversations in memory, at most.", min=1, metavar="MB")
+    ] = Limits.memory // 10**6,
     genre: GenreOption = None,
     language: Language = None,
     granularity: Granularity = 1.0,
@@ -49,7 +52,8 @@ def worker(
         granularity=granularity,
         keep_log=True,
     )
-    process = Process(settings, Timing(idle=idle_timeout, retention=retention, session=session_timeout), new_engine)
+    limits = Limits(idle=idle_timeout, retention=retention, session=session_timeout, memory=memory * 10**6)
+    process = Process(settings, limits, new_engine)
     if web_port:
         process.serve_pages(web_host, web_port)
     process.run()

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -28,12 +29,24 @@ RECONNECT_SECONDS = 60
 _decode_latest = msgspec.json.Decoder(Snapshot | Labels).decode
 
 
+class Activity(NamedTuple):
+    closed: bool
+    changed_at: float
+
+
+class Survey(NamedTuple):
+    """Times are by Redis's clock, which read `now`. `watched_at` is when a worker last looked after each partition."""
+
+    now: float
+    conversations: dict[str, Activity]
+    watched_at: list[float]
+
+
 class Summary(NamedTuple):
-    """A stored conversation. `last_activity` is in seconds since 1970; `latest` is the newer of the two kinds."""
+    """A stored conversation. `latest` is the newer of the two kinds."""
 
     conversation_id: str
     closed: bool
-    last_activity: float
     latest: Snapshot | Labels | None
 
 
@@ -79,22 +92,44 @@ class LiveClient:
         await self._stop_producer()
         await self._redis.aclose()
 
-    async def conversations(self) -> AsyncIterator[Summary]:
-        """Every conversation in Redis, open or closed, in no order."""
-        (partitions,) = await self._meta("partitions")
-        indexes = [(kind, number) for number in range(int(partitions or 0)) for kind in ("open", "closed")]
-        members = await self._ask(
-            [("ZRANGE", layout.key(self.settings, *index), 0, -1, "WITHSCORES") for index in indexes], atomic=True
+    async def survey(self, most_closed: int | None = None) -> Survey:
+        """All open conversations and the last to close, least recent first. It is cheap, since it reads no results."""
+        (count,) = await self._meta("partitions")
+        numbers, key = range(int(count or 0)), partial(layout.key, self.settings)
+        first = {"open": 0, "closed": -(most_closed or 0)}
+        indexes = [(kind, number) for number in numbers for kind in first]
+        clock, *answers = await self._ask(
+            [
+                ("TIME",),
+                *(("ZRANGE", key(kind, number), first[kind], -1, "WITHSCORES") for kind, number in indexes),
+                *(("HGET", key("partition", number), "watched_at") for number in numbers),
+            ],
+            atomic=True,
         )
-        found = [
-            (name.decode(), kind == "closed", float(score))
-            for (kind, _), flat in zip(indexes, members, strict=True)
+        found = sorted(
+            (float(score), name.decode(), kind == "closed")
+            for (kind, _), flat in zip(indexes, answers, strict=False)
             for name, score in zip(flat[::2], flat[1::2], strict=True)
-        ]
-        for start in range(0, len(found), PAGE):
-            page = found[start : start + PAGE]
-            for summary, latest in zip(page, await self._field("latest", [name for name, *_ in page]), strict=True):
-                yield Summary(*summary, latest and _decode_latest(latest))
+        )
+        too_old = set([name for _, name, closed in found if closed][: first["closed"]])
+        return Survey(
+            clock[0] + clock[1] / 1e6,
+            {name: Activity(closed, changed_at) for changed_at, name, closed in found if name not in too_old},
+            [float(seen or 0) for seen in answers[len(indexes) :]],
+        )
+
+    async def latest(self, conversation_ids: Sequence[str]) -> list[Snapshot | Labels | None]:
+        """The newest snapshot or labels of each, if any."""
+        return [stored and _decode_latest(stored) for stored in await self._field("latest", conversation_ids)]
+
+    async def conversations(self) -> AsyncIterator[Summary]:
+        """Every conversation in Redis, open or closed."""
+        activities = (await self.survey()).conversations
+        names = list(activities)
+        for start in range(0, len(names), PAGE):
+            page = names[start : start + PAGE]
+            for name, latest in zip(page, await self.latest(page), strict=True):
+                yield Summary(name, activities[name].closed, latest)
 
     async def log(self, conversation_id: str, after: Cursor | None = None) -> LogPage:
         """The entries of a conversation's log: all, or those past a cursor, which may raise `StaleCursorError`."""

@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, cast
 
 import faust
+import faust.app
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitionAssignor
 from aiokafka.errors import KafkaError
-from faust.app import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from rolecall.live import kafka
+from rolecall.live.lenient import read_leniently
 from rolecall.live.outages import reaching_kafka
 from rolecall.live.records import Slice
 from rolecall.live.settings import LiveSettings
@@ -96,7 +97,7 @@ class _AsIs(faust.Schema):  # type: ignore[type-arg]
 
 
 class _App(faust.App):
-    class BootStrategy(BootStrategy):
+    class BootStrategy(faust.app.BootStrategy):
         enable_kafka_producer = False
 
     def _create_directories(self) -> None:
@@ -254,7 +255,12 @@ class Source:
         for number, position in wanted.items():
             if known.get(number) != position:
                 consumer.seek(partitions[number], position)
-        fetched = await consumer.getmany(timeout_ms=FETCH_MILLISECONDS)
+        try:
+            fetched = await consumer.getmany(timeout_ms=FETCH_MILLISECONDS)
+        except UnicodeDecodeError:
+            if read_leniently():
+                return {}
+            raise
         if assignment is not self._active_assignment():
             return {}
         batch = {}

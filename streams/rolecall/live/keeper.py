@@ -18,10 +18,11 @@ from itertools import takewhile
 
 from rolecall.engine import Engine
 from rolecall.live.metrics import Metrics
-from rolecall.live.partition import Partition, Step
+from rolecall.live.partition import Partition
 from rolecall.live.records import Record, Request, Slice, Unreadable, read_record
 from rolecall.live.sender import Sender
-from rolecall.live.settings import LiveSettings, Timing
+from rolecall.live.settings import Limits, LiveSettings
+from rolecall.live.step import Step
 from rolecall.live.store import Store, Stored, Watch
 
 # These bound a step, and so its memory and the time for which results, Redis and a shutdown wait for it.
@@ -66,10 +67,10 @@ class Keeper:
     """Call one method at a time. After an `OutageError` or a `FencedError`, call `claim` and `deliver` again."""
 
     def __init__(
-        self, settings: LiveSettings, timing: Timing, new_engine: Callable[[], Engine], metrics: Metrics
+        self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine], metrics: Metrics
     ) -> None:
         self.partitions: dict[int, Partition] = {}
-        self._topic, self._timing, self._new_engine, self._metrics = settings.input_topic, timing, new_engine, metrics
+        self._topic, self._limits, self._new_engine, self._metrics = settings.input_topic, limits, new_engine, metrics
         self._store, self._sender = Store(settings), Sender(settings)
 
     async def connect(self) -> None:
@@ -90,14 +91,14 @@ class Keeper:
             partition.is_claimed = False
         self._metrics.assigned(len(numbers))
 
-    async def claim(self) -> list[Partition]:
-        """Claim the partitions that need it, and return them."""
+    async def claim(self) -> bool:
+        """Claim the partitions that need it, and tell whether any did."""
         unclaimed = [partition for partition in self.partitions.values() if not partition.is_claimed]
         if unclaimed:
             token, claims = await self._store.claim([partition.number for partition in unclaimed])
             for partition, claim in zip(unclaimed, claims, strict=True):
                 partition.take_over(token, claim)
-        return unclaimed
+        return bool(unclaimed)
 
     async def deliver(self) -> None:
         if messages := [message for partition in self.partitions.values() for message in partition.outbox]:
@@ -112,7 +113,7 @@ class Keeper:
         for partition in self._writable():
             fetched = batch.get(partition.number)
             if fetched and fetched.start == partition.position:
-                records = partition.unread(fetched.records)
+                records = partition.unread(fetched)
                 if records is not None:
                     backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
         return backlogs
@@ -135,18 +136,19 @@ class Keeper:
             if not backlog.records:
                 backlog.partition.position = backlog.fetched.end
         await self.deliver()
-        if timestamps:
+        # A producer may leave the timestamp out, which Kafka stores as -1.
+        if timestamps := [timestamp for timestamp in timestamps if timestamp > 0]:
             self._metrics.latency.observe(max(0.0, time.time() - min(timestamps) / 1000))
         return [backlog for backlog in backlogs if backlog.records or backlog.wants_snapshots]
 
     async def sweep(self) -> bool:
-        """Close idle conversations, free closed ones and bury expired ones. Tells whether any were idle or expired."""
+        """Close idle conversations, bury expired ones and free memory. Tells whether any were idle or expired."""
         partitions = self._writable()
         if not partitions:
             return False
-        watches = [Watch(each.number, each.token, each.seconds_behind()) for each in partitions]
+        watches = [Watch(each.number, each.token, each.reached, each.seconds_behind()) for each in partitions]
         with _abandoning([Step(partition, set()) for partition in partitions]):
-            token, found = await self._store.sweep(watches, self._timing.idle, self._timing.retention)
+            token, found = await self._store.sweep(watches, self._limits.idle, self._limits.retention)
         closing = {}
         for partition, swept in zip(partitions, found, strict=True):
             partition.token = token
@@ -157,6 +159,7 @@ class Keeper:
         self._metrics.open_conversations.set(sum(swept.open_count for swept in found))
         if closing:
             await self._close_idle(closing)
+        self._fit_in_memory()
         return any(swept.idle or swept.expired for swept in found)
 
     async def clear_outboxes(self) -> None:
@@ -165,6 +168,14 @@ class Keeper:
             steps = [Step(partition, set()) for partition in partitions]
             with _abandoning(steps):
                 await self._commit(steps)
+
+    def _fit_in_memory(self) -> None:
+        """Too many conversations make the worker slow, which shows as lag, where they would have had it killed."""
+        used = sum(partition.memory() for partition in self.partitions.values())
+        self._metrics.memory_share.set(used / self._limits.memory)
+        if used > self._limits.memory:
+            for partition in self.partitions.values():
+                partition.shed(1 - self._limits.memory / used)
 
     def _writable(self) -> list[Partition]:
         return [partition for partition in self.partitions.values() if partition.is_claimed and not partition.outbox]

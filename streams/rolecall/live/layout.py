@@ -1,7 +1,7 @@
 """What is kept in Redis, and in what form. A change to either needs a new `FORMAT` that still reads this one.
 
     PREFIX:meta               hash    format, input_topic, partitions
-    PREFIX:partition:N        hash    token, offset, outbox, and since when the input has been watched
+    PREFIX:partition:N        hash    token, offset, timestamp, passed, outbox, watched_since, watched_at
     PREFIX:open:N, closed:N   zset    the partition's conversations, by the time of their last change
     PREFIX:conversation:ID    hash    home and latest; or, as a tombstone, only gone
     PREFIX:log:ID             list    a frame for each batch that changed the conversation
@@ -31,13 +31,13 @@ _encode = msgspec.json.Encoder().encode
 
 
 def connect(settings: LiveSettings) -> Redis:
-    options: dict[str, Any] = {"ssl_ca_certs": str(settings.redis_ca)} if settings.redis_ca else {}
-    timeouts = {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS}
+    options: dict[str, Any] = {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS}
+    if settings.redis_ca:
+        options["ssl_ca_certs"] = str(settings.redis_ca)
     try:
-        client: Redis = Redis.from_url(
-            settings.redis, password=settings.redis_password, protocol=2, **options | timeouts
-        )
-        client.connection_pool.make_connection()
+        client: Redis = Redis.from_url(settings.redis, password=settings.redis_password, protocol=2, **options)
+        # This only checks the options. It does not connect.
+        client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
     except (TypeError, ValueError, RedisError):
         raise RolecallError("--redis has an option after its ? that is unknown or has a wrong value") from None
     return client

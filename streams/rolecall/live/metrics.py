@@ -20,6 +20,7 @@ class Metrics:
         self.skipped = Counter("rolecall_skipped_offsets", "Offsets that Kafka deleted unread.", registry=registry)
         self.waiting = Gauge("rolecall_waiting", "1 while Kafka or Redis is away.", registry=registry)
         self.open_conversations = Gauge("rolecall_open_conversations", "Open conversations.", registry=registry)
+        self.memory_share = Gauge("rolecall_memory_share", "The share of --memory in use.", registry=registry)
         self.latency = Histogram(
             "rolecall_latency_seconds",
             "From the timestamp of a batch's oldest record until its results are in Kafka.",

@@ -1,29 +1,25 @@
-"""One partition's conversations, cached in an engine, and the step from its records to a write, with no I/O."""
+"""One partition: where its reading stands, and its conversations, cached in an engine."""
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from rolecall.engine import Engine
-from rolecall.errors import EventError
-from rolecall.events import Close, Utterance
-from rolecall.live.layout import decode_frames, encode_frame
-from rolecall.live.records import Erase, Record, Request, Unreadable
-from rolecall.live.store import Claim, Message, Stored, Write
-from rolecall.results import Result, encode_result, rejection
+from rolecall.live.records import Record, Slice
+from rolecall.live.store import Claim, Message
 
 logger = logging.getLogger(__name__)
 
-_GONE = {
-    "erased": "the conversation has been erased, so its id cannot be used again",
-    "expired": "the conversation closed longer ago than the retention time, so its id cannot be used again",
-}
+# What a conversation takes in memory, as measured: a fixed part, and a part for each character of its stored log.
+CONVERSATION_BYTES = 40_000
+BYTES_A_LOG_CHARACTER = 1.6
 
 
 class Partition:
     """Between steps, the engine holds nothing that Redis does not.
 
-    `offset` is where the stored state ends, and `position` where to fetch from. `outbox` is stored but not yet sent.
+    `offset` is where the stored state ends, and `timestamp` is that of the record before it. `position` is where to
+    fetch from, and `passed` how far offsets are known to hold no record. `outbox` is stored but not yet sent.
     """
 
     def __init__(self, topic: str, number: int, new_engine: Callable[[], Engine]) -> None:
@@ -31,11 +27,14 @@ class Partition:
         self.name = f"{topic}[{number}]"
         self.is_claimed = False
         self.token = ""
-        self.offset = self.position = self.timestamp = 0
+        self.offset = self.position = self.passed = 0
+        self.timestamp = ""
+        self.jumps: list[range] = []
         self.outbox: list[Message] = []
         self._new_engine = new_engine
         self.engine = new_engine()
-        self._held: set[str] = set()
+        self._held: dict[str, int] = {}
+        """The size of each conversation's log, the longest unchanged first."""
         self._recent: set[str] = set()
         self.awaiting_snapshot: set[str] = set()
         self._end_to_reach: tuple[int, float] | None = None
@@ -45,9 +44,14 @@ class Partition:
     def progress(self) -> int:
         return max(self.position, self.offset)
 
+    @property
+    def reached(self) -> int:
+        """Each offset before this has been read, or found to hold nothing."""
+        return max(self.progress, self.passed)
+
     def take_over(self, token: str, claim: Claim) -> None:
         if claim.previous_token != self.token:
-            self.engine, self._held = self._new_engine(), set()
+            self.engine, self._held, self.passed = self._new_engine(), {}, claim.passed
         self.is_claimed, self.token, self.outbox = True, token, claim.outbox
         self.offset, self.timestamp = claim.offset, claim.timestamp
         # Fetching the last record again shows whether this is still the log that the offset counts in.
@@ -67,14 +71,18 @@ class Partition:
         """How long ago the oldest unread record can have been published, if that is known."""
         return None if self._read_until is None else time.monotonic() - self._read_until
 
-    def unread(self, records: list[Record]) -> list[Record] | None:
+    def unread(self, fetched: Slice) -> list[Record] | None:
         """The fetched records that are new, or None if they are from another log, which must be read from its start."""
+        records = fetched.records
+        if jump := range(self.reached, records[0].offset if records else fetched.end):
+            self.jumps.append(jump)
+            self.passed = jump.stop
         if not records or records[0].offset >= self.offset:
             return records
-        if (records[0].offset, records[0].timestamp) == (self.offset - 1, self.timestamp):
+        if (records[0].offset, str(records[0].timestamp)) == (self.offset - 1, self.timestamp):
             return records[1:]
         logger.error("%s has been replaced or cut back since offset %d; reading it afresh", self.name, self.offset)
-        self.offset = self.position = 0
+        self.offset = self.position = self.passed = 0
         return None
 
     def hold(self, conversation_ids: set[str]) -> list[str]:
@@ -83,8 +91,15 @@ class Partition:
         self.awaiting_snapshot |= conversation_ids
         engine = self.engine
         missing = [name for name in conversation_ids if name not in engine]
-        self._held.update(missing)
+        self._held |= dict.fromkeys(missing, 0)
         return missing
+
+    def note_growth(self, conversation_id: str, characters: int) -> None:
+        self._held[conversation_id] = self._held.pop(conversation_id, 0) + characters
+
+    def memory(self) -> float:
+        """About how many bytes the conversations take."""
+        return _memory(len(self._held), sum(self._held.values()))
 
     def forget(self, conversation_ids: Iterable[str]) -> None:
         for conversation_id in conversation_ids:
@@ -92,139 +107,25 @@ class Partition:
 
     def free_closed(self) -> None:
         """Forget the closed conversations that have had no record since the last call."""
-        resting = self._held.difference(self._recent, self.engine.open_conversations())
-        self.forget(resting)
-        self._held -= resting
-        self.awaiting_snapshot -= resting
+        self._free((self._held.keys() - self._recent).difference(self.engine.open_conversations()))
         self._recent = set()
 
-
-class Step:
-    """Builds one partition's next write. It must end in `commit` or `abandon`."""
-
-    def __init__(self, partition: Partition, conversation_ids: set[str]) -> None:
-        self.partition = partition
-        self.missing = partition.hold(conversation_ids)
-        self.write = Write(partition.number, partition.token, partition.offset, partition.timestamp)
-        self._conversation_ids = conversation_ids
-        self._engine = partition.engine
-        self._refusals: dict[str, str] = {}
-        self._unknown: set[str] = set()
-        self._elsewhere: set[str] = set()
-
-    def admit(self, conversation_id: str, stored: Stored) -> None:
-        """Take in one of the `missing` conversations, or learn why its events must be refused."""
-        if stored.gone:
-            self._refusals[conversation_id] = _GONE[stored.gone]
-        elif stored.home is None:
-            self._unknown.add(conversation_id)
-        elif stored.home != self.partition.number:
-            self._elsewhere.add(conversation_id)
-            self._refusals[conversation_id] = (
-                f"the conversation's home is partition {stored.home}, but this came on partition "
-                f"{self.partition.number}: its producers must all use the same key and partitioner"
-            )
-        else:
-            try:
-                self._engine.restore(conversation_id, *decode_frames(conversation_id, stored.frames))
-            except Exception as error:
-                logger.exception("conversation %r cannot be restored", conversation_id)
-                self._refusals[conversation_id] = f"the stored conversation cannot be restored: {error!r}"
-
-    def read(self, records: Sequence[Record], requests: Sequence[Request], deadline: float) -> int:
-        """Apply records until all are done, the deadline has passed or one has caused a fault. Returns how many."""
-        accept, refusals, count = self._engine.accept, self._refusals, 0
-        for count, request in enumerate(requests, 1):
-            try:
-                if type(request) is Utterance and request.conversation_id not in refusals:
-                    accept(request)
-                    continue
-                self._apply(request)
-            except EventError as error:
-                self._reject(records[count - 1], request, str(error))
-            except Exception as error:
-                self._reject(records[count - 1], request, self._contain(request.conversation_id, error))
+    def shed(self, share: float) -> None:
+        """Free this share of the memory, from the conversations that have been quiet for longest."""
+        excess, quietest = self.memory() * share, set()
+        for conversation_id, characters in self._held.items():
+            if excess <= 0:
                 break
-            # Utterances are cheap, but any other event can cost a whole analysis and a large result.
-            if time.monotonic() > deadline:
-                break
-        if count:
-            self.write.offset, self.write.timestamp = records[count - 1].offset + 1, records[count - 1].timestamp
-        return count
+            quietest.add(conversation_id)
+            excess -= _memory(1, characters)
+        self._free(quietest)
 
-    def close_idle(self, conversation_ids: Iterable[str], deadline: float) -> None:
+    def _free(self, conversation_ids: set[str]) -> None:
+        self.forget(conversation_ids)
+        self.awaiting_snapshot -= conversation_ids
         for conversation_id in conversation_ids:
-            try:
-                self._apply(Close(conversation_id, "idle"))
-            except Exception as error:
-                reason = str(error) if isinstance(error, EventError) else self._contain(conversation_id, error)
-                self._send([rejection(reason, "idle close", conversation_id=conversation_id)])
-            self._collect()
-            # Even one that cannot be closed must leave the open ones, or it would be tried for ever.
-            self.write.changes.append((conversation_id, "", True))
-            if time.monotonic() > deadline:
-                break
-
-    def finish(self, most_snapshots: int) -> None:
-        awaiting = self.partition.awaiting_snapshot
-        self._send(self._engine.due_snapshots([awaiting.pop() for _ in range(min(most_snapshots, len(awaiting)))]))
-        self._collect()
-
-    def commit(self, token: str) -> None:
-        partition, write = self.partition, self.write
-        if write.offset != partition.offset:
-            partition.position = write.offset
-        partition.token, partition.outbox = token, write.outbox
-        partition.offset, partition.timestamp = write.offset, write.timestamp
-
-    def abandon(self) -> None:
-        """Forget whatever may not have been stored. The next claim shows whether it was."""
-        changed = self._conversation_ids.union(name for name, _, _ in self.write.changes)
-        self.partition.forget(changed)
-        self.partition.awaiting_snapshot |= changed
-        self.partition.is_claimed = False
-
-    def _apply(self, request: Request) -> None:
-        conversation_id = request.conversation_id
-        if isinstance(request, Unreadable):
-            raise EventError(request.reason)
-        if isinstance(request, Erase) and conversation_id not in self._elsewhere:
-            self._collect()
-            self._engine.forget(conversation_id)
-            self._refusals[conversation_id] = _GONE["erased"]
-            self._note_newcomers([conversation_id])
-            self.write.erased.append(conversation_id)
-        elif isinstance(request, Erase) or conversation_id in self._refusals:
-            raise EventError(self._refusals[conversation_id])
-        else:
-            self._engine.accept(request)
-
-    def _contain(self, conversation_id: str, error: Exception) -> str:
-        """Keep what came before a fault, and drop the cache that it may have left half changed."""
-        logger.error("an event of conversation %r caused a fault", conversation_id, exc_info=error)
-        self._collect()
-        self._engine.forget(conversation_id)
-        return f"the event caused a fault in rolecall: {error!r}"
-
-    def _reject(self, record: Record, request: Request, reason: str) -> None:
-        source = f"{self.partition.name}@{record.offset}"
-        self._send([rejection(reason, source, record.value or b"", request.conversation_id or None)])
-
-    def _collect(self) -> None:
-        self._send(self._engine.results())
-        changes = self._engine.changes()
-        self.write.changes += [(change.conversation_id, encode_frame(change), change.closed) for change in changes]
-        if self._unknown:
-            self._note_newcomers(change.conversation_id for change in changes)
-
-    def _note_newcomers(self, conversation_ids: Iterable[str]) -> None:
-        newcomers = self._unknown.intersection(conversation_ids)
-        self._unknown -= newcomers
-        self.write.newcomers += newcomers
-
-    def _send(self, results: Iterable[Result]) -> None:
-        self.write.outbox += map(to_message, results)
+            del self._held[conversation_id]
 
 
-def to_message(result: Result) -> Message:
-    return Message(str(result.__struct_config__.tag), result.conversation_id or "", encode_result(result).decode())
+def _memory(conversations: int, log_characters: int) -> float:
+    return conversations * CONVERSATION_BYTES + log_characters * BYTES_A_LOG_CHARACTER

@@ -19,7 +19,7 @@ from rolecall.errors import RolecallError
 from rolecall.live.logs import log_as_json
 from rolecall.live.metrics import Metrics
 from rolecall.live.pages import serve_pages
-from rolecall.live.settings import LiveSettings, Timing
+from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import HANG_SECONDS, Status
 from rolecall.live.worker import Worker
 from rolecall_models.kernels import on_first_compile
@@ -33,8 +33,8 @@ REFUSED, FAULT = 1, 70
 class Process:
     """It always ends by `os._exit`: all that matters is in Redis, and no stuck thread may hold the exit up."""
 
-    def __init__(self, settings: LiveSettings, timing: Timing, new_engine: Callable[[], Engine]) -> None:
-        self._settings, self._timing, self._new_engine = settings, timing, new_engine
+    def __init__(self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine]) -> None:
+        self._settings, self._limits, self._new_engine = settings, limits, new_engine
         self._metrics = Metrics()
         self._status = Status(self._metrics)
         self._worker: Worker | None = None
@@ -63,7 +63,7 @@ class Process:
 
     async def _work(self) -> NoReturn:
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-        self._worker = Worker(self._settings, self._timing, self._new_engine, self._status, self._metrics)
+        self._worker = Worker(self._settings, self._limits, self._new_engine, self._status, self._metrics)
 
         def on_signal(*_: object) -> None:
             self._is_stopping = True

@@ -96,9 +96,10 @@ class LiveSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Timing:
-    """A worker's times, in seconds."""
+class Limits:
+    """A worker's bounds: times in seconds, and its conversations' memory in bytes."""
 
     idle: float = 600
     retention: float = 7 * 86_400
     session: float = 8
+    memory: int = 2_000_000_000

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 TOMBSTONE_DAYS = 90
 MOST_SWEPT = 200
 
-# Redis's Lua cannot unpack binary MessagePack, so all that goes to it is text.
+# Redis's Lua cannot unpack binary MessagePack, so no bytes go to it. Its numbers are floats, so timestamps go as text.
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -37,11 +37,12 @@ _unpack_outbox = msgspec.msgpack.Decoder(list[Message]).decode
 
 
 class Claim(NamedTuple):
-    """A partition as its last owner left it. `timestamp` is that of the record before `offset`."""
+    """A partition as its last owner left it. The fields are those of `Partition`."""
 
     previous_token: str
     offset: int
-    timestamp: int
+    timestamp: str
+    passed: int
     outbox: list[Message]
 
 
@@ -59,7 +60,7 @@ class Write(Struct):
     number: int
     token: str
     offset: int
-    timestamp: int
+    timestamp: str
     newcomers: list[str] = []
     changes: list[tuple[str, str, bool]] = []
     erased: list[str] = []
@@ -71,6 +72,7 @@ class Watch(Struct):
 
     number: int
     token: str
+    passed: int
     behind: float | None
 
 
@@ -117,8 +119,8 @@ class Store:
         *meta, states = await self._run(self._claim, token, _pack(request))
         layout.check_meta(self._settings, *meta)
         return token, [
-            Claim((old or b"").decode(), int(offset or 0), int(timestamp or 0), _unpack_outbox(box) if box else [])
-            for old, offset, timestamp, box in states
+            Claim(_text(old), int(offset or 0), _text(timestamp), int(passed or 0), _unpack_outbox(box) if box else [])
+            for old, offset, timestamp, passed, box in states
         ]
 
     async def load(self, wanted: Sequence[tuple[int, str]]) -> list[Stored]:
@@ -162,6 +164,10 @@ class Store:
 
 def _lua(name: str) -> str:
     return (files(__package__) / "scripts" / f"{name}.lua").read_text()
+
+
+def _text(value: bytes | None) -> str:
+    return (value or b"").decode()
 
 
 def _texts(values: list[bytes]) -> list[str]:

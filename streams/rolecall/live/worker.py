@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 from rolecall.engine import Engine
@@ -12,7 +12,7 @@ from rolecall.live.keeper import Keeper
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError, OutageError
 from rolecall.live.partition import Partition
-from rolecall.live.settings import LiveSettings, Timing
+from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import Status
 
 logger = logging.getLogger(__name__)
@@ -24,11 +24,11 @@ SWEEP_SECONDS = 1.0
 
 class Worker:
     def __init__(
-        self, settings: LiveSettings, timing: Timing, new_engine: Callable[[], Engine], status: Status, metrics: Metrics
+        self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine], status: Status, metrics: Metrics
     ) -> None:
         self._status, self._metrics = status, metrics
-        self._keeper = Keeper(settings, timing, new_engine, metrics)
-        self._source = Source(settings, timing.session, self._process, self._finish_step)
+        self._keeper = Keeper(settings, limits, new_engine, metrics)
+        self._source = Source(settings, limits.session, self._process, self._finish_step)
         self._lock = asyncio.Lock()
         self._rebalances = 0
         self._is_stopping = False
@@ -72,7 +72,9 @@ class Worker:
             if self._is_current():
                 claimed = await keeper.claim()
                 await keeper.deliver()
-                await self._report_gaps(claimed)
+                if claimed:
+                    # A full Redis refuses each commit, and only this lets expired conversations make room.
+                    await keeper.sweep()
         if not self._is_current():
             await asyncio.sleep(0.05)
             return
@@ -99,6 +101,7 @@ class Worker:
     async def _sweep(self) -> None:
         asked_at, partitions = time.monotonic(), self._keeper.partitions
         ends = await self._source.ends(partitions)
+        await self._report_losses(partitions.values())
         async with self._lock:
             lags = {}
             for number in ends.keys() & partitions.keys():
@@ -114,13 +117,15 @@ class Worker:
         claimed = [partition for partition in self._keeper.partitions.values() if partition.is_claimed]
         await self._source.show_progress({partition.number: partition.progress for partition in claimed})
 
-    async def _report_gaps(self, claimed: list[Partition]) -> None:
-        """Say so if Kafka's retention has deleted records that were never read."""
-        if claimed:
-            beginnings = await self._source.beginnings(partition.number for partition in claimed)
-            for partition in claimed:
-                lost = beginnings[partition.number] - partition.offset
-                if lost > 0 and not partition.offset:
+    async def _report_losses(self, partitions: Iterable[Partition]) -> None:
+        """Offsets are jumped over round transactions, and where retention has deleted them. Say so if it has."""
+        jumped = [partition for partition in partitions if partition.jumps]
+        beginnings = await self._source.beginnings(partition.number for partition in jumped) if jumped else {}
+        for partition in jumped:
+            jumps, partition.jumps = partition.jumps, []
+            for jump in jumps:
+                lost = min(jump.stop, beginnings[partition.number]) - jump.start
+                if lost > 0 and not jump.start:
                     logger.warning(
                         "%s is new to Redis, and Kafka no longer has its first %d offsets", partition.name, lost
                     )

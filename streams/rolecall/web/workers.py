@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from msgspec import structs
@@ -12,13 +12,12 @@ from msgspec import structs
 from rolecall.engine import Engine
 from rolecall.events import SpeakerUpdate
 from rolecall.live import kafka
-from rolecall.live.client import PAGE
+from rolecall.live.client import PAGE, Activity, LiveClient, Survey
 from rolecall.live.outages import OutageError
 from rolecall.live.settings import LiveSettings
 from rolecall.results import TopicShift
 from rolecall.web.feed import MOST_CLOSED
 from rolecall.web.logs import Logs
-from rolecall.web.stored import Activity, MonitorClient, Survey
 from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View
 
@@ -35,7 +34,7 @@ GLIMPSE_REST_AN_ENTRY = 0.5
 async def following_workers(engine: Engine, settings: LiveSettings) -> AsyncIterator["Workers"]:
     # In an outage it complains ten times a second, and our own message says as much.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    async with MonitorClient(settings) as client:
+    async with LiveClient(settings) as client:
         workers = Workers(engine, client)
         await workers.survey()
         yield workers
@@ -56,7 +55,7 @@ class _Row:
 
 
 class Workers:
-    def __init__(self, engine: Engine, client: MonitorClient) -> None:
+    def __init__(self, engine: Engine, client: LiveClient) -> None:
         self.summaries: dict[str, Summary] = {}
         self._client = client
         self._logs = Logs(engine, client)
@@ -117,14 +116,9 @@ class Workers:
                 await asyncio.sleep(max(seconds, time.monotonic() - began))
 
     async def _hear_shifts(self) -> None:
-        task = asyncio.current_task()
-        assert task
-        while not task.cancelling():
-            # In an outage, aiokafka's consumer can raise this on stopping although nobody has cancelled us.
-            with suppress(asyncio.CancelledError):
-                async for result in self._client.results():
-                    if isinstance(result, TopicShift):
-                        self._note_shift(result.conversation_id, result.keywords)
+        async for result in self._client.results():
+            if isinstance(result, TopicShift):
+                self._note_shift(result.conversation_id, result.keywords)
 
     def _note_shift(self, key: str, keywords: list[str]) -> None:
         if row := self._rows.get(key):

@@ -5,6 +5,7 @@ import functools
 import itertools
 import json
 import time
+import tracemalloc
 from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,7 +22,7 @@ from rolecall.live.keeper import STEP_RESTORES, Keeper
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError
 from rolecall.live.records import Slice
-from rolecall.live.settings import Timing
+from rolecall.live.settings import Limits
 from rolecall.live.store import Store
 from rolecall.results import encode_result
 from tests.services import PATIENCE, wait_until
@@ -37,11 +38,11 @@ class Bench:
     def __init__(self, runner, settings, model):
         self.run, self._settings = runner.run, settings
         self._new_engine = functools.partial(Engine, model, keep_log=True)
-        self._clock = itertools.count(1)
+        self.clock = itertools.count(1)
         self.topic, self.keepers = defaultdict(list), []
 
-    def keeper(self, partitions=(0, 1), **timing):
-        keeper = Keeper(self._settings, Timing(**timing), self._new_engine, Metrics())
+    def keeper(self, partitions=(0, 1), **limits):
+        keeper = Keeper(self._settings, Limits(**limits), self._new_engine, Metrics())
         self.keepers.append(keeper)
         self.run(keeper.connect())
         keeper.assign(set(partitions))
@@ -53,7 +54,7 @@ class Bench:
         for event in events:
             value, records = event if isinstance(event, bytes) else encode_event(event), self.topic[partition]
             records.append(
-                SimpleNamespace(offset=len(records), timestamp=next(self._clock), key=None, value=value, headers=())
+                SimpleNamespace(offset=len(records), timestamp=next(self.clock), key=None, value=value, headers=())
             )
 
     def read(self, keeper, events=(), partition=0, *, is_caught_up=True):
@@ -275,6 +276,43 @@ def test_a_replaced_topic_is_read_from_its_start(bench, outsider):
     bench.read(keeper, [*speech("new", 30), Close("new")])
     bench.read(keeper)
     assert outsider.wait_for("labels")[0]["utterances"] == 30
+
+
+@pytest.mark.parametrize("timestamp", [-1, 1_800_000_000_123_456_789], ids=["none", "nanoseconds"])
+def test_any_timestamp_shows_that_the_log_is_the_same(bench, outsider, timestamp):
+    bench.clock = itertools.repeat(timestamp)
+    bench.read(bench.keeper(), [Utterance("a", "Once.")] * 2)
+    bench.read(bench.keeper(), [Close("a")])
+    assert outsider.wait_for("labels")[0]["utterances"] == 2
+
+
+def test_the_quietest_conversations_leave_a_full_memory_and_lose_nothing(bench, outsider):
+    keeper = bench.keeper(memory=1_000_000)
+    talks = {f"talk-{number}": list(speech(f"talk-{number}", 60)) for number in range(60)}
+    for said in talks.values():
+        bench.read(keeper, said[:30])
+    sweep(bench, keeper)
+    held = keeper.partitions[0].engine.open_conversations()
+    assert 10 < len(held) < 30
+    assert held == list(talks)[-len(held) :]
+
+    bench.read(keeper, [*talks["talk-0"][30:], Close("talk-0")])
+    assert outsider.wait_for("labels") == [json.loads(encode_result(labels_of([*talks["talk-0"], Close("talk-0")])))]
+
+
+@pytest.mark.parametrize("utterances", [20, 2000])
+def test_the_estimate_of_memory_is_about_right(bench, utterances):
+    keeper = bench.keeper()
+    bench.read(keeper, speech("warming", 20), partition=1)
+    for number in range(5):
+        bench.append(speech(f"talk-{number}", utterances))
+    tracemalloc.start()
+    bench.read(keeper)
+    estimate, (before, _) = keeper.partitions[0].memory(), tracemalloc.get_traced_memory()
+    keeper.partitions[0].shed(1)
+    freed = before - tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert 0.5 < freed / estimate < 1.5
 
 
 def test_an_id_is_only_text(bench, outsider):

@@ -39,6 +39,7 @@ def test_the_installed_version_is_the_one_pinned(package):
         (AIOKafkaConsumer.getmany, "self._coordinator.check_errors()"),
         (AIOKafkaProducer.stop, "self._sender.close()"),
         (GroupCoordinator.__init__, "self._coordination_task = "),
+        (Fetcher._proc_fetch_request, "= MemoryRecords("),
         (Fetcher.__init__, "self._fetch_task = "),
     ],
 )

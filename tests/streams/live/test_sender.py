@@ -5,8 +5,8 @@ import pytest
 
 from rolecall.live import kafka
 from rolecall.live.outages import OutageError
-from rolecall.live.partition import to_message
 from rolecall.live.sender import Sender
+from rolecall.live.step import to_message
 from rolecall.results import rejection
 from tests.services import PATIENCE
 

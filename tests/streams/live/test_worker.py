@@ -1,7 +1,9 @@
 """One worker, as its operators and its producers see it."""
 
+import asyncio
 import base64
 import json
+import os
 import re
 import signal
 import socket
@@ -10,10 +12,13 @@ from dataclasses import replace
 
 import confluent_kafka
 import pytest
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka.admin import AdminClient, NewTopic
+from msgspec import structs
 
 from deploy.local_stack import free_port
-from rolecall.events import Close, Utterance
+from rolecall.events import Close, Utterance, encode_event
 from rolecall.results import encode_result
 from tests.services import PATIENCE, environment, wait_until
 from tests.streams.live.harness import speech
@@ -154,18 +159,81 @@ def test_a_compacted_input_topic_is_refused(live_settings):
     assert (done.returncode, f"{topic} is compacted" in done.stderr) == (1, True)
 
 
-def test_events_that_kafka_deleted_unread_are_reported(start_worker, outsider):
-    first = start_worker()
-    outsider.publish(speech("a", 5), partition=0)
-    wait_until(lambda: first.metric("rolecall_events_total") == 5)
-    first.stop(signal.SIGTERM)
-    outsider.publish([*speech("b", 7), Close("a")], partition=0)
-    admin = AdminClient(outsider.config)
-    (deleting,) = admin.delete_records([confluent_kafka.TopicPartition(outsider.settings.input_topic, 0, 12)]).values()
+def delete_before(outsider, offset):
+    admin, topic = AdminClient(outsider.config), outsider.settings.input_topic
+    (deleting,) = admin.delete_records([confluent_kafka.TopicPartition(topic, 0, offset)]).values()
     deleting.result(PATIENCE)
-    second = start_worker()
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGSTOP], ids=["stopped", "behind"])
+def test_events_that_kafka_deleted_unread_are_reported(start_worker, outsider, how):
+    worker = start_worker("--session-timeout", 60)
+    outsider.publish(speech("a", 5), partition=0)
+    wait_until(lambda: worker.metric("rolecall_events_total") == 5)
+    worker.process.send_signal(how)
+    os.waitid(os.P_PID, worker.process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
+    # A fetch that is still waiting would get the events.
+    time.sleep(2)
+    outsider.publish([*speech("b", 7), Close("a")], partition=0)
+    delete_before(outsider, 12)
+    if how == signal.SIGSTOP:
+        worker.process.send_signal(signal.SIGCONT)
+    else:
+        worker = start_worker()
     assert outsider.wait_for("labels")[0]["utterances"] == 5
-    assert second.metric("rolecall_skipped_offsets_total") == 7
+    assert wait_until(lambda: worker.metric("rolecall_skipped_offsets_total")) == 7
+
+
+def test_a_transaction_marker_that_kafka_deleted_is_no_loss(start_worker, outsider):
+    first, producer = start_worker(), outsider.new_producer(transactional_id=outsider.settings.prefix)
+    producer.init_transactions(PATIENCE)
+    producer.begin_transaction()
+    outsider.publish(speech("a", 5), producer=producer, partition=0)
+    producer.commit_transaction(PATIENCE)
+    wait_until(lambda: outsider.redis.hget(f"{outsider.settings.prefix}:partition:0", "passed") == b"6")
+    first.stop(signal.SIGTERM)
+    delete_before(outsider, 6)
+    second = start_worker("--idle-timeout", 2)
+    outsider.publish(speech("a", 6), partition=0)
+    wait_until(lambda: any(labels["utterances"] == 6 for labels in outsider.results("labels")))
+    assert second.metric("rolecall_skipped_offsets_total") == 0
+
+
+def test_a_full_redis_is_waited_for_until_retention_makes_room(start_worker, outsider):
+    first = start_worker()
+    outsider.publish([*(Utterance("old", "Talk. " * 100_000) for _ in range(10)), Close("old")])
+    outsider.wait_for("labels")
+    outsider.redis.config_set("maxmemory", outsider.redis.info()["used_memory"] - 3_000_000)
+    try:
+        outsider.publish([*speech("new", 5), Close("new")])
+        wait_until(lambda: "maxmemory" in first.log, "the worker to find Redis full")
+        first.stop(signal.SIGTERM)
+        start_worker("--retention", 1)
+        assert {each["conversation_id"]: each["utterances"] for each in outsider.wait_for("labels", 2)}["new"] == 5
+    finally:
+        outsider.redis.config_set("maxmemory", 0)
+
+
+@pytest.mark.parametrize("codec", [0, 1], ids=["plain", "gzip"])
+def test_a_header_name_that_is_not_utf8_blocks_nothing(start_worker, outsider, codec):
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    async def publish(events):
+        async with AIOKafkaProducer(bootstrap_servers=outsider.settings.kafka) as producer:
+            batch = producer.create_batch()
+            batch._builder = _DefaultRecordBatchBuilderPy(2, codec, 0, -1, -1, -1, 100_000)
+            for event in events:
+                batch.append(timestamp=-1, key=b"a", value=encode_event(event), headers=[(Latin1("né"), b"1")])
+            await (await producer.send_batch(batch, outsider.settings.input_topic, partition=0))
+
+    events = [*(structs.replace(each, seq=None) for each in speech("a", 30)), Close("a")]
+    outsider.publish(events[:10], partition=0)
+    asyncio.run(publish(events[10:20]))
+    outsider.publish(events[20:], partition=0)
+    start_worker()
+    assert outsider.wait_for("labels") == [expected_labels(events)]
 
 
 def test_a_recreated_input_topic_is_read_from_its_start(start_worker, outsider):

@@ -7,10 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from rolecall.engine import Engine
 from rolecall.events import event_from_fields
 from rolecall.live.client import LiveClient
-from rolecall.web.workers import Workers
 from tests.services import environment
 from tests.streams.web.harness import edit, event, show, speaker_row
 from tests.support import run
@@ -60,26 +58,3 @@ def test_the_page_follows_workers_through_restarts(page, stack, live_settings, s
     expect(page.get_by_text("There is no such conversation")).to_be_visible()
     page.get_by_role("link", name="All conversations").click()
     expect(page.locator("a.row .name")).to_have_text(["brief"])
-
-
-def test_shifts_are_still_heard_after_a_stray_cancellation_from_the_consumer(model):
-    attempts = []
-
-    class Client:
-        async def results(self):
-            attempts.append(len(attempts))
-            yield None
-            if len(attempts) == 1:
-                raise asyncio.CancelledError
-            await asyncio.Event().wait()
-
-    async def listen():
-        hearing = asyncio.create_task(Workers(Engine(model), Client())._hear_shifts())
-        await asyncio.sleep(0)
-        assert not hearing.done()
-        hearing.cancel()
-        await hearing
-
-    with ThreadPoolExecutor() as thread:
-        thread.submit(asyncio.run, listen()).result()
-    assert attempts == [0, 1]

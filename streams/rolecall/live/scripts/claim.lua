@@ -12,7 +12,9 @@ count = tonumber(count) or 0
 local states = {}
 for i, number in ipairs(claim.partitions) do
   local partition = prefix .. ':partition:' .. number
-  states[i] = redis.call('HMGET', partition, 'token', 'offset', 'timestamp', 'outbox')
+  states[i] = redis.call('HMGET', partition, 'token', 'offset', 'timestamp', 'passed', 'outbox')
+  -- A full Redis still runs a script whose first write is a deletion. Only an owner can sweep, and so make room.
+  redis.call('HDEL', partition, 'token')
   redis.call('HSET', partition, 'token', token)
   count = math.max(count, number + 1)
 end

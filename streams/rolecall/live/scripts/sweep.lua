@@ -6,6 +6,8 @@ end
 local swept = {}
 for i, part in ipairs(request.partitions) do
   local partition, open = key('partition', part.number), key('open', part.number)
+  -- A full Redis still runs a script whose first write is a deletion.
+  redis.call('HDEL', partition, 'outbox')
   local expired = older_than(key('closed', part.number), now - request.retention)
   for _, id in ipairs(expired) do
     bury(part.number, id, 'expired')
@@ -16,7 +18,7 @@ for i, part in ipairs(request.partitions) do
   if not seen or now - tonumber(seen) > request.longest_gap then
     since = now
   end
-  redis.call('HSET', partition, 'token', token, 'outbox', '', 'watched_since', since, 'watched_at', now)
+  redis.call('HSET', partition, 'token', token, 'passed', part.passed, 'watched_since', since, 'watched_at', now)
 
   local idle = {}
   if part.behind and tonumber(since) <= now - part.behind - request.idle then
