@@ -13,7 +13,7 @@ from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
 from rolecall_models.transcript import Transcript
 
 # Log-odds: what a claim needs, and what is added to it.
-_SURE_ENOUGH = 1.6
+SURE_ENOUGH = 1.6
 _OF_A_CLIP = -1.3  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
 _HEARSAY = -8.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
 _ON_ROSTER = 1.5
@@ -66,7 +66,7 @@ class NameFinder:
         """The odds, speaker, forms of the name (fullest first), kind and position of each claim that is sure enough."""
         listed = bool(self._roster.entries)
         clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
-        claims = self._ballot.claims(_SURE_ENOUGH - _ON_ROSTER * listed)
+        claims = self._ballot.claims(SURE_ENOUGH - _ON_ROSTER * listed)
         for odds, hearsay, speaker, start, end, said_start, said_end, position, kind in claims:
             if speaker in stated:
                 continue
@@ -77,7 +77,7 @@ class NameFinder:
                 forms.append(self._spell(said_start, said_end))
             forms, change = self._on_roster(forms) if listed else (forms, 0.0)
             # In a language with no lexicon, every word looks as rare as a name.
-            if odds + change >= _SURE_ENOUGH and (knows_language or change > 0 or kind == SELF_INTRODUCTION):
+            if odds + change >= SURE_ENOUGH and (knows_language or change > 0 or kind == SELF_INTRODUCTION):
                 yield odds + change, speaker, forms, kind, position
 
     def _spell(self, start: int, end: int) -> str:

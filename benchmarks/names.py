@@ -1,0 +1,45 @@
+"""Names on training conversations that the networks were not fitted to, at several bars. This is how the bar is set."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.timing import print_table
+from rolecall import Model
+from rolecall.training import read_examples
+from rolecall.training.evaluation import summarise, tally_all
+from rolecall_models.names import finder
+from rolecall_models.names.fit import fit_networks
+from rolecall_models.training.examples import Example
+
+CORPORA = ("cable2018", "changelog", "congress", "datatalks", "npr_stories")
+BARS = (0.8, 1.2, 1.6, 2.0, 2.4, 2.8)
+FOLDS = 3
+
+
+def held_out(examples: Sequence[Example], model: Model) -> Iterator[list[Example]]:
+    """Each fold of programmes, while the finder uses networks that were fitted to the other folds."""
+    groups = sorted({(example.corpus, example.group) for example in examples})
+    fold_of = {group: number % FOLDS for number, (_, group) in enumerate(groups)}
+    for fold in range(FOLDS):
+        networks = fit_networks([example for example in examples if fold_of[example.group] != fold], model.lexicon)
+        with patch.object(finder, "bundled_networks", return_value=networks):
+            yield [example for example in examples if fold_of[example.group] == fold and example.roles]
+
+
+def main(corpora: Path) -> None:
+    model, tallies = Model.load(), defaultdict(list)
+    for fold in held_out(read_examples([corpora / name / "train.events.jsonl.gz" for name in CORPORA]), model):
+        for bar in BARS:
+            with patch.object(finder, "SURE_ENOUGH", bar):
+                tallies[bar] += [row for row in tally_all(model, fold) if row[1].measure.startswith("names")]
+    scores = {bar: summarise(tallies[bar]) for bar in BARS}
+    measures = [f"{score.corpus}, {score.measure.split()[-1]}" for score in scores[BARS[0]]]
+    columns = [[f"{score.model.value:.3f}" for score in scores[bar]] for bar in BARS]
+    print_table(("Bar", *map(str, BARS)), zip(measures, *columns, strict=True))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
