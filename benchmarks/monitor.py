@@ -8,11 +8,9 @@ import json
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
@@ -20,9 +18,8 @@ from playwright.sync_api import Browser
 
 from benchmarks.browser import chromium
 from benchmarks.talk import conversation, interleaved
-from rolecall.events import Utterance, encode_event
+from benchmarks.timing import ROLECALL, write_events
 
-ROLECALL = [sys.executable, "-m", "rolecall"]
 RUNS = 5
 
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
@@ -44,16 +41,10 @@ _SEARCH = f"""async (words) => {{
 }}"""
 
 
-def write(path: Path, utterances: Iterable[Utterance]) -> int:
-    lines = [encode_event(utterance) + b"\n" for utterance in utterances]
-    path.write_bytes(b"".join(lines))
-    return len(lines)
-
-
 def time_report(browser: Browser, folder: Path, hours: float) -> None:
-    talk = takewhile(lambda said: (said.end or 0) < hours * 3600, conversation("meeting", 200_000, speakers=12))
-    count, report = write(folder / "meeting.jsonl", talk), folder / "meeting.html"
-    subprocess.run([*ROLECALL, "replay", folder / "meeting.jsonl", "--report", report], check=True, capture_output=True)
+    talk = list(takewhile(lambda said: (said.end or 0) < hours * 3600, conversation("meeting", 200_000, speakers=12)))
+    count, events, report = len(talk), write_events(folder / "meeting.jsonl", talk), folder / "meeting.html"
+    subprocess.run([*ROLECALL, "replay", events, "--report", report], check=True, capture_output=True)
     times, work = [], []
     for _ in range(RUNS):
         with browser.new_page() as page:
@@ -70,7 +61,7 @@ def time_report(browser: Browser, folder: Path, hours: float) -> None:
 
 
 def time_overview(browser: Browser, folder: Path, conversations: int, seconds: float) -> None:
-    write(folder / "many.jsonl", interleaved(conversations, 100))
+    write_events(folder / "many.jsonl", interleaved(conversations, 100))
     command = [*ROLECALL, "monitor", str(folder / "many.jsonl"), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as monitor, browser.new_page() as page:
         try:

@@ -68,6 +68,19 @@ def test_a_name_a_role_and_a_merge_stick(page, monitor, talk):
     expect(page.locator(".who", has_text="The Governor")).to_have_count(1)
 
 
+def test_a_stated_role_can_be_withdrawn(page, monitor, talk):
+    monitor.say(*show(talk), event("close", talk))
+    page.goto(monitor.url_of(talk))
+    role = speaker_row(page, "SPEAKER_01").locator("td").first
+    edit(page, "SPEAKER_01", role="host")
+    expect(role).to_have_text("Hoststated")
+
+    edit(page, "SPEAKER_01", role="")
+
+    expect(role).to_contain_text("Soundbite")
+    expect(role).not_to_contain_text("stated")
+
+
 def test_markup_stays_text_everywhere(page, monitor, talk):
     name = f"../{talk}?#&%2F {MARKUP}"
     lines = show(name, speaker=MARKUP, text=MARKUP)[:5] + show(name, speaker="__proto__")[5:12]
