@@ -43,7 +43,7 @@ def edit(page, label, name=None, role=None, same_as=None):
     speaker_row(page, label).get_by_role("button", name="Edit").click()
     if name is not None:
         page.get_by_label("Name", exact=True).fill(name)
-    if role:
+    if role is not None:
         page.get_by_label("Role", exact=True).select_option(role)
     if same_as:
         page.get_by_label("Same person as").select_option(same_as)
