@@ -5,15 +5,18 @@ from rolecall.events import Event, Open, Utterance
 from rolecall.limits import MAX_LABEL_LENGTH, MAX_SPEAKERS
 from rolecall.readers.diarization import absorb_stray_labels, diarization_warnings, distinct_tracks
 from rolecall.readers.labels import introduce, person_behind, valid_text
+from rolecall.readers.order import continue_clock, in_time_order
 from rolecall.readers.regroup import regroup
-from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.speech import Person, Transcript
 
 
 def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
     """An `open`, what is known of the speakers, and the utterances; or nothing, if there is no speech."""
     tracks = [regroup(track, diarized=transcript.diarized, overlaps=transcript.overlaps) for track in transcript.tracks]
     tracks, warnings = distinct_tracks([track for track in tracks if track])
-    speech = _in_time_order(tracks)
+    if len(tracks) == 1:
+        warnings += continue_clock(tracks[0])
+    speech = in_time_order(tracks)
     if not speech:
         return []
     if transcript.diarized:
@@ -27,25 +30,14 @@ def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
     for speaker in speakers:
         person = person_behind(speaker, display_names=transcript.display_names)
         if stated := transcript.people.get(speaker):
-            person = Person(stated.name or person.name, stated.title or person.title)
+            named = person_behind(stated.name, display_names=True) if stated.name else person
+            person = Person(named.name or person.name, stated.title or named.title or person.title)
         events += introduce(conversation_id, speaker, person)
     events += [
         Utterance(conversation_id, valid_text(piece.text), seq, piece.speaker, piece.start, piece.end)
         for seq, piece in enumerate(speech)
     ]
     return events
-
-
-def _in_time_order(tracks: list[list[Piece]]) -> list[Piece]:
-    """Sort stably. An utterance with no start stays behind the one before it."""
-    speech, starts = [], []
-    for track in tracks:
-        start = float("-inf")
-        for piece in track:
-            start = start if piece.start is None else piece.start
-            starts.append(start)
-        speech += track
-    return [speech[index] for index in sorted(range(len(speech)), key=starts.__getitem__)]
 
 
 def _check_labels(labels: list[str]) -> None:

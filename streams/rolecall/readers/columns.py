@@ -12,17 +12,20 @@ from rolecall.readers.times import clock, seconds
 # In order of preference, where a table has several.
 _NAMES = {
     "text": "text transcript transcription utterance utterancetext transcripttext sentence speech dialogue dialog "
-    "content body caption words word message statement line value texte texto 内容 文本",
+    "spokentext speakertext content body caption words word token message statement line value texte texto 内容 文本",
     "speaker": "speaker speakerid speakerlabel speakertag spk spkr participant participantid talker voice who "
-    "spkid spklabel speakernumber character person author sprecher locuteur hablante 说话人 发言人",
-    "name": "speakername speakerdisplayname name participantname displayname fullname",
+    "spkid spklabel speakernumber interlocutor character person author sender "
+    "sprecher locuteur hablante 说话人 发言人",
+    "name": "speakername speakerdisplayname name participantname displayname fullname username",
+    "channel": "channel channelid channellabel",
     "title": "role speakerrole participantrole speakertitle",
-    "start": "start starttime begin begintime starttimestamp timestart startoffset startsat onset tmin from in "
-    "timestamp timecode time offset 开始时间",
-    "end": "end endtime stop stoptime endtimestamp timeend endoffset endsat finish tmax to out 结束时间",
+    "start": "start starttime begin begintime starttimestamp starttimestamprelative timestart startoffset startsat "
+    "onset tmin from in timestamp ts timecode time offset 开始时间",
+    "end": "end endtime stop stoptime endtimestamp endtimestamprelative timeend endoffset endsat endts finish "
+    "tmax to out 结束时间",
     "duration": "duration dur",
     "conversation": "conversationid",
-    "recording": "sessionid meetingid recordingid episodeid callid conversation",
+    "recording": "sessionid meetingid recordingid episodeid callid dialogueid conversation session meeting episode",
 }
 _UNITS = {"": None, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "hhmmss": 1, "mmss": 1, "min": 1 / 60, "minutes": 1 / 60}
 _UNITS |= dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1000)

@@ -28,7 +28,7 @@ def distinct_tracks(tracks: list[list[Piece]]) -> tuple[list[list[Piece]], list[
         return tracks, []
     if len(kept) == 1:  # a channel that holds everyone is nobody's label
         for piece in kept[0]:
-            piece.speaker = re.sub(r"^ch_\d+/?", "", piece.speaker or "") or None
+            piece.speaker = re.sub(r"^ch(?:annel)?_\w+/?", "", piece.speaker or "") or None
     return kept, [f"{len(tracks) - len(kept)} of {len(tracks)} audio channels repeated another, and went uncounted."]
 
 

@@ -160,6 +160,9 @@ def _listed_format(items: list[Any], input_format: str | None, is_array: bool) -
         raise InputError("no speech found: this JSON is in no known transcript format")
     if input_format and len(items) == 1 and not is_array:
         return input_format, items[0]
+    if len(items) == 1 and not is_array and "text" not in items[0]:  # the rows may be under a name of its own
+        lists = [rows for rows in items[0].values() if isinstance(rows, list) and rows and isinstance(rows[0], dict)]
+        return "records", {"segments": max(lists, key=len, default=items)}
     listed = dict.fromkeys(("segments", "chunks", "results"), items)
     if not isinstance(items[0].get("timestamp"), list):
         del listed["chunks"]

@@ -12,7 +12,7 @@ class Format(NamedTuple):
     reader: str
     """`module:function`, imported when first needed."""
     signs: tuple[str, ...] = ()
-    """For JSON: paths of keys, any one of which marks the format. A list stands for its first few items."""
+    """For JSON: paths of keys, any one of which marks the format; `+` joins two. A list stands for its first items."""
 
     def load(self) -> Callable[[Any], list[Transcript]]:
         module, _, function = self.reader.partition(":")
@@ -48,7 +48,10 @@ JSON_FORMATS = {
     ),
     "azure": Format("vendors.azure:read_azure", ("recognizedPhrases", "combinedPhrases", "phrases.offsetMilliseconds")),
     "revai": Format("vendors.revai:read_revai", ("monologues",)),
-    "assemblyai": Format("vendors.assemblyai:read_assemblyai", ("audio_duration", "audio_url", "acoustic_model")),
+    "assemblyai": Format(
+        "vendors.assemblyai:read_assemblyai",
+        ("acoustic_model", "audio_url+status", "audio_duration+confidence", "audio_duration+words.text"),
+    ),
     "elevenlabs": Format("vendors.elevenlabs:read_elevenlabs", ("words.type", "words.speaker_id", "transcripts.words")),
     "podcast-json": Format("records:read_podcast", ("segments.body",)),
     "seglst": Format("records:read_records", ("segments.session_id",)),
@@ -84,13 +87,16 @@ ALIASES = {
 
 _ITEMS_TRIED = 20
 _DEEPEST_ENVELOPE = 3
-_ROW_FIELDS = ("speaker", "start", "start_time", "seq")  # these mark a segment, which may have a list of words too
+# These mark one segment, which may have a list of words too.
+_ROW_FIELDS = ("speaker", "participant", "start", "start_time", "seq")
 _ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript", "results")
 
 
 def find_json_format(document: Json, wanted: str | None = None) -> tuple[str, Json] | None:
     """A document's format, and the document without the envelopes that APIs put round it."""
-    if "text" in document and not document.keys().isdisjoint(_ROW_FIELDS) and "segments" not in document:
+    if not document.keys().isdisjoint(_ROW_FIELDS) and not any(
+        isinstance(document.get(key), list | dict) for key in (*ROW_LISTS, *_ENVELOPES) if key != "words"
+    ):
         return None
     layers = [document]
     for depth in range(_DEEPEST_ENVELOPE):
@@ -99,7 +105,7 @@ def find_json_format(document: Json, wanted: str | None = None) -> tuple[str, Js
         ]
     for name, candidate in JSON_FORMATS.items():
         for layer in layers if wanted in (None, name) else ():
-            if any(_has(layer, sign.split(".")) for sign in candidate.signs):
+            if any(all(_has(layer, path.split(".")) for path in sign.split("+")) for sign in candidate.signs):
                 return name, layer
     return None
 

@@ -19,7 +19,7 @@ _FUNCTIONS = (
     "|clinician|patient|doctor|teacher|student|主持人|嘉宾|记者"
 )
 is_function = re.compile(f"(?:the )?(?:{_FUNCTIONS})", re.IGNORECASE).fullmatch
-_is_anonymous = re.compile(
+is_anonymous = re.compile(
     rf"(?:speaker|spkr?|channel|ch|voice|person|man|woman|male|female|说话人|发言人|{_FUNCTIONS})(?:[\W_]*\d+|[\W_]+\w)?"
     r"|[a-z]?\d*|(?:unidentified|unknown)\b.*|all|both|crowd|multiple speakers|audience member|[\W\d]+|ch_\d+/.*",
     re.IGNORECASE,
@@ -51,7 +51,7 @@ def person_behind(speaker: str, *, display_names: bool) -> Person:
     """What a label itself says: `Ada Okafor` is a name, `AGENT` a title, and `SPEAKER_00` neither."""
     if is_function(speaker):
         return Person(title=speaker)
-    if _is_anonymous(speaker):
+    if is_anonymous(speaker):
         return Person()
     is_name = display_names or (_is_proper_name(speaker) and not speaker.islower() and not speaker.isupper())
     return Person(name=speaker if is_name else None)
@@ -118,7 +118,7 @@ class LabelCensus:
 
     def _is_name(self, candidate: str) -> bool:
         if candidate not in self._names:
-            self._names[candidate] = looks_like_name(candidate) or bool(_is_anonymous(candidate))
+            self._names[candidate] = looks_like_name(candidate) or bool(is_anonymous(candidate))
         return self._names[candidate]
 
     def accepts(self, candidate: str) -> bool:
@@ -128,5 +128,5 @@ class LabelCensus:
         if is_heading(candidate) or candidate.lower() in _OPENERS:
             return False
         if self.labelled >= 4 * self.unlabelled:
-            return words <= 5 or recurs
+            return words <= 5 or recurs or sum(word[0].islower() for word in candidate.split()) < words / 3
         return recurs and words <= 3 and self.counts[candidate] >= self.labelled / 5 >= self.unlabelled / 50

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import median
+from itertools import pairwise
 from typing import Any
 
 from rolecall.errors import InputError
@@ -10,14 +10,18 @@ from rolecall.readers.columns import Column, find_columns, read_times
 from rolecall.readers.formats import ROW_LISTS
 from rolecall.readers.labels import label
 from rolecall.readers.regroup import ends_sentence
-from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.speech import Cue, Person, Piece, Transcript
 from rolecall.readers.text.marks import without_marks
+from rolecall.readers.text.network import identify_in
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import channel_label
 
 _SLOWEST_SPEECH = 60  # seconds a word; real speech counted in milliseconds shows about 400
 _CONTAINERS = frozenset({list, dict})
 _RANGE = re.compile(r"(?<=\d) (?:-+>?|–) (?=\d)|(?<=:\d\d)[-–](?=\d+:\d\d:)")
+_opens_turn = re.compile(r"\s*(?:>>|[^:]{1,60}: )").match
+_MOST_CHANNELS = 32
 _YEAR = 365 * 86_400
 
 Times = list[float | None]
@@ -36,13 +40,21 @@ def read_podcast(document: Json) -> list[Transcript]:
 
 def read_records(document: Json) -> list[Transcript]:
     listed: list[Json] = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
-    rows = [_flattened(row) for row in listed]
+    rows = [_flattened(part) for row in listed for part in _row_or_its_words(row)]
     keys = dict.fromkeys(key for row in rows for key in row)
     columns = find_columns((key, key) for key in keys)
     if "text" not in columns or not any(isinstance(row.get(columns["text"].key), str) for row in rows):
         fields = ", ".join(ascii(key[:30]) for key in list(rows[0] if rows else ())[:8]) or "none"
         raise InputError(f"no speech found: this JSON is in no known transcript format (its fields: {fields})")
     return read_rows(columns, lambda key: [row.get(key) for row in rows], lambda index: f"item {index + 1}")
+
+
+def _row_or_its_words(row: Json) -> list[Json]:
+    """A row with no text of its own may have a list of words, which share its speaker."""
+    words = row.get("words")
+    if not isinstance(words, list) or any(isinstance(row.get(key), str) for key in ("text", "transcript", "sentence")):
+        return [row]
+    return [row | word for word in words] if words and isinstance(words[0], dict) else [row]
 
 
 def _flattened(row: Json) -> Json:
@@ -62,13 +74,14 @@ def read_rows(
     columns: dict[str, Column], cells: Callable[[Any], list[Any]], place: Callable[[int], str]
 ) -> list[Transcript]:
     """`cells` gives the whole column that has a key, and `place` says where a row is."""
-    texts = ["" if text is None else without_marks(str(text)) for text in cells(columns["text"].key)]
-    blank = [None] * len(texts)
     fields = {meaning: cells(column.key) for meaning, column in columns.items()}
+    texts = ["" if text is None else str(text) for text in fields["text"]]
+    blank = [None] * len(texts)
     starts, ends, warnings = _times(columns, fields, texts, place)
-    speakers = fields.get("speaker") or fields.get("name") or fields.get("title") or blank
+    speakers = _speakers(fields)
     are_words = sum(" " in text.strip() or (len(text) > 3 and not text.isascii()) for text in texts) < len(texts) / 10
-    is_punctuated = sum(map(ends_sentence, texts[:200])) > len(texts[:200]) / 10
+    # Without punctuation, rows are the only sign of where utterances end.
+    opens = not are_words and sum(map(ends_sentence, texts[:200])) <= len(texts[:200]) / 10
     transcripts: dict[str | None, Transcript] = {}
     recording = None
     recordings = fields.get("conversation") or fields.get("recording") or blank
@@ -78,17 +91,57 @@ def read_rows(
         recording = recording if conversation is None else str(conversation).strip() or recording
         if recording not in transcripts:
             transcripts[recording] = Transcript([[]], warnings=warnings, diarized=are_words, overlaps=True)
-        transcript, speaker = transcripts[recording], label(speaker)
-        # Without punctuation, rows are the only sign of where utterances end.
-        transcript.tracks[0].append(Piece(text, start, end, speaker, opens=not (are_words or is_punctuated)))
+        transcript = transcripts[recording]
+        transcript.tracks[0].append(Piece(text, start, end, speaker, opens))
         if speaker and (name or title):
             transcript.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
     for recording, transcript in transcripts.items():
+        _read_texts(transcript)
         if "conversation" in fields:
             transcript.conversation_id = recording
         else:
             transcript.recording = recording
     return list(transcripts.values())
+
+
+def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
+    """As people type them: `Ada:` and `ada` are `Ada`, and where only changes are named, an empty cell is "ditto"."""
+    column = fields.get("speaker") or fields.get("name") or fields.get("title")
+    if column is None:
+        channels = [label(channel) for channel in fields.get("channel") or [None] * len(fields["text"])]
+        are_people = 1 < len(set(channels) - {None}) <= _MOST_CHANNELS
+        return [channel_label(channel, None) if are_people and channel else None for channel in channels]
+    spellings: dict[str, str] = {}
+    labels: dict[Any, str | None] = {}
+    for cell in dict.fromkeys(column):
+        text = label(cell.strip().removesuffix(":") if isinstance(cell, str) else cell)
+        labels[cell] = text and spellings.setdefault(text.casefold() if len(text) > 2 else text, text)
+    speakers = [labels[cell] for cell in column]
+    if column.count("") > len(column) / 10 and not any(one and one == other for one, other in pairwise(speakers)):
+        for index in range(1, len(speakers)):
+            speakers[index] = speakers[index - 1] if column[index] == "" else speakers[index]
+    return speakers
+
+
+def _read_texts(transcript: Transcript) -> None:
+    """Take out what is not speech. Rows with no speakers may hold names or `>>`, as subtitles do."""
+    [pieces] = transcript.tracks
+    is_labelled = any(piece.speaker for piece in pieces)
+    cues = [] if is_labelled else [cue for piece in pieces for cue in _as_cues(piece)]
+    if sum(bool(_opens_turn(cue.lines[0])) for cue in cues) > max(1, len(cues) / 25):
+        from rolecall.readers.text.subtitles import transcript_of_cues
+
+        captions = transcript_of_cues(cues)
+        transcript.tracks, transcript.people, transcript.display_names = captions.tracks, captions.people, True
+        return
+    for piece in pieces:
+        piece.text = without_marks(piece.text)
+    identify_in(transcript)
+
+
+def _as_cues(piece: Piece) -> list[Cue]:
+    lines = piece.text.split("\n")
+    return [Cue(None, None, [line]) for line in lines] if piece.start is None else [Cue(piece.start, piece.end, lines)]
 
 
 def _times(
@@ -135,4 +188,4 @@ def _is_too_slow(starts: Times, ends: Times, texts: list[str]) -> bool:
         for start, end, following, text in zip(starts, ends, [*starts[1:], None], texts, strict=False)
         if start is not None and (until := end or following) is not None and until > start
     ]
-    return bool(paces) and median(paces) > _SLOWEST_SPEECH
+    return bool(paces) and sorted(paces)[len(paces) // 2] > _SLOWEST_SPEECH

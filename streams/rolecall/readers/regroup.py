@@ -32,7 +32,7 @@ _ABBREVIATIONS = frozenset(
     "supt atty ret vs jr sr ph.d".split()
 )
 _is_initials = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-HJ-Z]").fullmatch
-_BACKCHANNELS = frozenset("yeah yes yep no ok okay right sure mm mhm mm-hmm uh-huh hmm wow aye 嗯 对 是".split())  # noqa: SIM905
+BACKCHANNELS = frozenset("yeah yes yep no ok okay right sure mm mhm mm-hmm uh-huh hmm wow aye 嗯 对 是".split())  # noqa: SIM905
 
 
 def _is_unspaced(character: str) -> bool:
@@ -226,7 +226,7 @@ def divide(piece: Piece, texts: list[str]) -> list[Piece]:
 
 def _may_be_flip(text: str) -> bool:
     is_one_word = " " not in text and (len(text) <= 2 or not _is_unspaced(text[0]))
-    return is_one_word and text.rstrip(",.?!").lower() not in _BACKCHANNELS
+    return is_one_word and text.rstrip(",.?!").lower() not in BACKCHANNELS
 
 
 def _split(piece: Piece, text: str) -> list[Piece]:

@@ -12,10 +12,13 @@ _CLOCK = re.compile(r"(-?)(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)")
 
 
 def seconds(value: Any, per_second: int = 1) -> float | None:
-    """A number, or a number in a string, of units that come `per_second`."""
+    """A number, or a number in a string, of units that come `per_second`; or else a clock."""
     if value is None or value == "":
         return None
-    time = float(value) / per_second
+    try:
+        time = float(value) / per_second
+    except ValueError:
+        return clock(value)
     if -MAX_SECONDS <= time <= MAX_SECONDS:
         return time
     if time != time:  # pandas and WhisperX write NaN for a time that they lack

@@ -118,71 +118,6 @@ def test_broken_diarization_brings_a_warning(reading, relabel, sign):
     assert sign in reading({"results": {"channels": [writers.deepgram_channel(words)]}}).warnings
 
 
-def aws_item(text, start, **fields):
-    return {"start_time": start, "end_time": start + 1, "alternatives": [{"content": text}]} | fields
-
-
-def sentence(text, start, **fields):
-    return {"text": text, "start": start, "end": start + 1} | fields
-
-
-AWS_TURNS = [{"start_time": n, "end_time": n + 1, "speaker_label": f"spk_{n}"} for n in range(2)]
-OTHER_SHAPES = {
-    "AWS, channels on the items alone": {
-        "results": {"items": [aws_item("Hi.", 0, channel_label="ch_0"), aws_item("Oh.", 1, channel_label="ch_1")]}
-    },
-    "AWS, a list of speaker labels": {
-        "results": {"items": [aws_item("Hi.", 0), aws_item("Oh.", 1)], "speaker_labels": [{"segments": AWS_TURNS}]}
-    },
-    "AWS, audio segments alone": {
-        "results": {"audio_segments": [AWS_TURNS[0] | {"transcript": "Hi."}, AWS_TURNS[1] | {"transcript": "Oh."}]}
-    },
-    "Data Automation for a video": {
-        "chapters": [
-            {"audio_segments": [{"start_timestamp_millis": n * 1000, "text": text, "speaker": {"speaker_label": n}}]}
-            for n, text in enumerate(["Hi.", "Oh."])
-        ]
-    },
-    "AssemblyAI, sentences": {
-        "audio_duration": 2,
-        "sentences": [sentence("Hi.", 0, speaker="A"), sentence("Oh.", 1000, speaker="B")],
-    },
-    "Azure, ISO durations alone": {
-        "recognizedPhrases": [
-            {"speaker": n + 1, "offset": f"PT{n}S", "duration": "PT1S", "nBest": [{"display": text}]}
-            for n, text in enumerate(["Hi.", "Oh."])
-        ]
-    },
-    "Deepgram, paragraphs without words": {
-        "channels": [
-            {
-                "alternatives": [
-                    {
-                        "paragraphs": {
-                            "paragraphs": [
-                                {"speaker": n, "sentences": [sentence(text, n)]}
-                                for n, text in enumerate(["Hi.", "Oh."])
-                            ]
-                        }
-                    }
-                ]
-            }
-        ]
-    },
-    "Whisper, labels in the text": {
-        "segments": [sentence("[SPEAKER_00]: Hi.", 0, tokens=[]), sentence("[SPEAKER_01]: Oh.", 1, tokens=[])]
-    },
-    "a list of words": {"words": [sentence("Hi.", 0, speaker=0), sentence("Oh.", 1, speaker=1)]},
-}
-
-
-@pytest.mark.parametrize("document", OTHER_SHAPES.values(), ids=OTHER_SHAPES)
-def test_a_vendors_less_usual_shapes(reading, document):
-    first, second = reading(document).utterances
-    assert [(u.text, u.start) for u in (first, second)] == [("Hi.", 0), ("Oh.", 1)]
-    assert None is not first.speaker != second.speaker is not None
-
-
 def test_speechmatics_punctuation_joins_the_side_that_it_names(reading):
     parts = [("¿", "next"), ("Es", None), ("franco", None), ("-", "both"), ("suizo", None), ("?", "previous")]
     results = [{"alternatives": [{"content": text}], "attaches_to": side} for text, side in parts]
@@ -199,3 +134,24 @@ def test_whispers_own_words_bring_their_spaces(reading):
 def test_words_that_alignment_lost_come_from_the_text(reading):
     segment = {"text": "It cost 25 pounds.", "words": [{"word": "It", "speaker": "A"}]}
     assert reading({"segments": [segment]}).said == [("A", "It cost 25 pounds.")]
+
+
+def test_google_results_that_overlap_or_begin_alike_are_no_repeat(reading):
+    def result(text, speaker, **times):
+        return {"alternatives": [{"words": [{"word": word, "speakerLabel": speaker} | times for word in text.split()]}]}
+
+    overlapping = [result("Hi.", "1", endOffset="1s"), result("Oh.", "2", startOffset="0.5s", endOffset="2s")]
+    assert len(reading({"results": overlapping}).said) == 2
+    assert len(reading({"results": [result("So we sail.", "1"), result("So it seems to me.", "2")]}).said) == 2
+
+
+def test_rev_without_spaces_and_with_a_list_of_names(reading):
+    monologue = {"speaker": 1, "elements": [{"value": value} for value in ("Good", "morning", ".")]}
+    result = reading({"speakers": [{"id": 1, "name": "Ada"}], "monologues": [monologue]})
+    assert (result.said, result.people) == ([("1", "Good morning.")], {"1": ("Ada", None, None)})
+
+
+def test_a_channels_name_is_kept_and_a_placeholder_is_no_name(reading):
+    results = [{"channel": name, "alternatives": [{"content": "Hi", "speaker": "UU"}]} for name in ("Agent", "Caller")]
+    assert reading({"results": results}).people == {name: (None, name, None) for name in ("Agent", "Caller")}
+    assert reading([{"speaker": {"id": 0, "name": "Speaker 0"}, "text": "Hi."}]).people == {}

@@ -87,9 +87,9 @@ def test_a_name_that_two_files_share_is_refused_until_a_folder_tells_them_apart(
 def test_labels_and_acts_beside_events_are_found(tmp_path):
     shutil.copy(SHOW, tmp_path / "train.events.jsonl")
     key = {"conversation_id": json.loads(SHOW.read_text().partition("\n")[0])["conversation_id"]}
-    labels = {"roles": {"SPEAKER_00": "host", "SPEAKER_01": None}, "topic_starts": [0, 50], "language": "en-GB"}
+    labels = {"roles": {"SPEAKER_00": "host", "SPEAKER_01": None}, "topic_starts": [0, 50], "language": "de"}
     (tmp_path / "train.labels.jsonl").write_text(json.dumps(key | labels))
     (tmp_path / "train.acts.jsonl").write_text(json.dumps(key | {"seq": 4, "act": "inf", "responds_to": 3}))
     [example] = read_examples([tmp_path])
-    assert (example.roles, example.topic_starts, example.language) == ({"SPEAKER_00": "host"}, [50], "en-GB")
+    assert (example.roles, example.topic_starts, example.language) == ({"SPEAKER_00": "host"}, [50], "de")
     assert example.acts == {4: ("inf", 3, None)}

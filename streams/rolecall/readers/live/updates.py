@@ -17,7 +17,7 @@ class Final(Struct, tag=True):
     is_draft: bool = False
     """The same words may come again, with numerals and punctuation."""
     may_be_split: bool = False
-    """A revision may share its words among several speakers, long afterwards."""
+    """A revision may share its words among more sentences or speakers, after later speech has come."""
     is_digest: bool = False
     """It gathers words that may also come one by one. A connection counts whichever kind it brings first."""
 

@@ -100,7 +100,8 @@ def _assemblyai(message: Json) -> list[Update]:
         for piece, text in zip(pieces, formatted, strict=True):
             piece.text = text
     is_draft, is_diarized = not message.get("turn_is_formatted"), message.get("speaker_label") is not None
-    return [Final(pieces, str(message["turn_order"]), ends_turn=True, is_draft=is_draft, may_be_split=is_diarized)]
+    key = str(message["turn_order"])
+    return [Final(pieces, key, ends_turn=True, is_draft=is_draft, may_be_split=is_draft or is_diarized)]
 
 
 def _assemblyai_v2(message: Json) -> list[Update]:

@@ -13,9 +13,10 @@ _TAG = re.compile(r"<rt>[^<]*</rt>|</?(?:[biuvc]|font|lang|ruby|span|br)\b[^<>]*
 # "[Ada]:", "[SPEAKER_00]" or "Ada:"
 _PREFIX = re.compile(
     r"(?:- ?)?(?:[\[(]((?i:speaker)[ _]?\w\d*(?=[\])])|[^\[\]]{1,80}(?=\]:))[\])]:?"
-    r"|([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*"
+    r"|(?:\[[^\[\]]{1,40}\] ?)?([^\s:：\[][^:：]{0,79}?)(?::(?=\s|$)|：))\s*"
 )
 _CHANGE = re.compile(r">{2,}")
+_DASH = re.compile(r"-(?: +|$|(?=[A-Z\[]))")  # another voice
 _CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
 _ROLL_UP_GAP = 1.0  # seconds; a line shown again after a longer gap was said again
 _ROLLING_SHARE = 0.1  # of cues that scroll, above which the captions are roll-up
@@ -114,7 +115,9 @@ class CueReader:
         runs: list[tuple[str | None, list[str], bool]] = []
         for line in lines:
             for index, part in enumerate(_CHANGE.split(line) if ">>" in line else (line,)):
-                text, opens = part.strip(), index > 0 or part.startswith("- ")
+                text, opens = part.strip(), index > 0
+                if text[:1] == "-" and (dash := _DASH.match(text)):
+                    text, opens = text[dash.end() :], True
                 if index:
                     self._speaker = None
                 prefix = _PREFIX.match(text) if has_names else None
@@ -124,7 +127,7 @@ class CueReader:
                     text = text[caption_label.end() :]
                 if opens or not runs or runs[-1][0] != self._speaker:
                     runs.append((self._speaker, [], opens))
-                runs[-1][1].append(text.removeprefix("- "))
+                runs[-1][1].append(text)
                 self._is_mid_sentence = text[-1:].isalpha() or text.endswith(",")
                 self._sentences += "." in text
         return [(speaker, self._spoken(join_words(texts)), opens) for speaker, texts, opens in runs]

@@ -16,6 +16,8 @@ _MARKED_TIME = re.compile(rf"(?=\\?[\[(]){_TIME}(?<=[\])])\s*")
 _NAME_AND_TIME = re.compile(
     rf"(?P<name>[^:]{{1,80}}?):?(?P<gap>\s+(?:[-–|•] )?|(?=[\[(])){_TIME}(?P<colon>:?)(?:\s+|$)"
 )
+# A title may quote one with a colon: `ADA OKAFOR, AUTHOR, "BOATS: A HISTORY": Hello`
+_LABEL_WITH_QUOTE = re.compile(r'([^\s:"“][^:"“]{0,150}, ["“][^"”]{1,100}["”][^:a-z]{0,80}):\s+')
 _LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|:(?=[^\W\d_]))\s*")
 _EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
 _has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
@@ -28,7 +30,7 @@ class Line(Struct, gc=False):
     """The words, should the label turn out to be none."""
     label: str | None = None
     style: str = ""
-    """How the label is set: `timed`, `bold`, `capitals` or `plain`. A transcript keeps to one.
+    """How the label is set: `timed`, `bold`, `capitals`, `colonless` or `plain`. A transcript keeps to one.
 
     With no label, `clock` marks a time without brackets, and `field` a line such as `Date: 3 May`.
     """
@@ -41,7 +43,7 @@ def parse_line(raw: str) -> Line:
     is_bold = raw.startswith(("**", "__"))
     text = _EMPHASIS.sub("", raw).strip() if "**" in raw or "__" in raw else raw
     line = Line(text, text)
-    text = text.removeprefix(">>").removeprefix("- ").lstrip()
+    text = (text.lstrip(">") if text.startswith(">>") else text).removeprefix("- ").lstrip()
     if text[:1] in "0123456789[(\\" and (time := _LEADING_TIME.match(text)) and _is_stamp(time, text):
         _set_times(line, time)
         line.style = "clock" if text[0].isdigit() else ""
@@ -50,14 +52,23 @@ def parse_line(raw: str) -> Line:
         _set_times(line, header)
         line.label, line.style, line.text = header["name"].strip("[]# "), "timed", text[header.end() :]
         return line
-    if (prefix := _LABEL.match(text)) and not any(map(ends_sentence, prefix[1].partition(",")[0].split()[:-1])):
+    if prefix := _label_match(text):
         name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
         line.label, line.text = name.strip(), text[prefix.end() :]
+        if name.lower() == "speaker" and re.fullmatch(r"[A-Z]?\d+|UU", line.text):  # Speechmatics' `SPEAKER: S1`
+            line.label, line.text = line.text, ""
         line.style = "bold" if is_bold else "capitals" if _has_capital_word(name.partition(",")[0]) else "plain"
         if time := _MARKED_TIME.match(line.text):
             _set_times(line, time)
             line.text = line.text[time.end() :]
     return line
+
+
+def _label_match(text: str) -> re.Match[str] | None:
+    prefix = _LABEL.match(text) if ":" in text or "：" in text else None
+    if prefix is None or any(map(ends_sentence, prefix[1].partition(",")[0].split()[:-1])):
+        return None
+    return (_LABEL_WITH_QUOTE.match(text) if prefix[1].count('"') == 1 or "“" in prefix[1] else None) or prefix
 
 
 def _is_stamp(time: re.Match[str], text: str) -> bool:

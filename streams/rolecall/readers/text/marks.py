@@ -6,7 +6,8 @@ from rolecall.readers.labels import label
 
 _SOUNDS = (
     "laugh|chuckl|applau|music|inaudible|indistinct|unintelligible|indiscernible|cross-?talk|cheer|cough|sigh|silence"
-    "|pause|noise|speaking|soundbite|overlap|clears throat|phonetic|ph\\)|sic\\)|voice-?over|on camera|笑|掌声|音乐"
+    "|pause|noise|speaking|soundbite|overlap|clears throat|phonetic|ph\\)|sic\\)|voice-?over|on camera"
+    "|through (?:an? )?(?:interpreter|translator)|笑|掌声|音乐"
 )
 # Round brackets can hold speech, so they go only in capitals or round the name of a sound.
 _MARK = re.compile(
@@ -26,6 +27,10 @@ def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
     if "[" in text and (prefix := re.match(r"\s*\[([^\[\]]{1,80})\]:", text)):
         speaker, text = speaker or label(prefix[1]), text[prefix.end() :]
     return speaker, without_marks(text)
+
+
+def is_sound(text: str) -> bool:
+    return bool(re.search(rf"\b(?:{_SOUNDS})", text.lower()))
 
 
 def _spoken_part(mark: re.Match[str]) -> str:

@@ -1,17 +1,19 @@
 """The conventions of broadcasters' transcripts: `JAKE SMITH, HOST:` at first, and `SMITH:` from then on."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from rolecall.readers.labels import is_function, is_heading, label, without_qualifiers
 from rolecall.readers.regroup import ends_sentence
-from rolecall.readers.speech import Person
+from rolecall.readers.speech import Person, Transcript
 
 _LONGEST_LABEL = 200
 _LABEL_END = re.compile(r":(?<=[A-Z0-9)\"'.]:)(?=\s)")
 _TOKEN = re.compile(r"\([^()]*\)[,;]?|\[[^\[\]]*\]|[^\s(\[]+")
 _is_capitals = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|al-|el-)?[^a-z]*|(?:Mrs?|Ms|Dr|Sen|Rep|Gov)\.").fullmatch
-_MANNER = re.compile(r"\s*[(\[](?:[a-z]|(?i:voice|on[ -]|off[ -]|via|through|cont|v\.o))[^()\[\]]*[)\]]")
+_MANNER = re.compile(r"\s*[(\[](?:[a-z]|(?i:voice|on[ -]|off[ -]|via |through |cont(?:inu|\b)|v\.o))[^()\[\]]*[)\]]")
+_is_introduction = re.compile(r"[^,a-z]* [A-Z'’-]{2,}(?: \([^()]*\))?, (?:[A-Z]{2}|(?i:host))").match
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii|iv)\b\.?", re.IGNORECASE)
 
 
@@ -81,17 +83,42 @@ def identify(labels: Iterable[str]) -> tuple[list[str | None], dict[str, Person]
     for name, title in parsed.values():
         person = people.setdefault(spellings.setdefault(name.casefold(), name), Person())
         person.title = person.title or title
+    turns = [spellings[parsed[text][0].casefold()] for text in labels]
     longer = _longer_names(people)
+    _keep_first_names_apart(longer, people, turns)
     last_heard: dict[str, int] = {}
     speakers = []
-    for turn, text in enumerate(labels):
-        name, title = parsed[text]
-        name = spellings[name.casefold()]
-        if longer[name] and not title:  # of two Smiths, the one who spoke last
+    for turn, (text, own_name) in enumerate(zip(labels, turns, strict=True)):
+        name = own_name
+        if longer[name] and not parsed[text][1]:  # of two Smiths, the one who spoke last
             name = max(longer[name], key=lambda candidate: last_heard.get(candidate, -1))
         last_heard[name] = turn
         speakers.append(label(name))
     return speakers, people
+
+
+def identify_in(transcript: Transcript) -> None:
+    """Apply these conventions to the labels of a table or of subtitles, if any is set as `JAKE SMITH, HOST`."""
+    pieces = [piece for track in transcript.tracks for piece in track if piece.speaker]
+    labels = [piece.speaker or "" for piece in pieces]
+    if any(map(_is_introduction, set(labels))):
+        speakers, people = identify(labels)
+        transcript.people, transcript.display_names = people | transcript.people, True
+        for piece, speaker in zip(pieces, speakers, strict=True):
+            piece.speaker = speaker
+
+
+def _keep_first_names_apart(longer: dict[str, list[str]], people: dict[str, Person], turns: list[str]) -> None:
+    """In a meeting, `James` is not `Mary James`. A full name that a surname replaces has a title, or is used once."""
+    counts = Counter(turns)
+    first_turn = {name: turn for turn, name in reversed(list(enumerate(turns)))}
+    for name, full_names in longer.items():
+        if " " not in name and not _is_capitals(name):
+            longer[name] = [
+                full
+                for full in full_names
+                if people[full].title or (counts[full] == 1 and first_turn[full] < first_turn[name])
+            ]
 
 
 def _name_and_title(text: str) -> tuple[str, str | None]:

@@ -20,8 +20,8 @@ _LAYOUTS = {
     "stm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)?"),
     "ctm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}"),
 }
-_ALTERNATIVES = re.compile(r"\{([^{}/]*+)[^{}]*\}")
-_NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)")
+_ALTERNATIVES = re.compile(r"\{(?:[A-Z]+\}|([^{}/]*+)[^{}]*\})")
+_NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)|\([^\s()]*\d\.\d[^\s()]*\)$")
 _UNSCORED_SPEAKERS = ("excluded_region", "inter_segment_gap")
 
 
@@ -44,7 +44,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _spoken(text: str) -> str:
-    """Keep the first of `{ a / b }` and optional words such as `(th-)`. Drop `(%HESITATION)` and `<unk>`."""
+    """Keep the first of `{ a / b }` and optional words such as `(th-)`. Drop `(%HESITATION)`, `<unk>` and `{NOISE}`."""
     if text.isalpha():
         return text
     text = _NOT_WORDS.sub("", _ALTERNATIVES.sub(r"\1", text))
@@ -72,7 +72,7 @@ def read_stm(text: str) -> list[Transcript]:
 def read_ctm(text: str, path: Path) -> list[Transcript]:
     recordings: dict[str, dict[str, list[Piece]]] = defaultdict(lambda: defaultdict(list))
     bad_lines = []
-    for number, line in _lines(text):
+    for number, line in _first_alternatives(_lines(text)):
         try:
             recording, channel, start, duration, word, *rest = line.split()
             begins = clock(start)
@@ -95,6 +95,16 @@ def read_ctm(text: str, path: Path) -> list[Transcript]:
             transcript.warnings.append("The RTTM beside this file has no turns for this recording.")
         transcripts.append(transcript)
     return _with_bad_lines(transcripts, bad_lines)
+
+
+def _first_alternatives(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Between `<ALT_BEGIN>` and `<ALT_END>`, each `<ALT>` begins another version of the same words."""
+    is_other = False
+    for number, line in lines:
+        if "<ALT" in line:
+            is_other = "<ALT>" in line
+        elif not is_other:
+            yield number, line
 
 
 def _read_turns(path: Path) -> dict[str, list[tuple[float, float, str | None]]]:

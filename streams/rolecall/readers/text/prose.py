@@ -5,7 +5,8 @@ from collections import Counter
 
 from rolecall.readers.labels import LabelCensus, is_heading, looks_like_name
 from rolecall.readers.regroup import ends_sentence, has_word, join_words
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.speech import Cue, Piece, Transcript
+from rolecall.readers.text.colonless import PROSE_STYLES, find_labels
 from rolecall.readers.text.lines import Line, parse_line
 from rolecall.readers.text.marks import without_marks
 from rolecall.readers.text.network import identify, with_line_breaks
@@ -13,6 +14,7 @@ from rolecall.readers.text.network import identify, with_line_breaks
 _DAY = 86_400
 _is_furniture = re.compile(
     r"transcribed by \S+$|(?:transcription|meeting|session) ended after [\d:]+|this editable transcript was computer"
+    r"|aired \w+ \d+, \d{4}|return to transcripts|npr transcripts are created on a rush deadline"
     r"|this is a rush transcript|copyright (?:©|\(c\)|\d{4})|.{1,80} (?:started|stopped) transcription$|[-=_*]{3,}$",
     re.IGNORECASE,
 ).match
@@ -21,7 +23,12 @@ _TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcr
 
 def read_prose(text: str) -> list[Transcript]:
     lines = _lines(with_line_breaks(text))
+    if _are_captions(lines):
+        from rolecall.readers.text.subtitles import transcript_of_cues
+
+        return [transcript_of_cues(Cue(line.start, line.end, [line.whole]) for line in lines if line.whole)]
     _join_names_and_times(lines)
+    _take_colonless_labels(lines)
     _drop_false_labels(lines)
     heading, lines = _split_heading(lines)
     title = _title(heading)
@@ -72,10 +79,22 @@ def _lines(text: str) -> list[Line]:
         raw = raw.strip().strip("\ufeff\u200b")
         if not raw:
             follows_gap = True
-        elif len(raw) > 300 or not _is_furniture(raw.lstrip("#* ")):
+        elif len(raw) > 400 or not _is_furniture(raw.lstrip("#* ")):
             lines.append(parse_line(raw))
             lines[-1].follows_gap, follows_gap = follows_gap, False
     return lines
+
+
+def _are_captions(lines: list[Line]) -> bool:
+    """Many changes of speaker are a bare `>>`, so the few labels cannot say who speaks."""
+    return sum(">>" in line.whole for line in lines) >= max(2, 2 * sum(line.label is not None for line in lines))
+
+
+def _take_colonless_labels(lines: list[Line]) -> None:
+    texts = [line.whole for line in lines]
+    rivals = sum(line.label is not None and looks_like_name(line.label) for line in lines)
+    for index, (name, text) in find_labels(texts, PROSE_STYLES, rivals=rivals).items():
+        lines[index].label, lines[index].text, lines[index].style = name, text, "colonless"
 
 
 def _join_names_and_times(lines: list[Line]) -> None:
@@ -114,7 +133,7 @@ def _drop_false_labels(lines: list[Line]) -> None:
     census = _census(lines)
     styles = Counter(line.style for line in lines if line.label and census.accepts(line.label))
     style = max(styles, key=styles.__getitem__, default="")
-    has_labels = style in ("timed", "capitals") or _is_dialogue(lines, census)
+    has_labels = style in ("timed", "capitals", "colonless") or _is_dialogue(lines, census)
     # Where labels open paragraphs, a colon further down is in a wrapped line of speech.
     openers = Counter(line.label for line in lines if line.label and (line.follows_gap or line is lines[0]))
     is_wrapped = openers.total() > 0.8 * styles.total()
@@ -122,7 +141,10 @@ def _drop_false_labels(lines: list[Line]) -> None:
         if line.label is None or is_heading(line.label):
             continue
         is_clear = census.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
-        is_usual = line.style == style or style == "plain" or (is_clear and style != "timed")
+        if line.style == "timed" != style and census.counts[line.label] == 1 and any(map(str.isdigit, line.label)):
+            is_usual = False  # "Recorded March 12 - 20:00"
+        else:
+            is_usual = line.style == style or style == "plain" or (is_clear and style not in ("timed", "colonless"))
         is_name = census.accepts(line.label) or (line.style == style != "plain" and len(line.label.split()) <= 6)
         if is_wrapped and line.style == "plain" and line.label not in openers and line.start is None:
             is_name = " " in line.label and looks_like_name(line.label)

@@ -8,13 +8,16 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from rolecall.readers.speech import Cue, Transcript
+from rolecall.readers.text.colonless import CUE_STYLES, find_labels
 from rolecall.readers.text.cues import CueReader
+from rolecall.readers.text.network import identify_in
 from rolecall.readers.times import clock
 
 _TIME = r"-?\d[\d:.,-]{0,30}"
 _TIMING = re.compile(rf"({_TIME})[ \t]*--+>[ \t]*({_TIME})(?:[ \t].*)?")
 _USUAL_TIMING = re.compile(" --> ".join([r"(\d\d):(\d\d):(\d\d)[.,](\d{3})"] * 2))
 _is_identifier = re.compile(r"\d+|[\da-fA-F-]{36}(?:/[\d-]+|-\d+)?").fullmatch
+_NAMED_IDENTIFIER = re.compile(r'\d+ "([^"<>]*)"(?: \(\d+\))?')  # Webex
 _is_comment = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)").match
 _find_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MULTILINE).search
 
@@ -28,17 +31,19 @@ def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
     cues: list[Cue] = []
     faults: list[int] = []
     lines = [line.strip() for line in text.split("\n")]
-    in_comment, begins_block = False, True
+    in_comment, begins_block, voice = False, True, None
     for number, (line, following) in enumerate(pairwise([*lines, ""]), 1):
         if not line:
             in_comment, begins_block = False, True
             continue
         if "-->" in line and (line[0].isdigit() or line[0] == "-" or begins_block):
             cues.append(_timed_cue(line))
-            in_comment = False
+            cues[-1].lines += [f"<v {voice[1]}>"] if voice else []
+            in_comment, voice = False, None
             if cues[-1].start is None:
                 faults.append(number)
         elif "-->" in following and (_is_identifier(line) or (begins_block and _TIMING.fullmatch(following))):
+            voice = _NAMED_IDENTIFIER.fullmatch(line) if '"' in line else None
             continue
         elif in_comment or (begins_block and _is_comment(line)):
             in_comment = True
@@ -66,7 +71,7 @@ def _timed_cue(line: str) -> Cue:
 def _cue_time(text: str) -> float:
     if "-" in text:  # Teams puts the sign on each field of a negative time
         return -clock(text.replace("-", ""))
-    return clock(text)
+    return clock(re.sub(r":(?=\d{3}$)", ".", text))
 
 
 def read_subtitles(text: str) -> list[Transcript]:
@@ -81,6 +86,7 @@ def read_subtitles(text: str) -> list[Transcript]:
 
 def transcript_of_cues(cues: Iterable[Cue]) -> Transcript:
     cues = list(cues)
+    _add_colons(cues)
     reader = CueReader()
     for cue in cues:
         reader.survey(cue)
@@ -90,4 +96,16 @@ def transcript_of_cues(cues: Iterable[Cue]) -> Transcript:
             if cue.start is not None and cue.end and following.start and cue.start < following.start < cue.end:
                 cue.end = following.start
     pieces = [piece for cue in cues for piece in reader.read(cue)]
-    return Transcript([pieces], display_names=True, overlaps=reader.has_voices)
+    transcript = Transcript([pieces], display_names=True, overlaps=reader.has_voices)
+    identify_in(transcript)
+    return transcript
+
+
+def _add_colons(cues: list[Cue]) -> None:
+    """Google Meet writes `(Ada)`, and other tools `[Ada]`."""
+    places = [(cue.lines, index) for cue in cues for index in range(len(cue.lines))]
+    texts = [lines[index] for lines, index in places]
+    rivals = sum(": " in text[:60] or text.startswith("<v") for text in texts)
+    for place, (name, text) in find_labels(texts, CUE_STYLES, rivals=rivals).items():
+        lines, index = places[place]
+        lines[index] = f"[{name}]: {text}"

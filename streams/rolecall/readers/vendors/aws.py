@@ -1,12 +1,10 @@
 """Amazon Transcribe, its Call Analytics, Contact Lens, HealthScribe and Bedrock Data Automation."""
 
-from collections import defaultdict
-
 from rolecall.readers.labels import label
 from rolecall.readers.speech import Person, Piece, Transcript
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
-from rolecall.readers.vendors.channels import assign_speakers, from_channels
+from rolecall.readers.vendors.channels import assign_speakers, by_channel, from_channels
 
 
 def read_transcribe(document: Json) -> list[Transcript]:
@@ -21,21 +19,11 @@ def read_transcribe(document: Json) -> list[Transcript]:
     tracks = [
         (name or channel.get("channel_label"), [_item(item) for item in items])
         for channel in channels
-        for name, items in _by_channel(channel["items"])
+        for name, items in by_channel(channel["items"], "channel_label")
     ]
     if turns and len(tracks) == 1 and not any(word.speaker for word in tracks[0][1]):
         assign_speakers(tracks[0][1], turns)
     return from_channels(tracks)
-
-
-def _by_channel(items: list[Json]) -> list[tuple[str | None, list[Json]]]:
-    """An item that names no channel, as punctuation may not, stays with the one before."""
-    channels: dict[str | None, list[Json]] = defaultdict(list)
-    name = None
-    for item in items:
-        name = item.get("channel_label", name)
-        channels[name].append(item)
-    return list(channels.items())
 
 
 def _item(item: Json) -> Piece:

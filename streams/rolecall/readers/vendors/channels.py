@@ -6,15 +6,26 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.vendors import Json
 
 _NEAREST_TURN = 2.0  # seconds; a word further than this from any turn is nobody's
 _MOST_TURNS_AT_ONCE = 64
 
 
 def channel_label(channel: object, speaker: str | None) -> str:
-    """Speaker 0 on one channel is not speaker 0 on another."""
-    name = str(channel) if str(channel).startswith("ch_") else f"ch_{channel}"
+    """Speaker 0 on one channel is not speaker 0 on another. A channel with a name, such as `Agent`, keeps it."""
+    name = f"ch_{channel}" if channel is None or len(str(channel)) <= 2 else str(channel)
     return name if speaker is None else f"{name}/{speaker}"
+
+
+def by_channel(items: list[Json], key: str) -> Iterable[tuple[object, list[Json]]]:
+    """An item that names no channel, as punctuation may not, stays with the one before."""
+    channels: dict[object, list[Json]] = defaultdict(list)
+    name = None
+    for item in items:
+        name = item.get(key, name)
+        channels[name].append(item)
+    return channels.items()
 
 
 def from_channels(pieces: Iterable[tuple[object, list[Piece]]], *, shared_labels: bool = False) -> list[Transcript]:

@@ -4,12 +4,13 @@ from rolecall.readers.labels import label
 from rolecall.readers.speech import Piece, Transcript
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
-from rolecall.readers.vendors.channels import from_channels, glued
+from rolecall.readers.vendors.channels import by_channel, from_channels, glued
 
 
 def read_elevenlabs(document: Json) -> list[Transcript]:
-    channels = document.get("transcripts") or [document]
-    return from_channels(enumerate(_words(channel["words"]) for channel in channels), shared_labels=True)
+    separate = [transcript["words"] for transcript in document.get("transcripts") or ()]
+    channels = enumerate(separate) if separate else by_channel(document["words"], "channel_index")
+    return from_channels(((name, _words(items)) for name, items in channels), shared_labels=True)
 
 
 def _words(items: list[Json]) -> list[Piece]:

@@ -1,9 +1,11 @@
 """Google Cloud Speech-to-Text, v1 and v2, in the API's camelCase or the Python client's snake_case."""
 
 from collections import defaultdict
+from difflib import SequenceMatcher
 from typing import Any
 
 from rolecall.readers.labels import label
+from rolecall.readers.regroup import find_words
 from rolecall.readers.speech import Piece, Transcript
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
@@ -46,11 +48,13 @@ def _one_copy(results: list[list[Piece]]) -> list[Piece]:
 
 
 def _repeats(pieces: list[Piece], words: list[Piece]) -> bool:
-    start, first_end = pieces[0].start, words[0].end
-    if start is not None and first_end is not None:
-        return start < first_end or start == words[0].start
-    before, again = (" ".join(piece.text for piece in some).lower().split() for some in (words, pieces))
-    return len(again) >= 0.9 * len(before) and again[:1] == before[:1]
+    first, start = words[0], pieces[0].start
+    if len(pieces) < len(words) / 2 or (start and first.end and start >= first.end and start != first.start):
+        return False
+    before, again = (find_words(" ".join(piece.text for piece in some).lower()) for some in (words, pieces))
+    if first.speaker is None:
+        return start is not None or again[:1] == before[:1]
+    return SequenceMatcher(None, before[:50], again[: len(before[:50])]).ratio() > 0.6
 
 
 def channel_of(result: Json) -> int:

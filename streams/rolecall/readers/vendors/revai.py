@@ -9,12 +9,15 @@ from rolecall.readers.vendors.channels import glued
 
 def read_revai(document: Json) -> list[Transcript]:
     transcript = Transcript([[]], overlaps=True)
+    names = {label(speaker.get("id")): speaker.get("name") for speaker in document.get("speakers") or ()}
     for monologue in document["monologues"]:
         speaker = label(monologue.get("speaker"))
         name = label(monologue.get("speaker_name") or (monologue.get("speaker_info") or {}).get("display_name"))
-        if speaker and name:
+        if speaker and (name := name or label(names.get(speaker))):
             transcript.people[speaker] = Person(name)
-        transcript.tracks[0] += glued(_element(element, speaker) for element in monologue["elements"])
+        pieces = [_element(element, speaker) for element in monologue["elements"]]
+        has_spaces = any(" " in (element.get("value") or "") for element in monologue["elements"])
+        transcript.tracks[0] += glued(pieces) if has_spaces else pieces
     transcript.diarized = True
     return [transcript]
 

@@ -16,9 +16,12 @@ def read_segments(document: Json) -> list[Transcript]:
 
 def segment_pieces(segment: Json) -> list[Piece]:
     """The words, where they have speakers and none is missing. Else the text, which some variants alone punctuate."""
-    start, end, speaker = seconds(segment.get("start")), seconds(segment.get("end")), label(segment.get("speaker"))
+    start, end = seconds(segment.get("start")), seconds(segment.get("end"))
+    speaker = label(segment.get("speaker", segment.get("speaker_id", segment.get("speaker_label"))))
     words = segment.get("words") or ()
     speakers = {word.get("speaker") for word in words} - {None}
+    if speaker and "text" in segment and speaker not in map(label, speakers):
+        speakers = set()  # editors rename or correct a segment's speaker, and leave its words as they were
     is_partial = len(speakers) == 1 and len(words) < len((segment.get("text") or "").split())
     if not words or is_partial or (not speakers and "text" in segment):
         speaker, text = spoken_by(label(speakers.pop()) if speakers else speaker, segment.get("text") or "")

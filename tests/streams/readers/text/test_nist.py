@@ -22,3 +22,13 @@ def test_ctm_words_get_the_speaker_who_overlaps_them_most(reading, tmp_path):
     turns = "SPEAKER one 1 0.1 0.9 <NA> <NA> 0 <NA> <NA>\nSPEAKER one 1 0.9 1.0 <NA> <NA> 1 <NA> <NA>\n"
     (tmp_path / "talk.rttm").write_text(turns)
     assert reading(words, name="talk.ctm").said == [("0", "we sail"), ("1", "good"), (None, "hm")]
+
+
+def test_ted_liums_noises_and_segment_names_are_not_words(reading):
+    assert reading("talk 1 ada 1.5 2 <o,f0,male> {NOISE} hello(2) <sil> (talk-1.5-2-F0)").said == [("ada", "hello")]
+
+
+def test_ctm_alternatives_count_once(reading):
+    words = ["1 1 so", "* * <ALT_BEGIN>", "2 1 um", "* * <ALT>", "2 1 uh", "* * <ALT_END>", "3 1 we", "4 1 sail"]
+    result = reading("".join(f"one A {word}\n" for word in words))
+    assert (result.said, result.reasons) == ([(None, "so um we sail")], "")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.streams.readers.writers import docx_of
+from tests.streams.readers.writers.text import docx_of
 
 SAID = [("Ada Okafor", "We sail at 10:30."), ("Ben Marsh", "Why so late?"), ("Ada Okafor", "Fog.")]
 
@@ -192,3 +192,22 @@ def test_teams_newer_docx(reading):
     result = reading(docx_of(f"{heading}\n\n{turns}"))
     assert result.said == [("Okafor, Ada", "We sail."), ("Okafor, Ada", "At dawn."), ("Ben Marsh", "Good.")]
     assert result.times[2] == (3723, None)
+
+
+def test_a_first_name_is_not_anothers_surname(reading):
+    names = ["Mary James", "James", "Mary James", "James"]
+    assert [speaker for speaker, _ in reading("".join(f"{name}: Yes.\n" for name in names)).said] == names
+
+
+def test_a_networks_page_furniture_is_neither_speech_nor_a_speaker(reading):
+    result = reading("""
+        Return to Transcripts main page
+        Aired March 12, 2024 - 20:00   ET
+        Taped March 11 - 19:00   ET
+        [20:00:05]
+        JAKE SMITH, ANCHOR: Hello.
+        ADA OKAFOR, AUTHOR, "BOATS: A HISTORY": (Through interpreter) Thanks.
+        SMITH: Why?
+    """)
+    assert result.said == [("JAKE SMITH", "Hello."), ("ADA OKAFOR", "Thanks."), ("JAKE SMITH", "Why?")]
+    assert result.people["ADA OKAFOR"][1] == 'AUTHOR, "BOATS: A HISTORY"'

@@ -113,3 +113,20 @@ def test_scc_even_with_a_row_too_wide_to_display(reading):
     )
     assert result.said == [(None, "THE FERRY IS LATE."), (None, rows[2][3:])]
     assert result.times[1][0] == pytest.approx(4, abs=0.3)
+
+
+def test_scc_keeps_to_one_channel_and_needs_no_parity(reading):
+    rows = ["1425 142d 1470 " + b"HELLO.".hex(" ", 2), "1c25 1cad 1c70 " + b"HOLA".hex(" ", 2), scc_row("SO.")]
+    result = reading("Scenarist_SCC V1.0\n\n" + "".join(f"00:00:0{n};00\t{row}\n\n" for n, row in enumerate(rows)))
+    assert result.said == [(None, "HELLO."), (None, "SO.")]
+
+
+def test_milliseconds_after_a_colon_and_dashes_without_a_space(reading):
+    result = reading("1\n00:00:00:500 --> 00:00:02:500\n-Who\n-Ada\n")
+    assert (result.said, result.times) == ([(None, "Who"), (None, "Ada")], [(0.5, 1.5), (1.5, 2.5)])
+
+
+def test_a_long_display_name_that_speaks_once(reading):
+    names = ["Ada", "Ben", "Ada", "Mary Jane Berg - City of Harbour Planning Office"]
+    result = reading("".join(f"00:0{n}.000 --> 00:0{n}.900\n{name}: Yes.\n\n" for n, name in enumerate(names)))
+    assert [speaker for speaker, _ in result.said] == names

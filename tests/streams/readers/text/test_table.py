@@ -69,3 +69,38 @@ def test_a_bad_time_or_row_does_not_cost_the_rest(reading):
 )
 def test_what_cannot_be_told_is_refused_with_the_cause(reading, text, cause):
     assert cause in reading(text).reasons
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "speaker,text\nAda Li,One.\n,Two.\nBen,Three.",
+        "speaker,text\nAda Li:,One.\nada li,Two.\nBen:,Three.",
+        "start,text\n0,Ada Li: One.\n1,Two.\n2,Ben: Three.",
+        "start\ttext\n0\t[Ada Li]: One.\n1\t[Ada Li]: Two.\n2\t[Ben]: Three.",
+    ],
+    ids=["only changes named", "typed loosely", "names in the text", "WhisperX"],
+)
+def test_ways_to_name_a_rows_speaker(reading, table):
+    assert reading(table).said == [("Ada Li", "One."), ("Ada Li", "Two."), ("Ben", "Three.")]
+
+
+def test_an_empty_speaker_is_nobody_where_each_row_is_named(reading):
+    assert reading("speaker,text\nAda,One.\nAda,Two.\n,Three.").said[2] == (None, "Three.")
+
+
+def test_channels_stand_in_for_speakers(reading):
+    assert reading("channel,text\n0,One.\n1,Two.").said == [("ch_0", "One."), ("ch_1", "Two.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'speaker,text\n"JAKE SMITH, HOST",One.\nSMITH,Two.',
+        "00:01.000 --> 00:02.000\nJAKE SMITH, HOST: One.\n\n00:02.000 --> 00:03.000\nSMITH: Two.",
+    ],
+)
+def test_network_labels_are_one_person_outside_prose_too(reading, text):
+    result = reading(text)
+    assert result.said == [("JAKE SMITH", "One."), ("JAKE SMITH", "Two.")]
+    assert result.people == {"JAKE SMITH": ("JAKE SMITH", "HOST", "host")}
