@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from rolecall_models.parts import ModelError, load_part, save_part
 from rolecall_models.phrases.counts import PhraseLists
@@ -28,6 +28,14 @@ _LABELLERS = {
 }
 
 
+class _Manifest(NamedTuple):
+    name: str
+    detector: str
+    labeller: str
+    labelled_languages: list[str]
+    checksums: dict[str, int]
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -38,7 +46,7 @@ class Model:
     shifts: ShiftMethod
     labeller: str
     speakers: LabelMethod
-    labelled_languages: tuple[str, ...] = ("en", "zh")
+    labelled_languages: tuple[str, ...]
     """Those in which the labeller has learnt what words say about roles."""
 
     @classmethod
@@ -64,9 +72,9 @@ class Model:
             parts["shifts"] = self.shifts
         if _LABELLERS[self.labeller]:
             parts["speakers"] = self.speakers
-        for name, part in parts.items():
-            save_part(folder / f"{name}.npz", part)
-        manifest = {"format": FORMAT_VERSION, "name": self.name, "detector": self.detector, "labeller": self.labeller}
+        checksums = {name: save_part(folder / f"{name}.npz", part) for name, part in parts.items()}
+        described = _Manifest(self.name, self.detector, self.labeller, list(self.labelled_languages), checksums)
+        manifest = {"format": FORMAT_VERSION, **described._asdict()}
         (folder / "model.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
@@ -77,25 +85,35 @@ def _bundled() -> Model:
 
 def _load(folder: Path) -> Model:
     try:
-        manifest = json.loads((folder / "model.json").read_bytes())
-        if manifest["format"] != FORMAT_VERSION:
-            raise ModelError(
-                f"the model in {folder} has format {manifest['format']}, and this rolecall reads {FORMAT_VERSION}"
-            )
-        name, detector, labeller = manifest["name"], manifest["detector"], manifest["labeller"]
-        shifts, speakers = _DETECTORS[detector], _LABELLERS[labeller]
+        return _assemble(folder, _read_manifest(folder))
     except OSError as error:
         raise ModelError(f"{folder} is not a model folder: cannot read model.json ({error.strerror})") from None
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"the model file {folder / 'model.json'} is damaged: {error!r}") from None
-    topics = load_part(folder / "topics.npz", TopicModel)
+
+
+def _read_manifest(folder: Path) -> _Manifest:
+    fields = json.loads((folder / "model.json").read_bytes())
+    if fields["format"] != FORMAT_VERSION:
+        raise ModelError(
+            f"the model in {folder} has format {fields['format']}, and this rolecall reads {FORMAT_VERSION}"
+        )
+    return _Manifest(*(fields[name] for name in _Manifest._fields))
+
+
+def _assemble(folder: Path, manifest: _Manifest) -> Model:
+    def part(name: str, kind: type) -> Any:
+        return load_part(folder / f"{name}.npz", kind, manifest.checksums[name])
+
+    shifts, speakers, topics = _DETECTORS[manifest.detector], _LABELLERS[manifest.labeller], part("topics", TopicModel)
     return Model(
-        name,
-        load_part(folder / "lexicon.npz", Lexicon),
+        manifest.name,
+        part("lexicon", Lexicon),
         topics,
-        load_part(folder / "phrases.npz", PhraseLists),
-        detector,
-        load_part(folder / "shifts.npz", resolve_name(shifts)) if shifts else MarginMethod(topics.settings),
-        labeller,
-        load_part(folder / "speakers.npz", resolve_name(speakers)) if speakers else Rule(),
+        part("phrases", PhraseLists),
+        manifest.detector,
+        part("shifts", resolve_name(shifts)) if shifts else MarginMethod(topics.settings),
+        manifest.labeller,
+        part("speakers", resolve_name(speakers)) if speakers else Rule(),
+        tuple(manifest.labelled_languages),
     )

@@ -3,8 +3,10 @@
 A part is a NamedTuple whose fields are arrays, numbers, strings, other parts, or `tuple[Part, ...]`.
 """
 
+import io
 import itertools
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -20,14 +22,19 @@ class ModelError(Exception):
     """A model cannot be read, written or fitted. The message says why, for the user."""
 
 
-def save_part(path: Path, part: tuple[Any, ...]) -> None:
+def save_part(path: Path, part: tuple[Any, ...]) -> int:
+    """Write a part, and return its checksum."""
     np.savez(path, allow_pickle=False, **dict(_flatten(part, "")))
+    return zlib.crc32(path.read_bytes())
 
 
-def load_part(path: Path, kind: type[_Part]) -> _Part:
-    """Read a part. The archive's checksums catch damage."""
+def load_part(path: Path, kind: type[_Part], checksum: int) -> _Part:
+    """Read a part. Kernels do not check their bounds, so a file of another model must never reach them."""
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        data = path.read_bytes()
+        if zlib.crc32(data) != checksum:
+            raise ValueError("it is not the file that was saved with this model")
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             part: _Part = _assemble(kind, dict(arrays), "")
     except (OSError, ValueError, TypeError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile) as error:
         raise ModelError(f"the model file {path} is missing or damaged: {error}") from None

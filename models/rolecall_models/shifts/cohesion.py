@@ -111,7 +111,7 @@ def _follow(
                     for column in range(DIMENSIONS):
                         vectors[newest, column] += weight * np.float32(meanings[np.uint64(row), column])
         _add_links(np.float32(clock), pending)
-        clock += words
+        clock += float(words)
         described = position + 1 - AHEAD
         if described >= 0:
             measure = measures[index]

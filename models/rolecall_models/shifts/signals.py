@@ -54,7 +54,7 @@ def words_among(tokens: Array, first: int, stop: int) -> np.float32:
 
 
 @step
-def log(value: float) -> np.float32:
+def log(value: float | np.float32) -> np.float32:
     """In single precision, which is twice as quick."""
     return np.float32(math.log(np.float32(value)))
 

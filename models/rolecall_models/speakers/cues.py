@@ -113,14 +113,14 @@ class CueScores:
 @step
 def _look_up(slots: Array, placeholders: Array, token: Array, place: Array) -> tuple[int, int, int]:
     """The rows of the word, pair and triple that end at a token. `place` moves on past it."""
-    code = token["hash"]
+    code = np.uint64(token["hash"])
     word = find(slots, code)
     if word == ABSENT:
         word = _NUMBER if token["marks"] & NUMERIC else _WORD if token["marks"] & KNOWN else _NAME
         code = placeholders[word]
-    pair_code = combine(place["word"], code)
+    pair_code = combine(np.uint64(place["word"]), code)
     pair = find(slots, pair_code)
-    triple = find(slots, combine(place["pair"], code)) if pair != ABSENT else ABSENT
+    triple = find(slots, combine(np.uint64(place["pair"]), code)) if pair != ABSENT else ABSENT
     place["word"], place["pair"] = code, pair_code
     return word, pair, triple
 

@@ -238,4 +238,4 @@ def _balance(spans: Spans, cue: Cue) -> Array:
     weights: Array = (worth / np.maximum(sizes, 1)).ravel()[kinds]
     if cue.trait == "meeting" or not weights.any():
         weights = 1 / np.bincount(spans.labels)[spans.labels]
-    return (weights / weights.mean()).astype(np.float32)
+    return np.asarray(weights / weights.mean(), np.float32)

@@ -99,7 +99,7 @@ def _end_turn(recent: Array, rows: Array) -> None:
 
 
 @kernel
-def _note(recent: Array, rows: Array, level: int) -> None:
+def _note(recent: Array, rows: Array, level: np.int64) -> None:
     """Count the turn in progress, which has ended."""
     turn = recent[level]
     if turn["speaker"] == 0:

@@ -126,9 +126,11 @@ def test_news_counts_keep_the_commonest_bigrams(monkeypatch):
 
 
 def test_the_part_keeps_the_last_news_counts_of_each_language(model, newscast, tmp_path):
-    save_part(tmp_path / "phrases.npz", fit_phrases(archive(3), model.lexicon, [*model.phrases.news, newscast]))
+    checksum = save_part(
+        tmp_path / "phrases.npz", fit_phrases(archive(3), model.lexicon, [*model.phrases.news, newscast])
+    )
 
-    english, mandarin = load_part(tmp_path / "phrases.npz", PhraseLists).news
+    english, mandarin = load_part(tmp_path / "phrases.npz", PhraseLists, checksum).news
 
     assert np.array_equal(english.counts, newscast.counts)
     assert mandarin.language == "zh"
