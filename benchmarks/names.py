@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.corpora import read_split
 from benchmarks.timing import print_table
 from rolecall import Model
-from rolecall.training import read_examples
 from rolecall.training.evaluation import summarise, tally_all
 from rolecall_models.names import finder
 from rolecall_models.names.fit import fit_networks
@@ -31,7 +31,7 @@ def held_out(examples: Sequence[Example], model: Model) -> Iterator[list[Example
 
 def main(corpora: Path) -> None:
     model, tallies = Model.load(), defaultdict(list)
-    for fold in held_out(read_examples([corpora / name / "train.events.jsonl.gz" for name in CORPORA]), model):
+    for fold in held_out(read_split(corpora, "train", *CORPORA), model):
         for bar in BARS:
             with patch.object(finder, "SURE_ENOUGH", bar):
                 tallies[bar] += [row for row in tally_all(model, fold) if row[1].measure.startswith("names")]

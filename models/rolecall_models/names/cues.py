@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rolecall_models.kernels import Array, step
+from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import (
     ALL_CAPITALS,
@@ -47,10 +48,10 @@ def cue_table() -> tuple[Array, Array]:
     """
     numbers = {form: GIVEN + number for number, form in enumerate(given_names())}
     cues = {form: numbers[usual] for form, usual in given_names().items()}
-    for cue, paragraph in enumerate(Path(__file__).with_name("cues.txt").read_text("utf-8").split("\n\n")[1:]):
-        for phrase in map(str.strip, paragraph.partition("\n")[2].split(",")):
+    for cue, phrases in enumerate(read_lists(Path(__file__).with_name("cues.txt")).values()):
+        for phrase in phrases:
             cues[phrase] = cue
-            while phrase := phrase.rpartition(" ")[0] if phrase.isascii() else phrase[:-1]:
+            while phrase := phrase.rpartition(" ")[0]:
                 cues.setdefault(phrase, _UNFINISHED)
     return PhraseTable.of(list(cues)).slots, np.array(list(cues.values()), np.int16)
 

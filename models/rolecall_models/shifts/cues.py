@@ -11,7 +11,7 @@ from rolecall_models.text.tokens import combine
 
 OPENS, PRECEDES, FOLLOWS = range(3)
 CUES = 3
-HEAD = 16  # tokens read of each utterance
+HEAD = 32  # tokens read of each utterance
 DAMPING = 0.25  # a sum over n phrases is divided by (n + 1) to this power
 
 

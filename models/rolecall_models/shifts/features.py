@@ -6,8 +6,10 @@ import numpy as np
 
 from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array, kernel
-from rolecall_models.shifts.cohesion import AHEAD, MEASURES
-from rolecall_models.shifts.signals import MEMORY, SIGNALS
+from rolecall_models.shifts.cohesion import AHEAD, MEASURES, Cohesion
+from rolecall_models.shifts.cues import Cues
+from rolecall_models.shifts.signals import LENGTH, MEMORY, SIGNALS, Signals
+from rolecall_models.text.tokens import TOKEN
 
 # Signals are averaged over each of these spans of utterances, counted from the position, and over the whole MEMORY.
 SPANS = np.array([(-AHEAD, -6), (-6, -2), (-2, -1), (-1, 0), (0, 1), (1, 2), (2, 3), (3, 7), (7, AHEAD)])
@@ -15,6 +17,7 @@ SIGNAL_VIEWS = len(SPANS) + 1
 # A measure is given as it is, in standard deviations from its usual value, and as a change over _EARLIER positions.
 MEASURE_VIEWS = 3
 FEATURES = SIGNAL_VIEWS * SIGNALS + MEASURE_VIEWS * MEASURES
+OWN_LENGTH = SPANS.tolist().index([0, 1]) * SIGNALS + LENGTH
 
 _EARLIER = 3
 _KEPT = 2 * AHEAD
@@ -22,26 +25,37 @@ _MEAN, _VARIANCE = _EARLIER, _EARLIER + 1
 
 
 class Features:
-    """Follows one conversation's signals and measures."""
+    """Follows one conversation."""
 
-    __slots__ = ("_measures", "_signals")
+    __slots__ = ("_cohesion", "_cues", "_past_measures", "_past_signals", "_signals")
 
-    def __init__(self) -> None:
+    def __init__(self, cues: Cues) -> None:
+        self._cues = cues
+        self._signals = Signals()
+        self._cohesion = Cohesion()
         # The last few rows of each, and then their running statistics.
-        self._signals = np.zeros((_KEPT + 1, SIGNALS), np.float32)
-        self._measures = np.zeros((_VARIANCE + 1, MEASURES), np.float32)
+        self._past_signals = np.zeros((_KEPT + 1, SIGNALS), np.float32)
+        self._past_measures = np.zeros((_VARIANCE + 1, MEASURES), np.float32)
 
-    def read(self, first: int, signals: Array, measures: Array) -> Array:
-        """A row of FEATURES for each position that has AHEAD utterances now that those from `first` on are heard."""
-        features = np.empty((max(0, len(signals) - max(0, AHEAD - 1 - first)), FEATURES), np.float32)
-        _assemble(first, signals, measures, self._signals, self._measures, features)
+    def read(self, heard: Heard) -> Array:
+        """A row of FEATURES for each position that has AHEAD utterances now that the block is heard."""
+        return self._describe(heard, self._signals.read(heard, self._cues.score(heard)))
+
+    def finish(self, utterances: Array) -> Array:
+        """The rows of the last positions, as if silence followed them."""
+        silence = Heard(utterances, len(utterances), np.zeros(0, TOKEN), np.zeros(AHEAD, np.int64), 0)
+        return self._describe(silence, np.zeros((AHEAD - 1, SIGNALS), np.float32))
+
+    def _describe(self, heard: Heard, signals: Array) -> Array:
+        features = np.empty((max(0, len(signals) - max(0, AHEAD - 1 - heard.first)), FEATURES), np.float32)
+        _assemble(heard.first, signals, self._cohesion.read(heard), self._past_signals, self._past_measures, features)
         return features
 
 
-def silence_after(utterances: Array, tokens: Array) -> tuple[Heard, Array]:
-    """A block of nothing, and its signals, long enough to have a conversation's last positions described."""
-    heard = Heard(utterances, len(utterances), tokens[:0], np.zeros(AHEAD, np.int64), 0)
-    return heard, np.zeros((AHEAD - 1, SIGNALS), np.float32)
+def features_of(heard: Heard, cues: Cues) -> Array:
+    """A row for each utterance of a whole conversation."""
+    features = Features(cues)
+    return np.vstack([features.read(heard), features.finish(heard.utterances)])
 
 
 @kernel

@@ -1,135 +1,103 @@
 """Fitting the trained detector."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import mean
+from typing import NamedTuple
 
 import numpy as np
-from gensim.models import Word2Vec
-from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from rolecall_models.hearing import Heard, hear_all
+from rolecall_models.fit_network import Cases, Shape, fit_network
+from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import Array
-from rolecall_models.model import Model
+from rolecall_models.network import Network
 from rolecall_models.parts import ModelError
-from rolecall_models.shifts.cohesion import DIMENSIONS, Cohesion, WordVectors
-from rolecall_models.shifts.cues import CUES, DAMPING, HEAD, Cues
-from rolecall_models.shifts.features import Features, silence_after
-from rolecall_models.shifts.fit_network import fit_network
-from rolecall_models.shifts.peaks import Peaks
-from rolecall_models.shifts.signals import Signals
+from rolecall_models.shifts.features import FEATURES, features_of
+from rolecall_models.shifts.fit_cues import Heads, near_starts
+from rolecall_models.shifts.peaks import Peak, Peaks
 from rolecall_models.shifts.trained import GRANULARITIES, Scale, ShiftModel
-from rolecall_models.text.fit import least_groups
-from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
-from rolecall_models.text.table import PhraseTable
-from rolecall_models.text.tokens import KNOWN, combine_each, hash_phrases, spell
+from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.training.examples import Example
+from rolecall_models.training.folds import FOLDS, fit_without_each
+from rolecall_models.training.measures import TOLERANCE, score_segmentation
 
 LEAST_SHIFTS = 100
-FOLDS = 4
+SHAPE = Shape(units=32, passes=10, dropout=0.12, decay=0.5)
+_OTHERS_KEPT = 0.15  # of the positions that are near no shift
+_THRESHOLDS = np.arange(0.2, 1, 0.05).tolist()
 
 
-def fit_shifts(examples: Sequence[Example], model: Model, seed: int) -> ShiftModel:
+class _Run(NamedTuple):
+    """A labelled conversation's features, under cues that have not met it."""
+
+    example: Example
+    rows: Array
+    weight: float
+
+
+def fit_shifts(
+    examples: Sequence[Example], lexicon: Lexicon, seed: int, columns: Sequence[int] = range(FEATURES)
+) -> ShiftModel:
     labelled = [example for example in examples if example.topic_starts]
-    shifts = Counter[str]()
-    for example in labelled:
-        shifts[example.corpus] += len(example.topic_starts or ())
+    shifts = Counter(example.corpus for example in labelled for _ in example.topic_starts or ())
     if shifts.total() < LEAST_SHIFTS or len(labelled) < FOLDS:
         raise ModelError(f"it takes {LEAST_SHIFTS} labelled topic starts, in at least {FOLDS} conversations")
     random = np.random.default_rng(seed)
-    words = _fit_vectors(examples, model.lexicon, seed)
-    heard = [hear_all(model.lexicon, example.transcript) for example in labelled]
-    sizes = [len(example.transcript) for example in labelled]
-    groups = sorted({example.group for example in labelled})
-    folds = np.repeat([groups.index(example.group) % FOLDS for example in labelled], sizes)
-    weights = np.repeat([(300 / shifts[example.corpus]) ** 0.6 for example in labelled], sizes)
-
-    def near(*offsets: int) -> Array:
-        marks = [np.isin(np.arange(len(e.transcript)), np.add.outer(e.topic_starts or [], offsets)) for e in labelled]
-        return np.concatenate(marks)
-
-    phrases, counts = _count_phrases(labelled, heard, least_groups(labelled))
-    targets = [near(0), near(-1, -2, -3), near(1, 2, 3)]
-
-    def fit_cues(chosen: Array) -> Array:
-        columns = []
-        for target in targets:
-            kept = chosen & (target | (random.random(len(target)) < 0.15))
-            regression = LogisticRegression(C=0.5, solver="liblinear", dual=True, tol=0.1, random_state=seed)
-            columns.append(regression.fit(counts[kept], target[kept], weights[kept]).coef_[0])
-        return np.array(columns, np.float32).T
-
-    scores = np.zeros((len(folds), CUES), np.float32)
-    for fold in range(FOLDS):
-        scores[folds == fold] = counts[folds == fold] @ fit_cues(folds != fold)
-    rows = []
-    for talk, cues in zip(heard, np.split(scores, np.cumsum(sizes)[:-1]), strict=True):
-        cohesion, assembler = Cohesion(words), Features()
-        rows.append(assembler.read(0, Signals().read(talk, cues), cohesion.read(talk)))
-        silence, signals = silence_after(talk.utterances, talk.tokens)
-        rows.append(assembler.read(silence.first, signals, cohesion.read(silence)))
-    features = np.vstack(rows)
-    soft = np.maximum.reduce([near(0), 0.3 * near(-1, 1), 0.15 * near(-2, 2)])
-    kept = (soft > 0) | (random.random(len(folds)) < 0.3)
-    network = fit_network(features[kept], soft[kept], (weights / np.where(soft > 0, 1, 0.3))[kept], random)
-    found = Peaks().read(network.chances(features))
-    positions, strengths = np.array(found).T
-    line = LogisticRegression().fit(np.log(strengths)[:, None], near(-2, -1, 0, 1, 2)[positions.astype(int)])
-    thresholds = np.quantile(strengths, np.clip(1 - GRANULARITIES * 0.9 * shifts.total() / len(found), 0, 1))
-    cue_weights = fit_cues(folds >= 0).reshape(2, -1, CUES).cumsum(axis=0).transpose(1, 0, 2).copy()
-    scale = Scale(thresholds, float(line.coef_[0, 0]), float(line.intercept_[0]))
-    return ShiftModel(Cues(PhraseTable.of(phrases), cue_weights), words, network, scale)
-
-
-def _count_phrases(examples: Sequence[Example], heard: Sequence[Heard], least: int) -> tuple[list[str], Array]:
-    found, offset = [], 0
-    groups: dict[str, set[int]] = {}
-    spellings = {}
-    for example, talk in zip(examples, heard, strict=True):
-        tokens = talk.tokens
-        utterance = np.repeat(np.arange(len(talk.utterances)), np.diff(talk.bounds))
-        place = np.arange(len(tokens)) - talk.bounds[utterance]
-        usable = (tokens["marks"] & KNOWN > 0) & (place < HEAD)
-        pairs = combine_each(tokens["hash"], np.roll(tokens["hash"], -1))
-        for size, codes, chosen in (
-            (1, tokens["hash"], usable),
-            (2, pairs, usable & np.roll(usable & (place > 0), -1)),
-        ):
-            found.append((codes[chosen], utterance[chosen] + offset, place[chosen] == 0))
-            groups.setdefault(example.group, set()).update(codes[chosen].tolist())
-            for code, at in zip(codes[chosen].tolist(), np.flatnonzero(chosen).tolist(), strict=True):
-                spellings[code] = (example.transcript.text, tokens, at, size)
-        offset += len(talk.utterances)
-    spread = Counter(code for codes in groups.values() for code in codes)
-    kept = np.array(sorted(code for code, count in spread.items() if count >= least), np.uint64)
-    codes, rows, opening = map(np.concatenate, zip(*found, strict=True))
-    known = np.isin(codes, kept)
-    columns, rows, opening = kept.searchsorted(codes[known]), rows[known], opening[known]
-    values = (np.bincount(rows)[rows] + 1.0) ** -DAMPING
-    parts = [sparse.csr_matrix((values * on, (rows, columns)), (offset, len(kept))) for on in (1, opening)]
-    phrases = [
-        spell(text, tokens[at : at + size]) for text, tokens, at, size in map(spellings.__getitem__, kept.tolist())
+    heard = [hear_all(lexicon, example.transcript) for example in labelled]
+    heads, sizes = Heads.of(labelled, heard), [len(example.transcript) for example in labelled]
+    # A small corpus counts for more, so that no one kind of talk decides.
+    weights = np.array([(300 / shifts[example.corpus]) ** 0.6 for example in labelled])
+    unmet = fit_without_each(labelled, lambda included: heads.fit(np.repeat(weights * included, sizes), random))
+    views = [[features_of(talk, cues) for cues in own] for talk, own in zip(heard, unmet, strict=True)]
+    runs = [
+        _Run(example, rows, weight / len(own))
+        for example, weight, own in zip(labelled, weights, views, strict=True)
+        for rows in own
     ]
-    return phrases, sparse.hstack(parts, "csr")
+    parts = [_sample(run, random) for run in runs]
+    network = fit_network(Cases(*map(np.concatenate, zip(*parts, strict=True))), columns, SHAPE, random)
+    return ShiftModel(heads.fit(np.repeat(weights, sizes), random), network, _fit_scale(runs, network))
 
 
-def _fit_vectors(examples: Sequence[Example], lexicon: Lexicon, seed: int) -> WordVectors:
-    terms = [
-        term for term, weight in zip(lexicon.words.phrases(), lexicon.weights, strict=True) if weight >= LEAST_WEIGHT
+def _soft_targets(example: Example) -> Array:
+    """People put the same shift a few utterances apart."""
+    shares = {(0,): 0.8, (-1, 1): 0.4, (-2, 2): 0.25, (-5, -4, -3, 3, 4, 5): 0.08}
+    targets: Array = np.max([share * near_starts([example], *offsets) for offsets, share in shares.items()], axis=0)
+    return targets
+
+
+def _sample(run: _Run, random: np.random.Generator) -> Cases:
+    targets = _soft_targets(run.example)
+    odds = np.where(targets > 0, 1, _OTHERS_KEPT)
+    kept = random.random(len(targets)) < odds
+    return Cases.of_rows(run.rows[kept], targets[kept], run.weight / odds[kept])
+
+
+def _fit_scale(runs: Sequence[_Run], network: Network) -> Scale:
+    """The usual threshold is the one with the best F1 less Pk, and the others give multiples of its shifts."""
+    found = [_peaks(run, network) for run in runs]
+    strengths = np.array([peak.strength for peaks in found for peak in peaks])
+    best = max(_THRESHOLDS, key=lambda threshold: _merit(runs, found, threshold))
+    thresholds = np.quantile(strengths, np.clip(1 - GRANULARITIES * np.mean(strengths >= best), 0, 1))
+    right = [
+        near_starts([run.example], *range(-TOLERANCE, TOLERANCE + 1))[[peak.position for peak in peaks]]
+        for run, peaks in zip(runs, found, strict=True)
     ]
-    spellings = dict(zip(hash_phrases(terms).tolist(), terms, strict=True))
-    passages = []
-    for example in examples:
-        said = [
-            spellings[code]
-            for code in hear_all(lexicon, example.transcript).tokens["term"].tolist()
-            if code in spellings
-        ]
-        passages += [said[at : at + 1000] for at in range(0, len(said), 1000)]
-    fitted = Word2Vec(
-        passages, vector_size=DIMENSIONS, window=20, sample=3e-4, alpha=0.05, epochs=8, workers=1, seed=seed
-    ).wv
-    vectors = fitted.get_normed_vectors()
-    vectors -= vectors[:3000].mean(axis=0)
-    vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return WordVectors(PhraseTable.of(fitted.index_to_key), vectors.round().astype(np.int8))
+    # A wrong weak peak and a right strong one are added, since a regression needs both kinds.
+    line = LogisticRegression().fit(np.log([1e-3, 2, *strengths])[:, None], np.concatenate([[False, True], *right]))
+    return Scale(thresholds, float(line.coef_[0, 0]), float(line.intercept_[0]))
+
+
+def _peaks(run: _Run, network: Network) -> list[Peak]:
+    peaks = Peaks()
+    return peaks.read(run.rows, network.logits(run.rows)) + peaks.finish()
+
+
+def _merit(runs: Sequence[_Run], found: Sequence[list[Peak]], threshold: float) -> float:
+    by_corpus = defaultdict(list)
+    for (example, rows, _), peaks in zip(runs, found, strict=True):
+        starts = [peak.position for peak in peaks if peak.strength >= threshold]
+        score = score_segmentation(len(rows), example.topic_starts or (), starts)
+        by_corpus[example.corpus].append(score.f1 - score.pk)
+    return sum(map(mean, by_corpus.values()))

@@ -7,15 +7,13 @@ import numpy as np
 
 from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
+from rolecall_models.network import Network
 from rolecall_models.shifts import peaks
-from rolecall_models.shifts.cohesion import AHEAD, Cohesion, WordVectors
+from rolecall_models.shifts.cohesion import AHEAD
 from rolecall_models.shifts.cues import Cues
 from rolecall_models.shifts.detector import STRIDE, Shift
-from rolecall_models.shifts.features import Features, silence_after
-from rolecall_models.shifts.network import Network
+from rolecall_models.shifts.features import Features
 from rolecall_models.shifts.peaks import Peak, Peaks
-from rolecall_models.shifts.signals import Signals
-from rolecall_models.text.tokens import TOKEN
 
 LAG = AHEAD - 1 + peaks.LAG  # utterances after a peak that are heard before it is known
 GRANULARITIES = 2 ** np.linspace(-2, 2, 9)
@@ -37,7 +35,6 @@ class Scale(NamedTuple):
 
 class ShiftModel(NamedTuple):
     cues: Cues
-    words: WordVectors
     network: Network
     scale: Scale
 
@@ -46,19 +43,17 @@ class ShiftModel(NamedTuple):
 
 
 class TrainedDetector:
-    __slots__ = ("_cohesion", "_features", "_model", "_peaks", "_signals", "_threshold", "_waiting")
+    __slots__ = ("_features", "_model", "_peaks", "_threshold", "_waiting")
 
     def __init__(self, model: ShiftModel, granularity: float) -> None:
         self._model = model
         self._threshold = model.scale.threshold(granularity)
-        self._signals = Signals()
-        self._cohesion = Cohesion(model.words)
-        self._features = Features()
+        self._features = Features(model.cues)
         self._peaks = Peaks()
         self._waiting: list[Shift] = []
 
     def read(self, heard: Heard, mixtures: Array) -> list[Shift]:
-        self._follow(heard, self._signals.read(heard, self._model.cues.score(heard)))
+        self._follow(self._features.read(heard))
         if not self._waiting:
             return []
         due = [shift for shift in self._waiting if shift.decided_at < len(heard.utterances)]
@@ -66,13 +61,12 @@ class TrainedDetector:
         return due
 
     def finish(self, utterances: Array) -> list[Shift]:
-        self._follow(*silence_after(utterances, np.zeros(0, TOKEN)))
+        self._follow(self._features.finish(utterances))
         self._keep_strong(self._peaks.finish())
         return [shift._replace(decided_at=len(utterances) - 1) for shift in self._waiting]
 
-    def _follow(self, heard: Heard, signals: Array) -> None:
-        features = self._features.read(heard.first, signals, self._cohesion.read(heard))
-        self._keep_strong(self._peaks.read(self._model.network.chances(features)))
+    def _follow(self, features: Array) -> None:
+        self._keep_strong(self._peaks.read(features, self._model.network.logits(features)))
 
     def _keep_strong(self, found: list[Peak]) -> None:
         for position, strength in found:

@@ -46,10 +46,11 @@ CUES = {
     "soundbite_prompt": Cue(ENDING, NEXT, "soundbite"),
     "leader_prompt": Cue(ENDING, NEXT, "leader"),
     "meeting": Cue(BODY, OWN, "meeting"),
+    "stock": Cue(BODY, OWN, "stock"),
     "invitation": Cue(UTTERANCE, OWN, "invitation"),
 }
 WIDTH = len(CUES)
-MEETING_CUE, INVITATION_CUE = WIDTH - 2, WIDTH - 1
+MEETING_CUE, STOCK_CUE, INVITATION_CUE = range(WIDTH - 3, WIDTH)
 SPEAKER_CUES = list(CUES)[:MEETING_CUE]
 
 # They stand for the start of a turn, and for tokens outside the table. They are its first rows.

@@ -12,9 +12,9 @@ import numpy as np
 from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array, kernel, step
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
-from rolecall_models.speakers.cues import MEETING_CUE, SPEAKER_CUES, CueModel, CueScores
+from rolecall_models.speakers.cues import MEETING_CUE, SPEAKER_CUES, STOCK_CUE, CueModel, CueScores
 from rolecall_models.speakers.labeller import Evidence
-from rolecall_models.speakers.turns import EVERY_TURN, PARTNERS, TurnTaking
+from rolecall_models.speakers.turns import PARTNERS, TurnTaking
 
 _AMOUNTS = ("words", "word_share", "utterance_share", "talk_share", "longest_turn", "span", "entry", "exit")
 _QUESTIONS = ("question_rate", "asks", "answers")
@@ -28,7 +28,6 @@ GROUPS = {
     "amounts": _AMOUNTS,
     "questions": _QUESTIONS,
     "turns": _TURN_MEASURES,
-    "floor": tuple(f"floor_{name}" for name in _TURN_MEASURES),
     "phrases": ("signature", "conversational"),
     "shifts": SHIFT_FEATURES,
     "cues": tuple(f"{cue}_{pooling}" for cue in SPEAKER_CUES for pooling in _POOLINGS),
@@ -42,16 +41,16 @@ SETTING = (
     "all_turn_length",
     "punctuated",
     "meeting_mean",
-    "meeting_above",
-    "meeting_below",
+    "meeting_phrases",
+    "broadcast_phrases",
 )
 
 SPEAKER_FEATURES = [f"{name}:{view}" for view in VIEWS for name in MEASURES] + list(SETTING)
 CONVERSATION_FEATURES = [f"{name}:{view}" for view in ("highest", "mean") for name in MEASURES] + list(SETTING)
 
 _MEASURES, _SETTING = len(MEASURES), len(VIEWS) * len(MEASURES)
-_QUESTIONS_AT, _TURNS_AT, _, _PHRASES_AT, _SHIFTS_AT, _CUES_AT, _ = np.cumsum([*map(len, GROUPS.values())]).tolist()
-_TURN_WIDTH, _SHIFT_WIDTH, _WIDTH = len(_TURN_MEASURES), len(SHIFT_FEATURES), len(SPEAKER_FEATURES)
+_QUESTIONS_AT, _TURNS_AT, _PHRASES_AT, _SHIFTS_AT, _CUES_AT, _ = np.cumsum([*map(len, GROUPS.values())]).tolist()
+_SHIFT_WIDTH, _WIDTH = len(SHIFT_FEATURES), len(SPEAKER_FEATURES)
 
 
 class Features(NamedTuple):
@@ -115,9 +114,9 @@ def _measure(counts: Array, turns: Array, phrases: Array, shifts: Array, pools: 
         words += counts[speaker]["words"]
         utterances += counts[speaker]["utterances"]
         time += counts[speaker]["talk_time"]
-        length = max(length, turns[speaker, EVERY_TURN]["last_word"])
+        length = max(length, turns[speaker]["last_word"])
     for speaker in range(len(rows)):
-        own, taken = counts[speaker], turns[speaker, EVERY_TURN]
+        own, taken = counts[speaker], turns[speaker]
         amounts = (
             _log(own["words"]),
             math.sqrt(own["words"] / words),
@@ -140,20 +139,17 @@ def _measure(counts: Array, turns: Array, phrases: Array, shifts: Array, pools: 
             pool = pools[speaker + 1, cue]
             mean = pool["total"] / (pool["spans"] + 2.0)
             pooled = (mean, _log(pool["above"]), _log(pool["below"]), pool["highest"] * 1.0)
-            _write(rows, speaker, _CUES_AT + 4 * cue, pooled)
-    for level in range(2):
-        _measure_turns(turns, level, length, rows)
+            _write(rows, speaker, _CUES_AT + len(pooled) * cue, pooled)
+    _measure_turns(turns, length, rows)
 
 
 @step
-def _measure_turns(turns: Array, level: int, length: int, rows: Array) -> None:
-    total, earliest = 1e-9, length
+def _measure_turns(turns: Array, length: int, rows: Array) -> None:
+    total = 1e-9
     for speaker in range(len(rows)):
-        total += turns[speaker, level]["turns"]
-        if turns[speaker, level]["turns"]:
-            earliest = min(earliest, turns[speaker, level]["first_word"])
+        total += turns[speaker]["turns"]
     for speaker in range(len(rows)):
-        own = turns[speaker, level]
+        own = turns[speaker]
         most, taken = 0, own["turns"] + 2.0
         for place in range(PARTNERS):
             most = max(most, own["exchanges"][place])
@@ -174,14 +170,14 @@ def _measure_turns(turns: Array, level: int, length: int, rows: Array) -> None:
             _log(own["recalls"]),
             own["before_long"] / taken,
             own["after_long"] / taken,
-            1.0 * (own["turns"] > 0 and own["first_word"] == earliest),
+            1.0 * (speaker == 0),
         )
-        _write(rows, speaker, _TURNS_AT + level * _TURN_WIDTH, measures)
+        _write(rows, speaker, _TURNS_AT, measures)
 
 
 @kernel
 def _describe_setting(counts: Array, pools: Array, setting: Array) -> None:
-    words = squares = turns = marks = spans = total = above = below = 0.0
+    words = squares = turns = marks = spans = total = meeting = broadcast = 0.0
     for speaker in range(len(counts)):
         own = counts[speaker]
         words += own["words"]
@@ -192,8 +188,8 @@ def _describe_setting(counts: Array, pools: Array, setting: Array) -> None:
         pool = pools[row, MEETING_CUE]
         spans += pool["spans"]
         total += pool["total"]
-        above += pool["above"]
-        below += pool["below"]
+        meeting += pools[row, STOCK_CUE]["above"]
+        broadcast += pools[row, STOCK_CUE]["below"]
     described = (
         _log(words),
         _log(len(counts)),
@@ -201,8 +197,8 @@ def _describe_setting(counts: Array, pools: Array, setting: Array) -> None:
         _log(words / max(turns, 1.0)),
         1.0 * (marks > 0),
         total / (spans + 5),
-        math.sqrt(above / (spans + 5)),
-        math.sqrt(below / (spans + 5)),
+        _log(meeting * 100 / (spans + 30)),
+        _log(broadcast * 100 / (spans + 30)),
     )
     _write(setting, 0, 0, described)
 
@@ -219,7 +215,7 @@ def _compare(turns: Array, setting: Array, rows: Array) -> None:
             rival = best if value < best or len(rows) == 1 else second
             rows[speaker, _MEASURES + column], rows[speaker, 2 * _MEASURES + column] = value - rival, 0
     for speaker in range(len(rows)):
-        own, total = turns[speaker, EVERY_TURN], 0
+        own, total = turns[speaker], 0
         for place in range(PARTNERS):
             total += own["exchanges"][place]
         for place in range(PARTNERS):

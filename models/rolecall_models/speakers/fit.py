@@ -1,93 +1,136 @@
 """Fitting the trained labeller."""
 
-import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Collection, Sequence
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
+from rolecall_models.fit_network import Cases, Shape, fit_network
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
-from rolecall_models.speakers.features import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES, Observer
-from rolecall_models.speakers.fit_cues import Talk, blank_cues, choose_phrases, fit_cues, gather_spans
-from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING
-from rolecall_models.speakers.network import Network
+from rolecall_models.parts import ModelError
+from rolecall_models.speakers.cues import CueModel
+from rolecall_models.speakers.features import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES
+from rolecall_models.speakers.fit_cues import Talk, fit_cues, gather_spans, starting_cues
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, HOST, MEETING, UNLABELLED
+from rolecall_models.speakers.samples import Sample, observe_variant
 from rolecall_models.speakers.trained import Classifiers, SpeakerModel
-from rolecall_models.speakers.variants import vary
-from rolecall_models.tracker import Tracker
 from rolecall_models.training.examples import Example
-from rolecall_models.transcript import Transcript
+from rolecall_models.training.folds import FOLDS, fit_without_each
 
-FOLDS = 4
+VARIANTS = 16  # of each conversation
+SPEAKER_SHAPE = Shape(units=32, passes=8, dropout=0.25, decay=0.7)
+GENRE_SHAPE = Shape(units=8, passes=6, dropout=0.0, decay=0.3)
+# How far the meeting cue's mean is off on a kind of talk that it has not met.
+_CUE_DRIFT = 0.5
+
+
+class Inputs(NamedTuple):
+    """The measures that are read to judge a speaker, and to judge the genre."""
+
+    speaker: Collection[str]
+    genre: Collection[str]
+
+
+_SIZE = ("all_words", "speakers", "voices", "punctuated")
+_STRUCTURE = (*GROUPS["amounts"], *GROUPS["questions"], *GROUPS["turns"], *_SIZE)
+# The corpora are few, so that the genre is judged on few measures: with more, it learns to tell the corpora apart.
+WORDED = Inputs(
+    (*_STRUCTURE, *GROUPS["phrases"], *GROUPS["shifts"], *GROUPS["cues"]),
+    ("all_words", "all_turn_length", "meeting_mean", "meeting_phrases", "broadcast_phrases"),
+)
+WORDLESS = Inputs(_STRUCTURE, _STRUCTURE)
 
 
 def fit_speakers(examples: Sequence[Example], model: Model, seed: int) -> SpeakerModel:
+    """Where the model has a trained labeller, the labels adjust it. In a new language they adjust its wordless twin."""
+    if sum(bool(example.roles or example.leaders) for example in examples) < FOLDS:
+        raise ModelError(f"it takes roles or leaders in at least {FOLDS} conversations")
+    labelled = [example for example in examples if example.is_labelled]
+    base = model.speakers if isinstance(model.speakers, SpeakerModel) else None
+    familiar = (
+        base if all(model.knows(example.language) for example in labelled if example.roles or example.leaders) else None
+    )
+    cues, samples = gather_samples(labelled, model, familiar.cues if familiar else None, seed)
+    wordless = base.wordless if base else None
+    return SpeakerModel(
+        cues,
+        fit_classifiers(samples, WORDED, familiar.worded if familiar else wordless, seed),
+        fit_classifiers(samples, WORDLESS, wordless, seed),
+    )
+
+
+def gather_samples(
+    examples: Sequence[Example], model: Model, base: CueModel | None, seed: int
+) -> tuple[CueModel, list[Sample]]:
+    """Cues fitted to all the examples, and samples of each that are scored by cues fitted without it."""
     talks = [Talk.of(example, model.lexicon) for example in examples]
-    blank = blank_cues(choose_phrases(talks))
-    spans = gather_spans(talks, blank, np.random.default_rng(seed))
-    numbers: dict[str, int] = {}
-    folds = np.array([numbers.setdefault(e.group if e.language == "en" else e.name, len(numbers)) for e in examples])
-    held_out = [fit_cues(spans, blank, folds % FOLDS != fold) for fold in range(FOLDS)]
-    random = Random(seed)
-    rows, conversations, roles, leads, corpora, meetings, sizes = [], [], [], [], [], [], []
-    for original, fold in zip(examples, folds % FOLDS, strict=True):
-        for _ in range(10):
-            example, lines, _kind = vary(original, random)
-            transcript = Transcript()
-            tracker = Tracker(replace(model, speakers=_Observing(held_out[fold])), transcript)  # type: ignore[arg-type]
-            for stop in sorted({len(lines), int(len(lines) ** random.uniform(0.4, 1))}):
-                for line in lines[len(transcript) : stop]:
-                    transcript.append(*line)
-                tracker.catch_up()
-                if speakers := tracker.hearing.speakers:
-                    features = tracker.labeller.features(tracker.evidence(example.language))  # type: ignore[attr-defined]
-                    rows.append(features.speakers)
-                    conversations.append(features.conversation)
-                    named = [(example.roles or {}).get(speaker) for speaker in speakers]
-                    roles += [BROADCAST_ROLES.index(role) if role in BROADCAST_ROLES else -1 for role in named]
-                    led = example.genre == MEETING and example.leaders
-                    leads += [speaker in (example.leaders or ()) if led else -1 for speaker in speakers]
-                    corpora.append(example.corpus)
-                    meetings.append(example.genre == MEETING)
-                    sizes.append(len(speakers))
-    _, which, counts = np.unique(corpora, return_inverse=True, return_counts=True)
-    weights = np.repeat(counts[which] ** -0.5 * np.array(sizes) ** -0.5, sizes)
-    speaker_rows, whole = np.concatenate(rows), np.concatenate(conversations)
-    both = []
-    for groups in (GROUPS, ("amounts", "questions", "turns", "floor")):
-        wanted = {name for group in groups for name in GROUPS[group]} | {"all_words", "speakers", "voices"}
-        columns = [at for at, name in enumerate(SPEAKER_FEATURES) if name.split(":")[0] in wanted]
-        wanted -= set(GROUPS["shifts"])
-        wanted |= {"meeting_mean", "meeting_above", "meeting_below"} if "cues" in groups else set()
-        summary = [at for at, name in enumerate(CONVERSATION_FEATURES) if name.split(":")[0] in wanted]
-        both.append(
-            Classifiers(
-                _fit_network(whole, summary, np.array(meetings, int), 1 / counts[which], seed),
-                _fit_network(speaker_rows, columns, np.array(roles), weights, seed),
-                _fit_network(speaker_rows, columns, np.array(leads), weights, seed),
-            )
-        )
-    return SpeakerModel(fit_cues(spans, blank, folds >= 0), *both)
+    start = starting_cues(talks, base)
+    spans = gather_spans(talks, start, np.random.default_rng(seed))
+    unmet, random = fit_without_each(examples, lambda included: fit_cues(spans, start, included)), Random(seed)
+    samples = [
+        sample
+        for example, cues in zip(examples, unmet, strict=True)
+        for number in range(VARIANTS)
+        for sample in observe_variant(example, model, cues[number % len(cues)], random)
+    ]
+    return fit_cues(spans, start, np.ones(len(examples), bool)), samples
 
 
-class _Observing:
-    def __init__(self, cues: object) -> None:
-        self._cues = cues
+def fit_classifiers(samples: Sequence[Sample], inputs: Inputs, base: Classifiers | None, seed: int) -> Classifiers:
+    """A network that has no labels is the base's or, with no base, learns from the rule."""
+    random = np.random.default_rng(seed)
+    shows = [sample for sample in samples if (sample.roles != UNLABELLED).any()]
+    meetings = [sample for sample in samples if sample.leads is not None]
+    if base is None:
+        shows = shows or [sample._replace(roles=sample.by_rule) for sample in samples]
+        meetings = meetings or [sample._replace(leads=sample.by_rule == HOST) for sample in samples]
+    genre, roles, leader = base or (None, None, None)
+    columns = _columns(SPEAKER_FEATURES, inputs.speaker)
+    genre = fit_network(
+        _genres(samples, random), _columns(CONVERSATION_FEATURES, inputs.genre), GENRE_SHAPE, random, genre
+    )
+    if shows:
+        roles = fit_network(_roles(shows), columns, SPEAKER_SHAPE, random, roles)
+    if meetings:
+        leader = fit_network(_leaders(meetings), columns, SPEAKER_SHAPE, random, leader)
+    assert roles is not None
+    assert leader is not None
+    return Classifiers(genre, roles, leader)
 
-    def start(self) -> Observer:
-        return Observer(self._cues)  # type: ignore[arg-type]
+
+def _columns(features: Sequence[str], measures: Collection[str]) -> list[int]:
+    return [column for column, name in enumerate(features) if name.partition(":")[0] in measures]
 
 
-def _fit_network(rows: Array, columns: list[int], labels: Array, weights: Array, seed: int) -> Network:
-    rows, weights, labels = rows[labels >= 0][:, columns], weights[labels >= 0], labels[labels >= 0]
-    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
-    fitted = MLPClassifier((32,), alpha=0.2, max_iter=10, batch_size=256, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted.fit((rows - mean) / spread, labels, (weights / weights.mean()).astype(np.float32))
-    first = fitted.coefs_[0] / spread[:, None]
-    hidden = np.vstack([first, fitted.intercepts_[0] - mean @ first])
-    limits = np.column_stack([rows.min(axis=0), rows.max(axis=0)])
-    return Network(np.array(columns, np.uint32), limits, hidden, np.vstack([fitted.coefs_[1], fitted.intercepts_[1]]))
+def _corpus_sizes(samples: Sequence[Sample]) -> Array:
+    sizes = Counter(sample.example.corpus for sample in samples)
+    return np.array([sizes[sample.example.corpus] for sample in samples], float)
+
+
+def _genres(samples: Sequence[Sample], random: np.random.Generator) -> Cases:
+    rows = np.concatenate([sample.features.conversation for sample in samples])
+    rows[:, CONVERSATION_FEATURES.index("meeting_mean")] += random.normal(0, _CUE_DRIFT, len(rows))
+    return Cases.of_rows(
+        rows, np.array([each.example.genre == MEETING for each in samples]), 1 / _corpus_sizes(samples)
+    )
+
+
+def _roles(samples: Sequence[Sample]) -> Cases:
+    """A speaker counts for more in a small corpus, and in a small cast."""
+    rows = np.concatenate([sample.features.speakers for sample in samples])
+    roles, sizes = np.concatenate([sample.roles for sample in samples]), [len(sample.roles) for sample in samples]
+    known, weights = roles != UNLABELLED, np.repeat((_corpus_sizes(samples) * sizes) ** -0.5, sizes)
+    return Cases.of_rows(rows[known], np.eye(len(BROADCAST_ROLES))[roles[known]], weights[known])
+
+
+def _leaders(samples: Sequence[Sample]) -> Cases:
+    leads = [sample.leads for sample in samples if sample.leads is not None]
+    return Cases(
+        np.concatenate([sample.features.speakers for sample in samples]),
+        np.concatenate([own / max(own.sum(), 1) for own in leads])[:, None],
+        np.array([len(own) for own in leads]),
+        _corpus_sizes(samples) ** -0.5,
+    )

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +21,18 @@ from rolecall_models.speakers.cues import (
     OPENING,
     PIECE,
     PLACEHOLDERS,
+    STOCK_CUE,
+    STRONG,
     UTTERANCE,
     WIDTH,
     Cue,
     CueModel,
     phrase_rows,
 )
-from rolecall_models.speakers.labeller import BROADCAST, MEETING
+from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
 from rolecall_models.text.fit import least_groups
 from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import ABSENT, PhraseTable
 from rolecall_models.text.tokens import KNOWN, NUMERIC, hash_phrases, spell
 from rolecall_models.training.examples import Example
@@ -39,7 +43,6 @@ MOST_PHRASES = 24_000  # pairs and triples, in the main language
 MOST_SPANS = 80_000  # that one cue is fitted to
 LEAST_SPANS = 20  # with a trait, and without it
 STRENGTH = 0.05
-UNLABELLED = -1
 
 _ENDING_TOKENS = 20  # what lies further back has faded
 # AMI's kinds of response, and MRDA's tags for accepting and rejecting.
@@ -81,6 +84,29 @@ def blank_cues(phrases: Iterable[str]) -> CueModel:
     listed = list(dict.fromkeys([*PLACEHOLDERS, *phrases]))
     weights, biases = np.zeros((len(listed) + 1, WIDTH), np.float32), np.zeros(WIDTH, np.float32)
     return CueModel(PhraseTable.of(listed), hash_phrases(list(PLACEHOLDERS)), weights, biases)
+
+
+def starting_cues(talks: Sequence[Talk], base: CueModel | None) -> CueModel:
+    """The phrases that the cues may weigh, with the weights of the base and of the stock phrases."""
+    stock = stock_phrases()
+    parts = [part for phrase in stock for part in _parts(phrase)]
+    model = blank_cues([*(base.phrases.phrases() if base else ()), *choose_phrases(talks), *parts])
+    if base:
+        model.weights[: len(base.weights)], model.biases[:] = base.weights, base.biases
+    model.weights[1:, STOCK_CUE] = [stock.get(phrase, 0) for phrase in model.phrases.phrases()]
+    return model
+
+
+def stock_phrases() -> dict[str, float]:
+    """Each with a weight by which one use counts as 1 in a pool, above zero for a meeting."""
+    lists = read_lists(Path(__file__).with_name("stock_phrases.txt"))
+    return dict.fromkeys(lists[MEETING], STRONG + 1) | dict.fromkeys(lists[BROADCAST], -STRONG - 1)
+
+
+def _parts(phrase: str) -> list[str]:
+    """A phrase is looked up only once its words and its last pair have been found."""
+    words = phrase.split()
+    return [*words, " ".join(words[-2:]), phrase]
 
 
 def choose_phrases(talks: Sequence[Talk]) -> list[str]:
@@ -156,6 +182,8 @@ def invitations(example: Example) -> Array:
 
 def _has_trait(example: Example, speaker: str | None, trait: str) -> int:
     role = (example.roles or {}).get(speaker or "") if example.genre == BROADCAST else None
+    if trait == "stock":
+        return UNLABELLED
     if trait == "meeting":
         return example.genre == MEETING if example.genre else UNLABELLED
     if trait == "leader":
@@ -223,10 +251,13 @@ def fit_cues(gathered: Sequence[Spans], start: CueModel, included: Array) -> Cue
     for column, (cue, every) in enumerate(zip(CUES.values(), gathered, strict=True)):
         spans = Spans(*(field[included[every.sources]] for field in every))
         if can_fit(spans):
+            # The score so far is one more input, so that a few labels adjust a cue and do not replace it.
+            inputs = sparse.hstack([spans.counts, (spans.counts @ weights[:, column])[:, None]], "csr")
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 regression = LogisticRegression(C=STRENGTH, max_iter=40, tol=1e-4)
-                regression.fit(spans.counts, spans.labels, _balance(spans, cue))
-            weights[:, column], biases[column] = regression.coef_[0], regression.intercept_[0]
+                regression.fit(inputs, spans.labels, _balance(spans, cue))
+            weights[:, column] = weights[:, column] * regression.coef_[0, -1] + regression.coef_[0, :-1]
+            biases[column] = regression.intercept_[0]
     return start._replace(weights=weights, biases=biases)
 
 

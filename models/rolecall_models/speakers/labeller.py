@@ -10,6 +10,7 @@ from rolecall_models.shifts.detector import Shift
 BROADCAST, MEETING = "broadcast", "meeting"
 BROADCAST_ROLES = ("host", "guest", "soundbite")
 HOST, GUEST, SOUNDBITE = range(3)
+UNLABELLED = -1
 
 
 class Evidence(NamedTuple):

@@ -6,10 +6,12 @@ import numpy as np
 
 from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
+from rolecall_models.network import Network, chances
 from rolecall_models.speakers.cues import CueModel
 from rolecall_models.speakers.features import Features, Observer
 from rolecall_models.speakers.labeller import BROADCAST, HOST, MEETING, Evidence, Judgement
-from rolecall_models.speakers.network import Network, softmax
+
+_HOSTLESS = 0.1  # the odds of a broadcast in which no host has spoken, beside what its speakers suggest one by one
 
 
 class Classifiers(NamedTuple):
@@ -22,17 +24,20 @@ class Classifiers(NamedTuple):
     def judge(self, features: Features, genre: str | None, method: str) -> Judgement:
         if genre is None:
             genre = MEETING if self.genre.logits(features.conversation).item() > 0 else BROADCAST
-        leading = self.leader.logits(features.speakers)[:, 0]
         if genre == MEETING:
-            return Judgement(genre, None, leader_shares(leading), method)
-        roles = softmax(self.roles.logits(features.speakers))
+            return Judgement(genre, None, chances(self.leader.logits(features.speakers)[:, 0].astype(float)), method)
+        roles = role_chances(self.roles.logits(features.speakers))
         return Judgement(genre, roles, roles[:, HOST] / max(roles[:, HOST].sum(), 1), method)
 
 
-def leader_shares(logits: Array) -> Array:
-    """At most one speaker leads. What the shares lack of 1 is the probability that nobody does."""
-    shares: Array = np.exp(logits - np.logaddexp.reduce(logits, initial=0))
-    return shares
+def role_chances(logits: Array) -> Array:
+    """Each speaker's probability of each role, given that a broadcast nearly always has a host."""
+    roles = chances(logits.astype(float))
+    roles /= roles.sum(axis=1, keepdims=True)
+    others = np.maximum(1 - roles[:, HOST], 1e-9)
+    roles[:, HOST] /= 1 - (1 - _HOSTLESS) * others.prod() / others
+    roles /= roles.sum(axis=1, keepdims=True)
+    return roles
 
 
 class SpeakerModel(NamedTuple):

@@ -1,7 +1,4 @@
-"""How each speaker takes turns. All is counted in words, so that it needs neither times nor sentences.
-
-The counts are kept twice: over every turn, and over the *floor*, which a remark of a few words does not take.
-"""
+"""How each speaker takes turns. All is counted in words, so that it needs neither times nor sentences."""
 
 import math
 
@@ -10,8 +7,6 @@ import numpy as np
 from rolecall_models.kernels import Array, kernel, step, with_room
 from rolecall_models.transcript import NOBODY
 
-EVERY_TURN, FLOOR = range(2)
-FLOOR_WORDS = 7
 LONG_TURN = 50
 ABSENCE = 400  # words of silence after which a speaker has been away
 PARTNERS = 8
@@ -53,22 +48,22 @@ class TurnTaking:
     __slots__ = ("_counted", "_recent", "_rows")
 
     def __init__(self) -> None:
-        self._rows = np.zeros((1, 2), TURN_COUNTS)
-        self._recent = np.zeros(2, _RECENT)
+        self._rows = np.zeros(1, TURN_COUNTS)
+        self._recent = np.zeros(1, _RECENT)
         self._counted = 0
 
     def count(self, utterances: Array, speakers: int) -> Array:
-        """TURN_COUNTS over EVERY_TURN and over the FLOOR for each speaker, as if the last turn had ended."""
+        """TURN_COUNTS for each speaker, as if the last turn had ended."""
         self._rows = with_room(self._rows, speakers + 1)
-        ended = np.empty((speakers + 1, 2), TURN_COUNTS)
-        _count(utterances, self._counted, self._recent, self._rows, np.empty(2, _RECENT), ended)
+        ended = np.empty(speakers + 1, TURN_COUNTS)
+        _count(utterances, self._counted, self._recent, self._rows, np.empty(1, _RECENT), ended)
         self._counted = len(utterances)
         return ended[1:]
 
 
 @kernel
 def _count(utterances: Array, first: int, recent: Array, rows: Array, recent_ended: Array, ended: Array) -> None:
-    turn = recent[EVERY_TURN]
+    turn = recent[0]
     for position in range(first, len(utterances)):
         utterance = utterances[position]
         if utterance["speaker"] - NOBODY != turn["speaker"]:
@@ -77,34 +72,18 @@ def _count(utterances: Array, first: int, recent: Array, rows: Array, recent_end
             turn["words"] = 0
         turn["words"] += utterance["words"]
         turn["asked"] = utterance["questions"] > 0
-    for level in range(2):
-        recent_ended[level] = recent[level]
-        for row in range(len(ended)):
-            ended[row, level] = rows[row, level]
+    recent_ended[0] = turn
+    for row in range(len(ended)):
+        ended[row] = rows[row]
     _end_turn(recent_ended, ended)
-    _note(recent_ended, ended, np.int64(FLOOR))
-
-
-@step
-def _end_turn(recent: Array, rows: Array) -> None:
-    turn, floor = recent[EVERY_TURN], recent[FLOOR]
-    _note(recent, rows, np.int64(EVERY_TURN))
-    if turn["words"] < FLOOR_WORDS:
-        return
-    if turn["speaker"] != floor["speaker"]:
-        _note(recent, rows, np.int64(FLOOR))
-        floor["speaker"], floor["start"], floor["words"] = turn["speaker"], turn["start"], 0
-    floor["words"] += turn["words"]
-    floor["asked"] = turn["asked"]
 
 
 @kernel
-def _note(recent: Array, rows: Array, level: np.int64) -> None:
-    """Count the turn in progress, which has ended."""
-    turn = recent[level]
+def _end_turn(recent: Array, rows: Array) -> None:
+    turn = recent[0]
     if turn["speaker"] == 0:
         return
-    own, last = rows[turn["speaker"], level], rows[turn["last"], level]
+    own, last = rows[turn["speaker"]], rows[turn["last"]]
     is_new, silence = own["turns"] == 0, max(turn["start"] - own["last_word"], 0)
     was_away, is_long = is_new or silence > ABSENCE, turn["words"] >= LONG_TURN
     if is_new:

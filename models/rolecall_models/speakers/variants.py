@@ -62,21 +62,20 @@ def with_co_hosts(example: Example, lines: list[Line], random: Random) -> tuple[
     return replace(example, roles=roles | dict.fromkeys(team, "host"), leaders=team), dealt
 
 
-def without_leader(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
-    return example, [line for line in lines if line.speaker not in (example.leaders or ())]
+def without_leader(example: Example, lines: list[Line]) -> list[Line]:
+    return [line for line in lines if line.speaker not in (example.leaders or ())]
 
 
-def vary(example: Example, random: Random) -> tuple[Example, list[Line], str]:
-    """A random variant: its labels, its lines, and what was done to it."""
-    length = len(example.transcript)
-    first, size, kind = 0, LONGEST, "start"
+def vary(example: Example, random: Random) -> tuple[Example, list[Line]]:
+    """A random variant's labels and lines."""
+    first, size = 0, LONGEST
     if random.random() < 0.6:
-        size = int(40 * (LONGEST / 40) ** random.random())
-        first, kind = random.randrange(max(length - size, length // 3) + 1), "middle"
+        length, size = len(example.transcript), int(40 * (LONGEST / 40) ** random.random())
+        first = random.randrange(max(length - size, length // 3) + 1)
     lines = excerpt(example, first, first + size)
     if example.genre == BROADCAST and random.random() < 0.3:
-        (example, lines), kind = with_co_hosts(example, lines, random), "co-hosts"
+        example, lines = with_co_hosts(example, lines, random)
     elif example.genre == MEETING and random.random() < 0.08:
-        (example, lines), kind = without_leader(example, lines, random), "leaderless"
-    degradation = random.choices(list(DEGRADATIONS), (5, 2, 1, 2))[0]
-    return example, DEGRADATIONS[degradation](lines, random), f"{kind} {degradation}"
+        lines = without_leader(example, lines)
+    degrade = random.choices(list(DEGRADATIONS.values()), (5, 2, 1, 2))[0]
+    return example, degrade(lines, random)

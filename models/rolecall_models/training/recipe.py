@@ -59,15 +59,16 @@ def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, r
     if any(example.topic_starts for example in examples):
         report("fitting the detector of topic shifts")
         try:
-            model = replace(model, detector="trained", shifts=fit_shifts(examples, model, recipe.seed))
+            model = replace(model, detector="trained", shifts=fit_shifts(examples, model.lexicon, recipe.seed))
         except ModelError as error:
             report(f"keeping the detector as it was: {error}")
     languages = {example.language for example in examples if example.roles or example.leaders}
     if languages:
         report("fitting roles, leader and genre")
         try:
-            taught = replace(model, labelled_languages=tuple(sorted(languages.union(model.labelled_languages))))
-            return replace(taught, labeller="trained", speakers=fit_speakers(examples, taught, recipe.seed))
+            speakers = fit_speakers(examples, model, recipe.seed)
+            known = model.labelled_languages if all(map(model.knows, languages)) else tuple(sorted(languages))
+            return replace(model, labeller="trained", speakers=speakers, labelled_languages=known)
         except ModelError as error:
             report(f"these labels are not enough: {error}")
     shows = [example for example in examples if example.genre == BROADCAST]

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from rolecall.engine import Engine
 from rolecall.errors import EventError
-from rolecall.live.client import Cursor, StaleCursorError
+from rolecall.live.client import Cursor, LiveClient, StaleCursorError
 from rolecall.results import Labels
 from rolecall.web.feed import politely
 from rolecall.web.mirror import Mirror
-from rolecall.web.stored import MonitorClient
 from rolecall.web.summary import Summary
 from rolecall.web.view import View
 
@@ -28,7 +27,7 @@ class _Progress:
 class Logs:
     """Holds only the conversations that somebody is looking at."""
 
-    def __init__(self, engine: Engine, client: MonitorClient) -> None:
+    def __init__(self, engine: Engine, client: LiveClient) -> None:
         self._client = client
         self._mirror = Mirror(engine)
         self._progress: dict[str, _Progress] = {}

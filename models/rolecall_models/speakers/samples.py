@@ -1,0 +1,64 @@
+"""What the networks are fitted to: the tracker's features of variants of each labelled conversation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.hearing import Heard
+from rolecall_models.kernels import Array
+from rolecall_models.model import Model
+from rolecall_models.speakers.cues import CueModel
+from rolecall_models.speakers.features import Features, Observer
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, UNLABELLED
+from rolecall_models.speakers.rule import Rule, rule_roles
+from rolecall_models.speakers.variants import vary
+from rolecall_models.tracker import Tracker
+from rolecall_models.training.examples import Example
+from rolecall_models.transcript import Line, Transcript
+
+
+class Sample(NamedTuple):
+    """A conversation at one moment. `roles` and `by_rule` index BROADCAST_ROLES, a speaker each."""
+
+    example: Example
+    features: Features
+    roles: Array
+    leads: Array | None
+    by_rule: Array
+
+
+class _Onlooker(Rule):
+    """Takes the labeller's place in one tracker, before there are networks to judge with."""
+
+    def __init__(self, cues: CueModel) -> None:
+        self.observer = Observer(cues)
+
+    def read(self, heard: Heard) -> None:
+        self.observer.read(heard)
+
+
+def observe(
+    example: Example, lines: Sequence[Line], stops: Sequence[int], model: Model, cues: CueModel
+) -> Iterator[Sample]:
+    """A sample after each of `stops` lines, once somebody has spoken."""
+    onlooker, transcript = _Onlooker(cues), Transcript()
+    tracker = Tracker(replace(model, speakers=onlooker), transcript)
+    for stop in stops:
+        for line in lines[len(transcript) : stop]:
+            transcript.append(*line)
+        tracker.catch_up()
+        if speakers := tracker.hearing.speakers:
+            evidence = tracker.evidence(example.language)
+            named = map((example.roles or {}).get, speakers)
+            roles = np.array([BROADCAST_ROLES.index(role) if role else UNLABELLED for role in named])
+            leads = np.isin(speakers, example.leaders) if example.genre == MEETING and example.leaders else None
+            yield Sample(example, onlooker.observer.features(evidence), roles, leads, rule_roles(evidence.counts))
+
+
+def observe_variant(example: Example, model: Model, cues: CueModel, random: Random) -> Iterator[Sample]:
+    """A random variant, once on its way and once at its end."""
+    varied, lines = vary(example, random)
+    return observe(varied, lines, sorted({int(len(lines) ** random.uniform(0.4, 1)), len(lines)}), model, cues)

@@ -1,0 +1,53 @@
+"""Cues for a network to be fitted on, which have not met the conversation that they score.
+
+A cue is most right on the talk that it was fitted to, less on other programmes, and least on another kind of talk. A
+network that saw only the first would trust it too far.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from rolecall_models.kernels import Array
+from rolecall_models.training.examples import Example
+
+FOLDS = 4
+_NEVER_LEFT_OUT = -1
+
+_Fitted = TypeVar("_Fitted")
+
+
+def fit_without_each(examples: Sequence[Example], fit: Callable[[Array], _Fitted]) -> list[list[_Fitted]]:
+    """For each example, what `fit` gives without its group and, where that can be done, without its whole corpus.
+
+    `fit` is told which examples it may read.
+    """
+    fitted: list[list[_Fitted]] = [[] for _ in examples]
+    for folds in (by_group(examples), by_corpus(examples)):
+        for fold in sorted(set(folds.tolist()) - {_NEVER_LEFT_OUT}):
+            without = fit(folds != fold)
+            for number in np.flatnonzero(folds == fold):
+                fitted[number].append(without)
+    return fitted
+
+
+def by_group(examples: Sequence[Example]) -> Array:
+    """Each example's fold. A corpus with too few groups is dealt out by conversation."""
+    groups = defaultdict(set)
+    for example in examples:
+        groups[example.corpus].add(example.group)
+    numbers: dict[str, int] = {}
+    keys = (example.group if len(groups[example.corpus]) >= FOLDS else example.name for example in examples)
+    return np.array([numbers.setdefault(key, len(numbers)) % FOLDS for key in keys])
+
+
+def by_corpus(examples: Sequence[Example]) -> Array:
+    """Each example's fold. Corpora that share a group go together, and the only one of its language and genre stays."""
+    first_with: dict[str, str] = {}
+    family = {example.corpus: first_with.setdefault(example.group, example.corpus) for example in examples}
+    alike: defaultdict[tuple[str, str | None], dict[str, int]] = defaultdict(dict)
+    kinds = [alike[example.language, example.genre] for example in examples]
+    numbers = [kind.setdefault(family[each.corpus], len(kind)) for each, kind in zip(examples, kinds, strict=True)]
+    return np.where([len(kind) > 1 for kind in kinds], np.array(numbers) % FOLDS, _NEVER_LEFT_OUT)

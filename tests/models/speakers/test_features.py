@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from rolecall_models.hearing import hear_all
+from rolecall_models.shifts.detector import Shift
+from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
+from rolecall_models.speakers.cues import CUES, STOCK_CUE, CueScores
+from rolecall_models.speakers.fit_cues import Talk, gather_spans, invitations, stock_phrases
+from rolecall_models.speakers.samples import observe
+from rolecall_models.speakers.turns import TurnTaking
+from rolecall_models.training.examples import Act, Example
+from tests.support import SHOW, example_transcript, transcript_of
+
+
+def example_of(transcript, **labels):
+    return Example("talk", transcript, "made up", "group", "en", **labels)
+
+
+def pools_of(model, transcript):
+    heard, scores = hear_all(model.lexicon, transcript), CueScores(model.speakers.cues)
+    scores.read(heard)
+    return scores.pools(heard.speakers)
+
+
+def test_turns_are_counted_with_who_brings_in_whom(model):
+    said = [("H", "Ann, why?"), ("A", "Because " * 60), ("H", "Thanks."), ("H", "Bob?"), ("B", "Yes."), ("H", "Bye.")]
+    host, ann, bob = TurnTaking().count(hear_all(model.lexicon, transcript_of(*said)).utterances, 3)
+    counted = ["turns", "asks", "introduces", "bridges", "returns", "before_long", "after_long"]
+    assert host[counted].tolist() == (3, 2, 2, 1, 2, 1, 1)
+    assert (ann["long_turns"], ann["answers"], bob["first_word"]) == (1, 1, 64)
+
+
+def test_the_papers_features_round_two_shifts(model):
+    """Utterances last 6 s, so a window holds two on each side. A opens both topics and B speaks next each time."""
+    said = [("ABC"[n % 3], "So what else is there?", 6.0 * n, 6.0 * n + 6) for n in range(60)]
+    utterances, shifts = hear_all(model.lexicon, transcript_of(*said)).utterances, [Shift(15, 0, 1), Shift(30, 0, 1)]
+    rows = AroundShifts().features(utterances, np.arange(60) == 15, shifts, 3)
+    a, b, c = ({name: value for name, value in zip(SHIFT_FEATURES, row, strict=True) if value} for row in rows)
+    assert len(SHIFT_FEATURES) == 18
+    caused = {"caused_per_utterance": 1, "caused_per_shift": 1, "caused_time": 1}
+    assert a == {"shift_utterances": 2, "shift_time": 12, "shift_invitations": 0.5, **caused}
+    assert (b["current_per_shift"], b["previous_per_shift"], b["next_per_shift"]) == (1, 0.5, 0.5)
+    assert c == {"shift_utterances": 4, "shift_time": 24}
+
+
+def test_an_interruption_at_a_shift_counts_for_both_sides(model):
+    said = [("A", "One two three.", n, n + 1) for n in range(40)]
+    said[20] = ("B", "Let us move on.", 19.5, 21)
+    utterances = hear_all(model.lexicon, transcript_of(*said)).utterances
+    a, b = AroundShifts().features(utterances, np.zeros(40, bool), [Shift(20, 0, 1)], 2)[:, 14:17]
+    assert (a.tolist(), b.tolist()) == ([0, 1, 0], [1, 0, 0.5])
+
+
+def test_an_invitation_is_what_somebody_agrees_or_disagrees_with():
+    acts = {0: Act("s", None, None), 1: Act("s^aa", 0, None), 2: Act("qw", None, None), 3: Act("s", 2, "ELA")}
+    assert invitations(example_of(transcript_of(*[("A", "Yes.")] * 5), acts=acts)).tolist() == [1, 0, 0, 0, -1]
+
+
+@pytest.mark.parametrize("cue", ["host_body", "host_opening", "host_reply", "host_ending", "host_prompt"])
+def test_the_kernel_scores_the_spans_that_training_counts(model, cue):
+    transcript, cues, column = example_transcript(SHOW), model.speakers.cues, list(CUES).index(cue)
+    example = example_of(transcript, genre="broadcast", roles=dict.fromkeys(transcript.labels, "guest"))
+    spans = gather_spans([Talk.of(example, model.lexicon)], cues, np.random.default_rng(0))[column]
+    pools, scores = (
+        pools_of(model, transcript)[1:, column],
+        spans.counts @ cues.weights[:, column] + cues.biases[column],
+    )
+    assert pools["spans"].sum() == len(scores)
+    assert pools["total"].sum() == pytest.approx(scores.sum(), abs=0.02 * len(scores))
+
+
+def test_the_bundled_model_counts_every_stock_phrase(model):
+    for phrase, weight in stock_phrases().items():
+        pool = pools_of(model, transcript_of(("A", phrase)))[1, STOCK_CUE]
+        assert pool["above" if weight > 0 else "below"] >= 1, phrase
+
+
+def test_features_do_not_depend_on_how_often_they_are_asked_for(model):
+    example = example_of(example_transcript(SHOW))
+    lines = list(example.transcript)
+    once, often = (
+        list(observe(example, lines, stops, model, model.speakers.cues))[-1].features
+        for stops in ([len(lines)], range(1, len(lines) + 1))
+    )
+    assert np.array_equal(once.speakers, often.speakers)
+    assert np.array_equal(once.conversation, often.conversation)

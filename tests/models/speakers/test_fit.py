@@ -1,0 +1,74 @@
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+
+from rolecall import Utterance
+from rolecall_models.parts import ModelError
+from rolecall_models.speakers.fit import fit_speakers
+from rolecall_models.speakers.labeller import HOST
+from rolecall_models.speakers.rule import Rule
+from rolecall_models.speakers.trained import role_chances
+from rolecall_models.speakers.variants import DEGRADATIONS, with_co_hosts
+from tests import shows
+from tests.support import MEETING, SHOW, example_transcript, labels_of, utterances_of
+
+
+def labelled(number, role_of=shows.role_of):
+    example = shows.example(number)
+    return replace(example, roles={speaker: role_of(speaker) for speaker in example.transcript.labels})
+
+
+def with_speakers_fitted(model, examples):
+    return replace(model, labeller="trained", speakers=fit_speakers(examples, model, 0))
+
+
+def roles_given(model):
+    return {speaker.speaker: speaker.role for speaker in labels_of(shows.events(99), model=model).speakers}
+
+
+def test_labels_adjust_the_bundled_labeller_and_leave_its_leaders_alone(model):
+    def clips_are_guests(speaker):
+        return "host" if speaker == "host" else "guest"
+
+    fitted = with_speakers_fitted(model, [labelled(number, clips_are_guests) for number in range(6)])
+    assert "soundbite" in roles_given(model).values()
+    assert all(role == clips_are_guests(speaker) for speaker, role in roles_given(fitted).items())
+    assert labels_of(utterances_of(MEETING), model=fitted, genre="meeting").leader == "Nadia Haddad"
+
+
+def test_from_scratch_what_has_no_labels_follows_the_rule(model):
+    fitted = with_speakers_fitted(replace(model, speakers=Rule()), [labelled(number) for number in range(6)])
+    assert all(role == shows.role_of(speaker) for speaker, role in roles_given(fitted).items())
+    assert labels_of(shows.events(99, genre="meeting"), model=fitted).leader == "host"
+
+
+def test_too_few_labels_are_refused(model):
+    with pytest.raises(ModelError, match="at least 4 conversations"):
+        fit_speakers([labelled(0), labelled(1), shows.example(2), shows.example(3)], model, 0)
+
+
+def test_co_hosts_share_the_hosts_lines_and_are_all_hosts():
+    example = labelled(0)
+    varied, lines = with_co_hosts(example, list(example.transcript), Random(0))
+    assert len({line.speaker for line in lines if varied.roles[line.speaker] == "host"}) > 1
+    assert [varied.roles[line.speaker] for line in lines] == [
+        example.roles[line.speaker] for line in example.transcript
+    ]
+
+
+def test_the_likeliest_host_gains_only_while_nobody_else_is_one():
+    unsure, host = np.log([[0.3, 0.7, 1e-9]]), np.log([[0.999, 0.001, 1e-9]])
+    assert role_chances(unsure)[0].argmax() == HOST
+    assert role_chances(np.vstack([unsure, host]))[0] == pytest.approx([0.3, 0.7, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("degradation", DEGRADATIONS)
+@pytest.mark.parametrize(
+    ("path", "expected"), [(SHOW, ("broadcast", "SPEAKER_00")), (MEETING, ("meeting", "Nadia Haddad"))]
+)
+def test_rough_input_keeps_the_genre_and_the_leader(model, path, expected, degradation):
+    lines = DEGRADATIONS[degradation](list(example_transcript(path)), Random(0))
+    labels = labels_of([Utterance("talk", line.text, line.seq, line.speaker, line.start, line.end) for line in lines])
+    assert (labels.genre, labels.leader) == expected
