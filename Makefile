@@ -5,7 +5,7 @@ MODEL ?= models/rolecall_models/bundled
 
 train_splits = $(1:%=$(CORPORA)/%/train.events.jsonl.gz)
 
-.PHONY: demo test lint soak bench model bundled-model clean
+.PHONY: demo test lint soak bench model bundled-model
 
 demo: .venv/.installed
 	$(BIN)/rolecall replay examples/talk-show.jsonl
@@ -31,9 +31,6 @@ bundled-model: .venv/.installed
 	$(BIN)/rolecall train $(call train_splits,*) --labels models/labels/topic-starts.jsonl \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
 		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
-
-clean:
-	find models streams -name '*.nb[ic]' -delete
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

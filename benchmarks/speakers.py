@@ -19,7 +19,7 @@ from rolecall_models.speakers.fit import WORDED, WORDLESS, fit_classifiers, gath
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
 from rolecall_models.speakers.samples import Sample, observe
 from rolecall_models.speakers.trained import Classifiers
-from rolecall_models.speakers.variants import DEGRADATIONS, without_leader
+from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, without_leader
 from rolecall_models.training.examples import Example
 from rolecall_models.training.folds import FOLDS, by_corpus, by_group
 
@@ -102,7 +102,11 @@ def dev(corpora: Path) -> None:
     best = defaultdict(list)
     for example in (example for example in examples if example.genre == MEETING):
         lines = list(example.transcript)
-        kinds = {"led": lines, "the leader's speech removed": without_leader(example, lines)}
+        kinds = {
+            "led": lines,
+            "the leader's speech removed": without_leader(example, lines),
+            "turns dealt at random": among_equals(lines, Random(0)),
+        }
         for kind, own in (kinds if example.leaders else {f"{example.corpus}, no leader named": lines}).items():
             for sample in observe(example, own, [len(own)], Model.load(), cues):
                 best[kind].append(worded.judge(sample.features, MEETING, "").leader_scores.max())
@@ -116,13 +120,14 @@ def train(corpora: Path) -> None:
     ablations = {
         f"without {name}": WORDED._replace(speaker=set(WORDED.speaker) - set(group)) for name, group in GROUPS.items()
     }
-    for title, folds in (("Groups left out", by_group(examples)), ("Corpora left out", by_corpus(examples))):
+    trials = ("Groups left out", by_group(examples), ablations), ("Corpora left out", by_corpus(examples), {})
+    for title, folds, variants in trials:
         scored = defaultdict(list)
         for left_out in range(FOLDS):
             others = [examples[number] for number in np.flatnonzero(folds != left_out)]
             cues, samples = gather_samples(others, Model.load(), None, 0)
             heard = hear((examples[number] for number in np.flatnonzero(folds == left_out)), cues)
-            for name, inputs in {"everything": WORDED, "structure alone": WORDLESS, **ablations}.items():
+            for name, inputs in {"everything": WORDED, "structure alone": WORDLESS, **variants}.items():
                 scored[name] += answers(fit_classifiers(samples, inputs, None, 0), heard)
         print_by_corpus(title, scored["everything"])
         print_pooled(scored)

@@ -19,10 +19,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 
 def kernel(function: _F) -> _F:
-    """Compile a function that Python calls, and cache it on disk.
-
-    numba notices changes to a kernel's own file only: after editing a `step` in another file, run `make clean`.
-    """
+    """Compile a function that Python calls, and cache it on disk."""
     dispatcher = numba.njit(**_OPTIONS)(function)
     cache_on_disk(dispatcher)
     return cast(_F, dispatcher)

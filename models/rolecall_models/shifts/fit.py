@@ -75,7 +75,7 @@ def _sample(run: _Run, random: np.random.Generator) -> Cases:
 
 
 def _fit_scale(runs: Sequence[_Run], network: Network) -> Scale:
-    """The usual threshold is the one with the best F1 less Pk, and the others give multiples of its shifts."""
+    """The usual threshold is the one with the best F1 less twice Pk, and the others give multiples of its shifts."""
     found = [_peaks(run, network) for run in runs]
     strengths = np.array([peak.strength for peaks in found for peak in peaks])
     best = max(_THRESHOLDS, key=lambda threshold: _merit(runs, found, threshold))
@@ -99,5 +99,5 @@ def _merit(runs: Sequence[_Run], found: Sequence[list[Peak]], threshold: float) 
     for (example, rows, _), peaks in zip(runs, found, strict=True):
         starts = [peak.position for peak in peaks if peak.strength >= threshold]
         score = score_segmentation(len(rows), example.topic_starts or (), starts)
-        by_corpus[example.corpus].append(score.f1 - score.pk)
+        by_corpus[example.corpus].append(score.f1 - 2 * score.pk)
     return sum(map(mean, by_corpus.values()))

@@ -122,7 +122,7 @@ def _roles(samples: Sequence[Sample]) -> Cases:
     """A speaker counts for more in a small corpus, and in a small cast."""
     rows = np.concatenate([sample.features.speakers for sample in samples])
     roles, sizes = np.concatenate([sample.roles for sample in samples]), [len(sample.roles) for sample in samples]
-    known, weights = roles != UNLABELLED, np.repeat((_corpus_sizes(samples) * sizes) ** -0.5, sizes)
+    known, weights = roles != UNLABELLED, np.repeat(_corpus_sizes(samples) ** -0.5 * np.power(sizes, -0.25), sizes)
     return Cases.of_rows(rows[known], np.eye(len(BROADCAST_ROLES))[roles[known]], weights[known])
 
 

@@ -59,6 +59,7 @@ def observe(
 
 
 def observe_variant(example: Example, model: Model, cues: CueModel, random: Random) -> Iterator[Sample]:
-    """A random variant, once on its way and once at its end."""
+    """A random variant, twice on its way and once at its end."""
     varied, lines = vary(example, random)
-    return observe(varied, lines, sorted({int(len(lines) ** random.uniform(0.4, 1)), len(lines)}), model, cues)
+    stops = {int(len(lines) ** random.uniform(*powers)) for powers in ((0.4, 0.75), (0.65, 1))}
+    return observe(varied, lines, sorted({*stops, len(lines)}), model, cues)

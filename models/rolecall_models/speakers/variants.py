@@ -45,13 +45,13 @@ def excerpt(example: Example, first: int, stop: int) -> list[Line]:
 
 
 def with_co_hosts(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
-    """The host's part dealt to two or three people, who change mostly between turns and now and then within one."""
+    """The host's part dealt to as many as five people, who change mostly between turns and now and then within one."""
     roles = example.roles or {}
     hosts = [speaker for speaker, role in roles.items() if role == "host"]
     if len(hosts) != 1:
         return example, lines
-    team = hosts + [f"{hosts[0]} co-host {number}" for number in range(random.choice((1, 1, 2)))]
-    shares = [random.uniform(0.3, 1) for _ in team]
+    team = hosts + [f"{hosts[0]} co-host {number}" for number in range(random.choice((1, 1, 2, 2, 3, 4)))]
+    shares = [10 ** -random.random() for _ in team]
     between_turns, within_turn = random.uniform(0.15, 0.9), random.uniform(0, 0.3)
     dealt, speaking, before = [], hosts[0], None
     for line in lines:
@@ -66,6 +66,15 @@ def without_leader(example: Example, lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.speaker not in (example.leaders or ())]
 
 
+def among_equals(lines: list[Line], random: Random) -> list[Line]:
+    """The turns dealt out at random, so that nobody leads."""
+    voices, dealt = [f"equal {number}" for number in range(random.randint(3, 8))], []
+    for _, turn in itertools.groupby(lines, lambda line: line.speaker):
+        voices.append(voices.pop(random.randrange(len(voices) - 1)))
+        dealt += [line._replace(speaker=voices[-1]) for line in turn]
+    return dealt
+
+
 def vary(example: Example, random: Random) -> tuple[Example, list[Line]]:
     """A random variant's labels and lines."""
     first, size = 0, LONGEST
@@ -75,7 +84,7 @@ def vary(example: Example, random: Random) -> tuple[Example, list[Line]]:
     lines = excerpt(example, first, first + size)
     if example.genre == BROADCAST and random.random() < 0.3:
         example, lines = with_co_hosts(example, lines, random)
-    elif example.genre == MEETING and random.random() < 0.08:
-        lines = without_leader(example, lines)
+    elif example.genre == MEETING and random.random() < 0.14:
+        lines = without_leader(example, lines) if random.random() < 0.6 else among_equals(lines, random)
     degrade = random.choices(list(DEGRADATIONS.values()), (5, 2, 1, 2))[0]
     return example, degrade(lines, random)

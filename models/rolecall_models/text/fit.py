@@ -37,7 +37,9 @@ _FILLERS = frozenset(
     hmm huh umm uhh yep yup nope okay yeah alright gonna wanna gotta kinda sorta dunno cause cuz etcetera blah sort
     stuff guys basically actually maybe quite bit she her him his its must also thank thanks sir mrs madam chairman
     gentleman gentlewoman senator yield one two three four five six seven eight nine ten eleven twelve fifteen twenty
-    thirty forty fifty hundred thousand million billion percent
+    thirty forty fifty hundred thousand million billion percent per hello awesome cool amazing wonderful fine nice
+    definitely absolutely obviously literally honestly appreciate someone somebody anybody everybody guy folks shall
+    former above below
     """.split()  # noqa: SIM905
 )
 

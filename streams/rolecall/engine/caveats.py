@@ -1,10 +1,12 @@
 """The warnings of `labels`: what the input could not show."""
 
 from rolecall.engine.speakers import Cast
+from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.text.lexicon import UNDETERMINED
 
 FEW_WORDS = 100
 MUCH_UNATTRIBUTED = 0.2
+CLEAR_LEAD = 0.3
 
 
 def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
@@ -17,6 +19,8 @@ def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
         found.append("Only one speaker is labelled, so the role and leader say little.")
     elif words < FEW_WORDS:
         found.append("There is too little speech to judge roles or the leader well.")
+    elif cast.genre == MEETING and max(speaker.leader_score for speaker in cast.speakers) < CLEAR_LEAD:
+        found.append("Nobody clearly leads, so the leader is only a guess.")
     unattributed = 1 - sum(speaker.words for speaker in cast.speakers) / words if words else 0
     if unattributed > MUCH_UNATTRIBUTED:
         found.append(f"{unattributed:.0%} of the words have no speaker label, and count for nobody.")

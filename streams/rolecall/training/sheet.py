@@ -64,7 +64,7 @@ def _choice(row: dict[str, str], column: str, allowed: tuple[str, ...]) -> str |
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     with open_source(path) as source:
-        lines = io.StringIO(to_text(source.whole())).readlines()
+        lines = ["" if line.startswith("```") else line for line in io.StringIO(to_text(source.whole()))]
     for number, delimiter in itertools.product(range(min(len(lines), _MOST_TITLE_LINES)), ",;\t|"):
         headings = _headings(next(csv.reader([lines[number]], delimiter=delimiter), []))
         if "conversation" in headings and len(set(headings) & set(COLUMNS)) > 1:
@@ -76,7 +76,11 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         line = number + 1 + reader.line_num
         if any(cell.strip() for cell in cells[len(headings) :]) or any("\n" in cell for cell in cells[:3]):
             raise InputError(f"{path}:{line}: the row does not fit the header; check its quotation marks and commas")
-        row = {heading: cell.strip() for heading, cell in zip(headings, cells, strict=False) if heading in COLUMNS}
+        row = {
+            heading: " ".join(cell.split())
+            for heading, cell in zip(headings, cells, strict=False)
+            if heading in COLUMNS
+        }
         if any(row.values()) and _headings(cells) != headings:
             yield line, row
 

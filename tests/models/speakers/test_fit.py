@@ -10,7 +10,7 @@ from rolecall_models.speakers.fit import fit_speakers
 from rolecall_models.speakers.labeller import HOST
 from rolecall_models.speakers.rule import Rule
 from rolecall_models.speakers.trained import role_chances
-from rolecall_models.speakers.variants import DEGRADATIONS, with_co_hosts
+from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, with_co_hosts
 from tests import shows
 from tests.support import MEETING, SHOW, example_transcript, labels_of, utterances_of
 
@@ -22,6 +22,12 @@ def labelled(number, role_of=shows.role_of):
 
 def with_speakers_fitted(model, examples):
     return replace(model, labeller="trained", speakers=fit_speakers(examples, model, 0))
+
+
+def labels_for(lines, **settings):
+    return labels_of(
+        [Utterance("talk", text, seq, who, start, end) for seq, who, start, end, text in lines], **settings
+    )
 
 
 def roles_given(model):
@@ -70,5 +76,12 @@ def test_the_likeliest_host_gains_only_while_nobody_else_is_one():
 )
 def test_rough_input_keeps_the_genre_and_the_leader(model, path, expected, degradation):
     lines = DEGRADATIONS[degradation](list(example_transcript(path)), Random(0))
-    labels = labels_of([Utterance("talk", line.text, line.seq, line.speaker, line.start, line.end) for line in lines])
+    labels = labels_for(lines)
     assert (labels.genre, labels.leader) == expected
+
+
+def test_a_gathering_of_equals_has_low_scores_and_says_so(model):
+    lines = list(example_transcript(MEETING))
+    led, unled = labels_for(lines), labels_for(among_equals(lines, Random(0)), genre="meeting")
+    assert (led.warnings, max(speaker.leader_score for speaker in led.speakers) > 0.8) == ([], True)
+    assert unled.warnings == ["Nobody clearly leads, so the leader is only a guess."]

@@ -30,8 +30,9 @@ def read_with(tmp_path, sheet, encoding="utf-8", **options):
         ("Our labels, by Zoë\n\n" + SHEET.replace("\n,", "\n,,,,\n,"), "cp1252"),
         (SHEET.replace("conversation,speaker,role,topic_start", "File, Speaker, ROLE, Topic start"), "utf-8"),
         (SHEET.replace("host", " Host ").replace("Nadia Haddad", "nadia haddad").replace("4:30", "270"), "utf-8"),
+        ("```csv\n" + SHEET.replace(" ", "\u00a0") + "```\n", "utf-8"),
     ],
-    ids=["clean", "semicolons", "tabs", "title and empty rows", "headings", "typed loosely"],
+    ids=["clean", "semicolons", "tabs", "title and empty rows", "headings", "typed loosely", "pasted"],
 )
 def test_a_sheet_gives_the_same_labels_however_it_was_saved(tmp_path, sheet, encoding):
     show, meeting = read_with(tmp_path, sheet, encoding)
