@@ -2,8 +2,9 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 import rolecall
 from benchmarks.baselines import gensim_alone, obvious_build
@@ -16,14 +17,19 @@ CONVERSATIONS, UTTERANCES = 1000, 400
 HOUR = 800  # utterances
 
 Row = tuple[str, str, str, str, str]
+Timer = Callable[[], float]
 
 
-def _per_utterance(work: str, ours: float, baseline: str, theirs: float) -> Row:
-    return work, f"{ours * 1e6:.1f} µs", baseline, f"{theirs * 1e6:.1f} µs", f"{theirs / ours:.1f}"
+def _compare(work: str, ours: Timer, baseline: str, theirs: Timer, *, utterances: int = 0, rounds: int = 5) -> Row:
+    """They take turns, and the ratio is the median over the rounds, since a shared machine's speed drifts."""
+    pairs = [(ours(), theirs()) for _ in range(rounds)]
+    times = (median(column) for column in zip(*pairs, strict=True))
+    own, other = (f"{time / utterances * 1e6:.1f} µs" if utterances else f"{time:.2f} s" for time in times)
+    return work, own, baseline, other, f"{median(other / own for own, other in pairs):.2f}"
 
 
-def _whole(work: str, ours: float, baseline: str, theirs: float) -> Row:
-    return work, f"{ours:.2f} s", baseline, f"{theirs:.2f} s", f"{theirs / ours:.2f}"
+def _command(*command: object, one_core: bool = False) -> Timer:
+    return lambda: command_time(1, *command, one_core=one_core)
 
 
 def _feed(events: list[Utterance]) -> None:
@@ -36,37 +42,39 @@ def _feed(events: list[Utterance]) -> None:
 def _large(folder: Path) -> Iterator[Row]:
     events = list(interleaved(CONVERSATIONS, UTTERANCES))
     talks = [events[number::CONVERSATIONS] for number in range(CONVERSATIONS)]
-    gensim, size = gensim_alone(talks[:40]), len(events)
-    path = write_events(folder / "interleaved.jsonl", events)
-    command = command_time(3, *ROLECALL, "replay", path, "--format", "jsonl") / size
-    yield _per_utterance(f"replay of {size:,} utterances, whole process", command, "gensim alone", gensim)
-    alone = command_time(3, *ROLECALL, "replay", path, "--format", "jsonl", one_core=True) / size
-    yield _per_utterance("the same on one core", alone, "gensim alone", gensim)
-    yield _per_utterance("the same on one core", alone, "the obvious build", obvious_build(events[::CONVERSATIONS]))
-    function = best_of(2, lambda: list(rolecall.replay(path))) / size
-    yield _per_utterance("rolecall.replay of the same", function, "gensim alone", gensim)
-    yield _per_utterance(
-        "Engine.feed, one event at a time", best_of(2, lambda: _feed(events)) / size, "gensim alone", gensim
+    size, path = len(events), write_events(folder / "interleaved.jsonl", events)
+    replay, gensim = (*ROLECALL, "replay", path, "--format", "jsonl"), gensim_alone(talks[:40])
+    ours = {
+        f"replay of {size:,} utterances, whole process": _command(*replay),
+        "the same on one core": _command(*replay, one_core=True),
+        "rolecall.replay of the same": lambda: best_of(1, lambda: list(rolecall.replay(path))),
+        "Engine.feed, one event at a time": lambda: best_of(1, lambda: _feed(events)),
+    }
+    for work, timer in ours.items():
+        yield _compare(work, timer, "gensim alone", lambda: gensim() * size, utterances=size)
+    obvious = obvious_build(talks[0])
+    yield _compare(
+        "replay again", _command(*replay), "the obvious build", lambda: obvious() * size, utterances=size, rounds=3
     )
 
 
 def _small(folder: Path) -> Iterator[Row]:
     show = write_events(folder / "hour.jsonl", conversation("hour", HOUR))
-    libraries = command_time(5, sys.executable, "-c", "import gensim.models, sklearn.ensemble")
-    baseline = "importing gensim and scikit-learn"
-    yield _whole("replay of a one-hour show", command_time(5, *ROLECALL, "replay", show), baseline, libraries)
-    report = command_time(5, *ROLECALL, "replay", show, "--report", folder / "hour.html")
-    yield _whole("the same with --report", report, baseline, libraries)
-    yield _whole("--help", command_time(5, *ROLECALL, "--help"), baseline, libraries)
+    libraries = _command(sys.executable, "-c", "import gensim.models, sklearn.ensemble")
+    commands = {
+        "replay of a one-hour show": ("replay", show),
+        "the same with --report": ("replay", show, "--report", folder / "hour.html"),
+        "--help": ("--help",),
+    }
+    for work, arguments in commands.items():
+        yield _compare(work, _command(*ROLECALL, *arguments), "importing gensim and scikit-learn", libraries)
 
 
 def _folder(folder: Path) -> Iterator[Row]:
     for number in range(2000):
         write_events(folder / "shows" / f"{number}.jsonl", conversation(f"show-{number}", HOUR))
     replay = (*ROLECALL, "replay", folder / "shows", "--format", "jsonl")
-    yield _whole(
-        "2,000 shows, all cores", command_time(2, *replay), "one core", command_time(2, *replay, one_core=True)
-    )
+    yield _compare("2,000 shows, all cores", _command(*replay), "one core", _command(*replay, one_core=True), rounds=3)
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
-"""What the analysis would cost with the libraries called directly, in seconds an utterance."""
+"""What the analysis would cost with the libraries called directly, in seconds an utterance. Each gives a timer."""
 
 import itertools
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from gensim.models import LdaModel
@@ -24,17 +24,17 @@ def _bundled_lda(model: Model) -> LdaModel:
     return lda
 
 
-def gensim_alone(talks: Sequence[Sequence[Utterance]]) -> float:
+def gensim_alone(talks: Sequence[Sequence[Utterance]]) -> Callable[[], float]:
     """`get_document_topics` with the bundled topics, on the windows that the engine infers, ready made."""
     model = Model.load()
     lda, vocabulary = _bundled_lda(model), Vocabulary(model.lexicon, model.topics.words.phrases())
     transcripts = [Transcript(Line(0, None, None, None, said.text) for said in talk) for talk in talks]
     windows = [window for transcript in transcripts for window in vocabulary.windows(transcript, model.topics.settings)]
     bags = [list(Counter(window).items()) for window in windows if window]
-    return best_of(3, lambda: [lda.get_document_topics(bag) for bag in bags]) / sum(map(len, talks))
+    return lambda: best_of(1, lambda: [lda.get_document_topics(bag) for bag in bags]) / sum(map(len, talks))
 
 
-def obvious_build(talk: Sequence[Utterance]) -> float:
+def obvious_build(talk: Sequence[Utterance]) -> Callable[[], float]:
     """gensim, `Counter` and scikit-learn called for each utterance, with no roles, names or keywords at the end."""
     model, random = Model.load(), np.random.default_rng(0)
     lda, numbers = _bundled_lda(model), {word: number for number, word in enumerate(model.topics.words.phrases())}
@@ -53,4 +53,4 @@ def obvious_build(talk: Sequence[Utterance]) -> float:
                 features[0, topic] = share
             detector.predict_proba(features)
 
-    return best_of(2, analyse) / len(talk)
+    return lambda: best_of(1, analyse) / len(talk)

@@ -18,11 +18,11 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from benchmarks.corpora import read_split
 from benchmarks.timing import ROLECALL, print_table, write_events
 from rolecall import Engine, Labels, Utterance
 from rolecall.errors import RolecallError
 from rolecall.recluster import find_verdicts
-from rolecall.training import read_examples
 from rolecall.training.evaluation import summarise, tally_all
 from rolecall_models.clustering.ensembles import combine
 from rolecall_models.clustering.features import measures_of, scaled, standardised, views
@@ -35,7 +35,7 @@ from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.phrases.counts import PhraseCounts, PhraseLists
 from rolecall_models.phrases.fit import fit_phrases
-from rolecall_models.speakers.labeller import BROADCAST_ROLES, SOUNDBITE
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, SOUNDBITE, UNLABELLED
 from rolecall_models.speakers.rule import rule_role, rule_roles
 from rolecall_models.structure import Structure
 from rolecall_models.training.examples import Example
@@ -47,7 +47,6 @@ SETS = {
 }
 BROADCASTS = ("cable2018", "qiangqiang", "changelog", "datatalks", "iq2", "trump_interviews", "npr_stories")
 COMBINATIONS = (Combination.ASSIGNMENT, Combination.SVD, Combination.PARTITION_SELECTION)
-UNLABELLED = -1
 MANY_SPEAKERS = 100_000
 
 corpora = Path()
@@ -55,7 +54,7 @@ corpora = Path()
 
 @cache
 def examples(corpus: str, split: str) -> list[Example]:
-    return read_examples([corpora / corpus / f"{split}.events.jsonl.gz"])
+    return read_split(corpora, split, corpus)
 
 
 class Speakers(NamedTuple):

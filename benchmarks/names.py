@@ -1,9 +1,11 @@
-"""Names on training conversations that the networks were not fitted to, at several bars. This is how the bar is set."""
+"""Names on rough input, and on training conversations that the networks were not fitted to, which set the bar."""
 
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
 from benchmarks.corpora import read_split
@@ -12,7 +14,9 @@ from rolecall import Model
 from rolecall.training.evaluation import summarise, tally_all
 from rolecall_models.names import finder
 from rolecall_models.names.fit import fit_networks
+from rolecall_models.speakers.variants import DEGRADATIONS
 from rolecall_models.training.examples import Example
+from rolecall_models.transcript import Transcript
 
 CORPORA = ("cable2018", "changelog", "congress", "datatalks", "npr_stories")
 BARS = (0.8, 1.2, 1.6, 2.0, 2.4, 2.8)
@@ -29,7 +33,16 @@ def held_out(examples: Sequence[Example], model: Model) -> Iterator[list[Example
             yield [example for example in examples if fold_of[example.group] == fold and example.roles]
 
 
-def main(corpora: Path) -> None:
+def rough(corpora: Path) -> None:
+    shows, rows = read_split(corpora, "dev", "cable2018"), []
+    for name, degrade in DEGRADATIONS.items():
+        heard = [replace(show, transcript=Transcript(degrade(list(show.transcript), Random(0)))) for show in shows]
+        scores = summarise(row for row in tally_all(Model.load(), heard) if row[1].measure.startswith("names"))
+        rows.append((name, *(f"{score.model.value:.3f}" for score in scores)))
+    print_table(("cable2018 dev", "Precision", "Recall"), rows)
+
+
+def bars(corpora: Path) -> None:
     model, tallies = Model.load(), defaultdict(list)
     for fold in held_out(read_split(corpora, "train", *CORPORA), model):
         for bar in BARS:
@@ -42,4 +55,5 @@ def main(corpora: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    rough(Path(sys.argv[1]))
+    bars(Path(sys.argv[1]))

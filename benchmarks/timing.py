@@ -26,7 +26,13 @@ def best_of(runs: int, work: Callable[[], object]) -> float:
 def command_time(runs: int, *command: object, one_core: bool = False) -> float:
     def run() -> None:
         confine = (lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})) if one_core else None
-        subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, preexec_fn=confine)
+        subprocess.run(
+            list(map(str, command)),
+            check=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=confine,
+        )
 
     return best_of(runs, run)
 

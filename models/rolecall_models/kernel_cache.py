@@ -1,4 +1,4 @@
-"""numba's disk cache, made quick to load from. This is the only file that leans on numba's internals."""
+"""numba's disk cache, made quick to load from. It leans on numba's internals."""
 
 import zlib
 from functools import cache

@@ -26,8 +26,10 @@ def kernel(function: _F) -> _F:
 
 
 def step(function: _F) -> _F:
-    """Compile a function that only kernels call, into each of them."""
-    return cast(_F, numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only kernels call, into each of them. It cannot make an array."""
+    # `_nrt=False` spares an atomic count of references for each array that is passed.
+    inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)
+    return cast(_F, inlined(function))
 
 
 def with_room(array: Array, rows: int) -> Array:

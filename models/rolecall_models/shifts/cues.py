@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.hearing import Heard
-from rolecall_models.kernels import Array, kernel
+from rolecall_models.kernels import Array, kernel, step
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine
 
@@ -32,14 +32,20 @@ class Cues(NamedTuple):
 def _score(tokens: Array, bounds: Array, slots: Array, weights: Array, scores: Array) -> None:
     for index in range(len(scores)):
         first, found = bounds[index], 0
-        for last in range(first, min(bounds[index + 1], first + HEAD)):
-            for at in range(max(first, last - 1), last + 1):
-                code = tokens[last]["hash"]
-                row = find(slots, code if at == last else combine(tokens[at]["hash"], code))
-                if row != ABSENT:
-                    found += 1
-                    for cue in range(CUES):
-                        scores[index, cue] += weights[np.uint64(row), int(at == first), cue]
+        for at in range(first, min(bounds[index + 1], first + HEAD)):
+            code = tokens[np.uint64(at)]["hash"]
+            found += _add(find(slots, code), at == first, weights, scores[index])
+            if at > first:
+                pair = combine(tokens[np.uint64(at - 1)]["hash"], code)
+                found += _add(find(slots, pair), at == first + 1, weights, scores[index])
         damping = np.float32(found + 1) ** np.float32(-DAMPING)
         for cue in range(CUES):
             scores[index, cue] *= damping
+
+
+@step
+def _add(row: int, at_start: bool, weights: Array, scores: Array) -> bool:
+    """An absent phrase adds nothing, without a branch."""
+    for cue in range(CUES):
+        scores[cue] += np.float32(row != ABSENT) * weights[np.uint64(max(row, 0)), np.uint64(at_start), cue]
+    return row != ABSENT

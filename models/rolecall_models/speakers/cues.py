@@ -121,7 +121,8 @@ def _look_up(slots: Array, placeholders: Array, token: Array, place: Array) -> t
         code = placeholders[word]
     pair_code = combine(np.uint64(place["word"]), code)
     pair = find(slots, pair_code)
-    triple = find(slots, combine(np.uint64(place["pair"]), code)) if pair != ABSENT else ABSENT
+    triple = find(slots, combine(np.uint64(place["pair"]), code))
+    triple = triple if pair != ABSENT else ABSENT
     place["word"], place["pair"] = code, pair_code
     return word, pair, triple
 

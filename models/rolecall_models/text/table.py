@@ -9,9 +9,12 @@ from rolecall_models.text.tokens import hash_phrases
 
 ABSENT = -1
 
-# A slot holds the high bits of a hash above a row number, so that a look-up touches one cache line.
+# A slot holds the high bits of a hash above a row number. A phrase is in one of two slots (cuckoo hashing), so that a
+# look-up has no branch to mispredict, and the processor can run several at once.
 _ROW_BITS = 24
 _ROW_MASK = np.uint64((1 << _ROW_BITS) - 1)
+_MIXER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+_MOST_MOVES = 500
 
 
 class PhraseTable(NamedTuple):
@@ -22,26 +25,41 @@ class PhraseTable(NamedTuple):
 
     @classmethod
     def of(cls, phrases: list[str]) -> "PhraseTable":
-        mask = (1 << (2 * len(phrases) + 1).bit_length()) - 1
-        slots = [0] * (mask + 1)
-        for row, code in enumerate(hash_phrases(phrases).tolist()):
-            at = code & mask
-            while slots[at]:
-                at = (at + 1) & mask
-            slots[at] = code >> _ROW_BITS << _ROW_BITS | row + 1
-        return cls(np.array(slots, np.uint64), np.frombuffer(bytearray("\n".join(phrases).encode()), np.uint8))
+        codes, rows = np.unique(hash_phrases(phrases), return_index=True)
+        entries = codes & ~_ROW_MASK | rows.astype(np.uint64) + np.uint64(1)
+        size = 1 << (2 * len(codes) + 1).bit_length()
+        while (placed := _place(codes, size)) is None:
+            size *= 2
+        slots = np.append(entries, np.uint64(0))[placed]
+        return cls(slots, np.frombuffer(bytearray("\n".join(phrases).encode()), np.uint8))
 
     def phrases(self) -> list[str]:
         return self.text.tobytes().decode().split("\n") if len(self.text) else []
 
 
+def _place(codes: Array, size: int) -> list[int] | None:
+    """Which code each slot holds, or None if they do not fit. A newcomer moves a holder on to its other slot."""
+    one, other = (places.tolist() for places in _places.py_func(codes, np.uint64(size - 1)))  # type: ignore[attr-defined]
+    placed = [ABSENT] * size
+    for homeless, at in enumerate(one):
+        for _ in range(_MOST_MOVES):
+            homeless, placed[at] = placed[at], homeless
+            if homeless == ABSENT:
+                break
+            at = one[homeless] + other[homeless] - at
+        else:
+            return None
+    return placed
+
+
+@step
+def _places(code: np.uint64, mask: np.uint64) -> tuple[np.uint64, np.uint64]:
+    return code & mask, code * _MIXER >> _HALF & mask
+
+
 @step
 def find(slots: Array, code: np.uint64) -> int:
     """The row of the phrase with this hash, or ABSENT."""
-    mask = np.uint64(len(slots) - 1)
-    at = code & mask
-    while slots[at]:
-        if slots[at] ^ code <= _ROW_MASK:
-            return int(np.int64(slots[at] & _ROW_MASK) - 1)
-        at = (at + np.uint64(1)) & mask
-    return ABSENT
+    one, other = _places(code, np.uint64(len(slots) - 1))
+    nearest = min(slots[one] ^ code & ~_ROW_MASK, slots[other] ^ code & ~_ROW_MASK)
+    return int(np.int64(nearest) * (nearest <= _ROW_MASK) - 1)

@@ -90,7 +90,7 @@ def _pick_phrases(tokens: Array, found: Array) -> int:
     return len(found)
 
 
-@step
+@kernel
 def _tally(tokens: Array) -> tuple[Array, Array, Array]:
     """The distinct topical terms with their scores and, for each token, its term's use before and its term."""
     topical = 0

@@ -1,19 +1,23 @@
 """Runs one job through an engine, a step at a time."""
 
-import itertools
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
+
+import numpy as np
 
 from rolecall.engine import Engine
 from rolecall.errors import EventError
-from rolecall.events import Close
+from rolecall.events import Close, Event
 from rolecall.readers import Batch, read
 from rolecall.replaying.jobs import Job, is_stream
 from rolecall.results import Labels, Rejected, Result
 
 # Interleaved conversations are read in longer blocks, and so faster, when results are collected this seldom.
 EVENTS_A_STEP = 100_000
+EVENTS_GROUPED = 25_000
 SNAPSHOTS_A_STEP = 500
 CLOSES_A_STEP = 200
 
@@ -48,13 +52,15 @@ class Share:
     count: int = 1
     order: dict[str, int] = field(default_factory=dict)
 
-    def own(self, conversation_ids: list[str]) -> list[bool]:
-        order = self.order
-        is_own = {
-            key: order.setdefault(key, len(order)) % self.count == self.number
-            for key in dict.fromkeys(conversation_ids)
-        }
-        return list(map(is_own.__getitem__, conversation_ids))
+    def own(self, events: list[Event]) -> list[int]:
+        """The indices of this share's events, a conversation at a time, which keeps it in the processor's cache."""
+        keys = [event.conversation_id for event in events]
+        for key in dict.fromkeys(keys):
+            self.order.setdefault(key, len(self.order))
+        numbers = np.fromiter(map(self.order.__getitem__, keys), np.int64, len(keys))
+        grouped = numbers.argsort(kind="stable")
+        indices: list[int] = grouped[numbers[grouped] % self.count == self.number].tolist()
+        return indices
 
     def sort(self, step: Step) -> Step:
         """Put a step's results in an order that does not depend on the number of shares."""
@@ -81,30 +87,46 @@ def run_job(job: Job, replay: Replay, share: Share | None = None) -> Iterator[St
 def _read_file(path: Path, replay: Replay, share: Share) -> Iterator[Step]:
     """Give the engine a file's events, pausing whenever their results should be collected."""
     most = min(EVENTS_A_STEP, SNAPSHOTS_A_STEP * (replay.engine.snapshot_every or EVENTS_A_STEP))
-    step, live = Step(), is_stream(path)
+    step, waiting, live = Step(), _Waiting(), is_stream(path)
     for batch in read(path, replay.input_format):
         step.results += batch.rejected if share.number == 0 else ()
         step.events += len(batch.rejected)
         for first in range(0, max(len(batch.events), 1), most):
-            stop = min(first + most, len(batch.events))
-            step.results += _accept(replay.engine, batch, first, stop, share)
-            step.events += stop - first
-            if live or batch.rejected or step.events >= most:
+            step.events += waiting.add(batch, first, first + most)
+            is_due = live or batch.rejected or step.events >= most
+            if is_due or len(waiting.events) >= EVENTS_GROUPED:
+                step.results += waiting.hand_to(replay.engine, share)
+            if is_due:
                 yield step
                 step = Step()
+    step.results += waiting.hand_to(replay.engine, share)
     step.finished.append(path)
     yield step
 
 
-def _accept(engine: Engine, batch: Batch, first: int, stop: int, share: Share) -> list[Rejected]:
-    events, accept, rejected = batch.events[first:stop], engine.accept, []
-    own = share.own([event.conversation_id for event in events])
-    for index, event in itertools.compress(enumerate(events, first), own):
-        try:
-            accept(event)
-        except EventError as error:
-            rejected.append(batch.reject(index, str(error)))
-    return rejected
+class _Waiting:
+    """Events that the engine has yet to take, and the batches that they came in."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._sources: list[tuple[int, Batch, int]] = []
+
+    def add(self, batch: Batch, first: int, stop: int) -> int:
+        added = batch.events[first:stop]
+        self._sources.append((len(self.events), batch, first))
+        self.events += added
+        return len(added)
+
+    def hand_to(self, engine: Engine, share: Share) -> list[Rejected]:
+        events, accept, rejected = self.events, engine.accept, []
+        for index in share.own(events):
+            try:
+                accept(events[index])
+            except EventError as error:
+                start, batch, first = self._sources[bisect_right(self._sources, index, key=itemgetter(0)) - 1]
+                rejected.append(batch.reject(first + index - start, str(error)))
+        self.events, self._sources = [], []
+        return rejected
 
 
 def _collect(step: Step, replay: Replay) -> Step:

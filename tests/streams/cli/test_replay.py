@@ -150,3 +150,12 @@ def test_a_command_imports_nothing_heavy_that_it_does_not_use(monkeypatch, argum
     imported = {line.rpartition("|")[2].strip() for line in run(*arguments).stderr.splitlines()}
     assert "typer" in imported
     assert not imported & unwanted
+
+
+def test_refusals_keep_their_lines_among_many_interleaved_conversations(tmp_path):
+    events = [{"conversation_id": f"c{n % 7}", "seq": n, "start": n, "text": "So it goes."} for n in range(30_000)]
+    for line in (9_001, 27_002):
+        events[line - 1]["seq"] = (line - 1) % 7
+    (tmp_path / "many.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    refused = only(Rejected, rolecall.replay(tmp_path / "many.jsonl"))
+    assert sorted(int(result.source.rpartition(":")[2]) for result in refused) == [9_001, 27_002]
