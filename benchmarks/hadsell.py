@@ -14,18 +14,18 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from benchmarks.corpora import read_split
 from benchmarks.timing import print_table
 from rolecall import Model
-from rolecall_models.hearing import Heard, hear_all
 from rolecall_models.kernels import Array
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.shifts.margin import MarginMethod
 from rolecall_models.speakers.around_shifts import AroundShifts
-from rolecall_models.speakers.cues import CueScores
 from rolecall_models.speakers.features import SPEAKER_FEATURES
 from rolecall_models.speakers.fit import WORDLESS
-from rolecall_models.speakers.fit_cues import invitations
+from rolecall_models.speakers.fit_role_phrases import invitations
 from rolecall_models.speakers.labeller import UNLABELLED
+from rolecall_models.speakers.role_phrases import CueScores
 from rolecall_models.speakers.samples import observe
 from rolecall_models.speakers.variants import excerpt
+from rolecall_models.token_blocks import TokenBlock, read_as_block
 from rolecall_models.topics.fit import fit_topics
 from rolecall_models.topics.mixtures import TopicSettings
 from rolecall_models.tracker import Tracker
@@ -71,15 +71,15 @@ def segmenters(examples: Sequence[Example], model: Model) -> Iterator[tuple[str,
     yield "Our detector", detected_by(model)
 
 
-def invites(heard: Heard, model: Model) -> Array:
+def invites(block: TokenBlock, model: Model) -> Array:
     cues = CueScores(model.speakers.cues)
-    cues.read(heard)
-    return cues.invites[: len(heard.utterances)]
+    cues.read(block)
+    return cues.invites[: len(block.utterances)]
 
 
 def shift_features(example: Example, starts: list[int], model: Model) -> Array:
-    heard, shifts = hear_all(model.lexicon, example.transcript), [Shift(start, start, 1) for start in starts]
-    return AroundShifts().features(heard.utterances, invites(heard, model), shifts, heard.speakers)
+    block, shifts = read_as_block(model.lexicon, example.transcript), [Shift(start, start, 1) for start in starts]
+    return AroundShifts().features(block.utterances, invites(block, model), shifts, block.speakers)
 
 
 def scores(examples: Sequence[Example], model: Model) -> dict[str, str]:
@@ -100,7 +100,7 @@ def scores(examples: Sequence[Example], model: Model) -> dict[str, str]:
 
 def invitation_row(corpus: str, examples: Sequence[Example], model: Model) -> list[str]:
     truth = np.concatenate([invitations(example) for example in examples])
-    said = np.concatenate([invites(hear_all(model.lexicon, example.transcript), model) for example in examples])
+    said = np.concatenate([invites(read_as_block(model.lexicon, example.transcript), model) for example in examples])
     truth, said = truth[truth != UNLABELLED], said[truth != UNLABELLED]
     precision, recall, *_ = precision_recall_fscore_support(truth, said, average="binary")
     return [

@@ -30,7 +30,6 @@ from rolecall_models.clustering.fit import fit_clusters
 from rolecall_models.clustering.roles import name_clusters
 from rolecall_models.clustering.runs import SIGMA_UNIT, partition, spaces
 from rolecall_models.clustering.settings import ClusterSettings, Combination, FeatureSet, FirstStage
-from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.phrases.counts import PhraseCounts, PhraseLists
@@ -38,6 +37,7 @@ from rolecall_models.phrases.fit import fit_phrases
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, SOUNDBITE, UNLABELLED
 from rolecall_models.speakers.rule import rule_role, rule_roles
 from rolecall_models.structure import Structure
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 
 SETS = {
@@ -68,10 +68,10 @@ class Speakers(NamedTuple):
     def of(cls, shows: Sequence[Example], lists: PhraseLists) -> "Speakers":
         measures, by_rule = [], []
         for show in shows:
-            heard, phrases = hear_all(Model.load().lexicon, show.transcript), PhraseCounts(lists)
-            phrases.read(heard)
-            counts = Structure().count(heard.utterances, heard.speakers)
-            measures.append(measures_of(counts, phrases.rows[: heard.speakers]))
+            block, phrases = read_as_block(Model.load().lexicon, show.transcript), PhraseCounts(lists)
+            phrases.read(block)
+            counts = Structure().count(block.utterances, block.speakers)
+            measures.append(measures_of(counts, phrases.rows[: block.speakers]))
             by_rule.append(rule_roles(counts))
         roles = [(show.roles or {}).get(label) for show in shows for label in show.transcript.labels]
         truth = [BROADCAST_ROLES.index(role) if role else UNLABELLED for role in roles]

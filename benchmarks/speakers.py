@@ -13,10 +13,10 @@ from benchmarks.corpora import read_split
 from benchmarks.timing import print_table
 from rolecall import Model
 from rolecall.training.evaluation import EARLY
-from rolecall_models.speakers.cues import CueModel
 from rolecall_models.speakers.features import GROUPS
 from rolecall_models.speakers.fit import WORDED, WORDLESS, fit_classifiers, gather_samples
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
+from rolecall_models.speakers.role_phrases import CueModel
 from rolecall_models.speakers.samples import Sample, observe
 from rolecall_models.speakers.trained import Classifiers
 from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, without_leader

@@ -25,11 +25,11 @@ def kernel(function: _F) -> _F:
     return cast(_F, dispatcher)
 
 
-def step(function: _F) -> _F:
+def inlined(function: _F) -> _F:
     """Compile a function that only kernels call, into each of them. It cannot make an array."""
     # `_nrt=False` spares an atomic count of references for each array that is passed.
-    inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)
-    return cast(_F, inlined(function))
+    jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)
+    return cast(_F, jit(function))
 
 
 def with_room(array: Array, rows: int) -> Array:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from rolecall_models.hearing import end_of, is_measured
 from rolecall_models.kernels import Array, kernel, with_room
+from rolecall_models.token_blocks import end_of, is_measured
 from rolecall_models.transcript import NOBODY
 
 COUNTS = np.dtype(

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from rolecall_models.hearing import Hearing, tokens_of
 from rolecall_models.model import Model
 from rolecall_models.names.finder import NameFinder
 from rolecall_models.phrases.counts import PhraseCounts
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.labeller import Evidence
 from rolecall_models.structure import Structure
+from rolecall_models.token_blocks import BlockReader, tokens_of
 from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.transcript import Transcript
 
@@ -23,12 +23,12 @@ class Tracker:
         "_detector",
         "_language",
         "_structure",
-        "hearing",
         "labeller",
         "mixtures",
         "model",
         "names",
         "phrases",
+        "reader",
         "shifts",
     )
 
@@ -36,7 +36,7 @@ class Tracker:
         self, model: Model, transcript: Transcript, merges: Mapping[str, str] | None = None, granularity: float = 1.0
     ) -> None:
         self.model = model
-        self.hearing = Hearing(model.lexicon, transcript, merges)
+        self.reader = BlockReader(model.lexicon, transcript, merges)
         self.mixtures = Mixtures(model.topics)
         self.phrases = PhraseCounts(model.phrases)
         self.names = NameFinder(transcript)
@@ -48,33 +48,33 @@ class Tracker:
 
     def catch_up(self) -> None:
         """Read whatever has been added to the transcript."""
-        hearing = self.hearing
-        length = len(hearing.transcript)
-        while hearing.count < length:
-            heard = hearing.hear(min(length, hearing.count + LARGEST_BLOCK))
-            self.phrases.read(heard)
-            self.names.read(heard)
-            self.labeller.read(heard)
-            self.shifts += self._detector.read(heard, self.mixtures.read(heard))
+        reader = self.reader
+        length = len(reader.transcript)
+        while reader.count < length:
+            block = reader.read_until(min(length, reader.count + LARGEST_BLOCK))
+            self.phrases.read(block)
+            self.names.read(block)
+            self.labeller.read(block)
+            self.shifts += self._detector.read(block, self.mixtures.read(block))
 
     def finish(self) -> None:
         """Read to the end, and decide the last shifts. The tracker cannot go on afterwards."""
         self.catch_up()
-        self.shifts += self._detector.finish(self.hearing.utterances)
+        self.shifts += self._detector.finish(self.reader.utterances)
 
     def language(self) -> str:
         if self._language is not None:
             return self._language
-        heard = min(self.hearing.count, LANGUAGE_UTTERANCES)
+        block = min(self.reader.count, LANGUAGE_UTTERANCES)
         lexicon = self.model.lexicon
-        language = lexicon.language_of(tokens_of(lexicon, self.hearing.transcript, 0, heard)[0])
-        if heard == LANGUAGE_UTTERANCES:
+        language = lexicon.language_of(tokens_of(lexicon, self.reader.transcript, 0, block)[0])
+        if block == LANGUAGE_UTTERANCES:
             self._language = language
         return language
 
     def evidence(self, language: str | None = None) -> Evidence:
         """What is known of the speakers so far, in the language stated or else the one heard."""
-        utterances, speakers = self.hearing.utterances, len(self.hearing.speakers)
+        utterances, speakers = self.reader.utterances, len(self.reader.speakers)
         return Evidence(
             utterances,
             self._structure.count(utterances, speakers),

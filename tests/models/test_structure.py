@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall_models.hearing import ANCHORED, HAS_START, MEASURED, Hearing, hear_all
 from rolecall_models.structure import Structure, shares
 from rolecall_models.text.fit import EMPTY_LEXICON
+from rolecall_models.token_blocks import ANCHORED, HAS_START, MEASURED, BlockReader, read_as_block
 from tests.support import transcript_of
 
 
 def counts_of(*said):
-    heard = hear_all(EMPTY_LEXICON, transcript_of(*said))
-    return Structure().count(heard.utterances, heard.speakers)
+    block = read_as_block(EMPTY_LEXICON, transcript_of(*said))
+    return Structure().count(block.utterances, block.speakers)
 
 
 def test_an_overlap_is_an_interruption_only_if_it_takes_the_floor():
@@ -51,7 +51,7 @@ def test_missing_times_are_estimated_from_words_and_marked():
         ("A", "backwards", 20, 19),
         ("A", "x", 30, 31),
     ]
-    utterances = hear_all(EMPTY_LEXICON, transcript_of(*said)).utterances
+    utterances = read_as_block(EMPTY_LEXICON, transcript_of(*said)).utterances
     assert utterances["start"] == pytest.approx([0, 10, 10.33, 20, 30])
     assert utterances["duration"] == pytest.approx([0.99, 0.33, 0.44, 0.33, 1])
     assert utterances["timed"].tolist() == [
@@ -64,16 +64,16 @@ def test_missing_times_are_estimated_from_words_and_marked():
 
 
 @given(st.lists(st.tuples(st.sampled_from(["A", "B", "C", None]), st.integers(1, 9)), min_size=1), st.integers(1, 9))
-def test_counts_match_a_plain_count_whatever_the_block_size(talk, block):
-    hearing = Hearing(EMPTY_LEXICON, transcript_of(*((who, "word " * words) for who, words in talk)))
+def test_counts_match_a_plain_count_whatever_the_block_size(talk, size):
+    reader = BlockReader(EMPTY_LEXICON, transcript_of(*((who, "word " * words) for who, words in talk)))
     structure = Structure()
-    for stop in [*range(block, len(talk), block), len(talk)]:
-        heard = hearing.hear(stop)
-        counts = structure.count(heard.utterances, heard.speakers)
+    for stop in [*range(size, len(talk), size), len(talk)]:
+        block = reader.read_until(stop)
+        counts = structure.count(block.utterances, block.speakers)
     turns = [(who, sum(words for _, words in run)) for who, run in itertools.groupby(talk, lambda said: said[0])]
-    for number, speaker in enumerate(hearing.speakers):
+    for number, speaker in enumerate(reader.speakers):
         own = [words for who, words in turns if who == speaker]
         assert counts[number][["words", "turns"]].tolist() == (sum(own), len(own))
         assert np.isclose(counts[number]["longest_turn"], 0.33 * max(own))
         before = Counter(a for (a, _), (b, _) in itertools.pairwise(turns) if b == speaker and a)
-        assert {hearing.speakers[other]: count for other, count in structure.follows[number].items()} == before
+        assert {reader.speakers[other]: count for other, count in structure.follows[number].items()} == before

@@ -12,7 +12,6 @@ from rolecall_models.clustering.features import measures_of
 from rolecall_models.clustering.labeller import RoleClusters, describe
 from rolecall_models.clustering.pools import LEAST_SHOWS, Show, cluster_shows
 from rolecall_models.clustering.settings import ClusterSettings
-from rolecall_models.hearing import Hearing
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
@@ -20,6 +19,7 @@ from rolecall_models.phrases.counts import PhraseCounts
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING
 from rolecall_models.speakers.rule import rule_roles
 from rolecall_models.structure import Structure
+from rolecall_models.token_blocks import BlockReader
 from rolecall_models.training.examples import Example
 
 STAGES = (0.05, 0.15, 0.3, 0.6, 1.0)  # shares of a show heard, so that snapshots are learnt too
@@ -36,13 +36,13 @@ def fit_clusters(examples: Sequence[Example], model: Model, seed: int = 0) -> Ro
     if not broadcasts:
         raise ModelError(f"clustering roles takes {LEAST_SHOWS} broadcasts with speaker labels, and there are none")
     stages = [list(_stages(example, model)) for example in broadcasts]
-    shows = [Show(example.language, measures_of(*heard[-1])) for example, heard in zip(broadcasts, stages, strict=True)]
+    shows = [Show(example.language, measures_of(*block[-1])) for example, block in zip(broadcasts, stages, strict=True)]
     found, refusals = cluster_shows(shows, ClusterSettings(seed=seed))
     if 2 * len(found) <= len(shows):
         raise ModelError("cannot cluster roles: " + "; ".join(f"{pool}: {reason}" for pool, reason in refusals))
     # More shows like those that could not be clustered will come, so the network learns the rule for them.
-    final = [found[at].roles if at in found else rule_roles(heard[-1][0]) for at, heard in enumerate(stages)]
-    taught = [(own, *stage) for own, heard in zip(final, stages, strict=True) for stage in heard if len(stage[0])]
+    final = [found[at].roles if at in found else rule_roles(block[-1][0]) for at, block in enumerate(stages)]
+    taught = [(own, *stage) for own, block in zip(final, stages, strict=True) for stage in block if len(stage[0])]
     inputs = np.concatenate([describe(counts, phrases) for _, counts, phrases in taught])
     roles = np.concatenate([own[: len(counts)] for own, counts, _ in taught])
     sample = np.random.default_rng(seed).permutation(len(roles))[:MOST_ROWS]
@@ -51,11 +51,15 @@ def fit_clusters(examples: Sequence[Example], model: Model, seed: int = 0) -> Ro
 
 def _stages(example: Example, model: Model) -> Iterator[tuple[Array, Array]]:
     """The counts and phrase scores of those who have spoken by each of STAGES."""
-    hearing, structure, phrases = Hearing(model.lexicon, example.transcript), Structure(), PhraseCounts(model.phrases)
+    reader, structure, phrases = (
+        BlockReader(model.lexicon, example.transcript),
+        Structure(),
+        PhraseCounts(model.phrases),
+    )
     for share in STAGES:
-        heard = hearing.hear(round(share * len(example.transcript)))
-        phrases.read(heard)
-        counts = structure.count(heard.utterances, heard.speakers)
+        block = reader.read_until(round(share * len(example.transcript)))
+        phrases.read(block)
+        counts = structure.count(block.utterances, block.speakers)
         spoken = np.count_nonzero(counts["utterances"])
         yield counts[:spoken].copy(), phrases.rows[:spoken].copy()
 

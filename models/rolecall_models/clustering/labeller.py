@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.clustering.features import TALK_TIME, TURNS, measures_of, scaled
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, HOST, Evidence, Judgement
+from rolecall_models.token_blocks import TokenBlock
 
 _LEAST_HOST = 0.5
 _SOME_DOUBT = 0.05  # so that turns decide in a meeting where nobody is like a host
@@ -28,7 +28,7 @@ class RoleClusters(NamedTuple):
     def start(self) -> "RoleClusters":
         return self
 
-    def read(self, heard: Heard) -> None:
+    def read(self, block: TokenBlock) -> None:
         pass
 
     def judge(self, evidence: Evidence, genre: str | None) -> Judgement:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step
-from rolecall_models.names.ledger import CANDIDATES
+from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.names.candidates import CANDIDATES
 
 # `start` and `end` give the fullest name that is safe, and `said_start` and `said_end` the form in the evidence.
 # `hearsay` is the share of the support that is only talk about the person.
@@ -24,7 +24,7 @@ _BIAS, _SUPPORT, _RIVAL, _ELSEWHERE, _SAID, _FULL = -2.3, 2.3, -1.5, -0.95, -1.4
 _FLOOR = 0.1
 
 
-@step
+@inlined
 def _counts_for(part: Any, name: Any) -> bool:
     """Whether votes for `part` count for `name`: it is the same, has the same surname, or is the given name alone."""
     is_first_word = part["first"] == part["last"] and part["first"] == name["first"]
@@ -54,7 +54,7 @@ def weigh_claims(candidates: Array, least_odds: float, claims: Array) -> int:
     return count
 
 
-@step
+@inlined
 def _compare_with_others(candidates: Array, speaker: int, name: Any) -> None:
     """Note the most support that any other speaker has for this name, and for all of it."""
     name["elsewhere"] = name["whole_elsewhere"] = 0
@@ -68,7 +68,7 @@ def _compare_with_others(candidates: Array, speaker: int, name: Any) -> None:
                     name["whole_elsewhere"] = max(name["whole_elsewhere"], other["score"])
 
 
-@step
+@inlined
 def _claim(candidates: Array, speaker: int, name: Any, claim: Any) -> bool:
     """Fill in the claim, unless the speaker has a better supported form of the name."""
     rival, direct, namesake, said, shown = 0.0, 0.0, name["whole_elsewhere"], 0, name

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from rolecall_models.hearing import Heard
-from rolecall_models.names.ballot import Ballot
 from rolecall_models.names.network import bundled_networks
 from rolecall_models.names.roster import Roster, are_alike, words_of
+from rolecall_models.names.vote_state import VoteState
 from rolecall_models.names.votes import KINDS, SELF_INTRODUCTION
 from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import Transcript
 
 # Log-odds: what a claim needs, and what is added to it.
@@ -35,11 +35,11 @@ class NameFinder:
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._ballot = Ballot(bundled_networks())
+        self._ballot = VoteState(bundled_networks())
         self._roster = Roster(())
 
-    def read(self, heard: Heard) -> None:
-        self._ballot.read(heard, self._transcript.text)
+    def read(self, block: TokenBlock) -> None:
+        self._ballot.read(block, self._transcript.text)
 
     def names(
         self, evidence: Evidence, judgement: Judgement, roster: Sequence[str], stated: dict[int, str]

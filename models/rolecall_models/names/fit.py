@@ -8,14 +8,14 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.neural_network import MLPClassifier
 
-from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import Array
-from rolecall_models.names.ballot import Ballot
-from rolecall_models.names.cues import CUES, given_names
+from rolecall_models.names.context_words import CUES, given_names
 from rolecall_models.names.mentions import NAMES_AFTER, SLOTS, TO_TURN_END
 from rolecall_models.names.network import AFTER_TURN, AT_ONCE, BIASES, HIDDEN, OUTPUTS
+from rolecall_models.names.vote_state import VoteState
 from rolecall_models.speakers.variants import bare, excerpt, late_changes, whole_turns
 from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY, Line, Transcript
 
@@ -90,11 +90,11 @@ def _label_mentions(
     transcript: Transcript, people: dict[str, list[str]], lexicon: Lexicon, networks: Array
 ) -> tuple[Array, Array]:
     """Each mention's context, and whether it names its OWN speaker, the LAST, somebody PRESENT and the NEXT."""
-    heard = hear_all(lexicon, transcript)
-    ballot = Ballot(networks, room=len(heard.tokens) + 1)
-    ballot.read(heard, transcript.text)
-    mentions = ballot.mentions[ballot.mentions["end"] > 0]
-    speakers = heard.utterances["speaker"]
+    block = read_as_block(lexicon, transcript)
+    vote_state = VoteState(networks, room=len(block.tokens) + 1)
+    vote_state.read(block, transcript.text)
+    mentions = vote_state.mentions[vote_state.mentions["end"] > 0]
+    speakers = block.utterances["speaker"]
     opens = np.diff(speakers, prepend=NOBODY - 1) != 0
     turn_of, turns, voices = np.cumsum(opens).tolist(), [NOBODY, *speakers[opens].tolist(), NOBODY], speakers.tolist()
     names = [set(map(_stem, people.get(label, ()))) for label in transcript.labels]

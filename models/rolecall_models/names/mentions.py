@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
-from rolecall_models.names.cues import (
+from rolecall_models.kernels import Array, inlined
+from rolecall_models.names.context_words import (
     ARTICLE,
     CAPITALISED,
     DOUBTFUL,
@@ -56,7 +56,7 @@ _RARE_SHAPE, _GIVEN_SHAPE = (RARE - CAPITALISED) * 5, (GIVEN - CAPITALISED) * 5
 _QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
 
 
-@step
+@inlined
 def scale(count: int) -> int:
     """0, 1, 2 for 2 or 3, 3 for 4 to 7, and so on up to 9."""
     size = 0
@@ -65,7 +65,7 @@ def scale(count: int) -> int:
     return size
 
 
-@step
+@inlined
 def end_of_name(tokens: Array, cues: Array, at: int, first: int, stop: int, cased: bool) -> int:
     """Where the name that starts at `at` ends, or `at` if none starts there."""
     before = cues[at - 1] if at > first and not tokens[at - 1]["marks"] & BEFORE_PAUSE else EDGE
@@ -96,7 +96,7 @@ def end_of_name(tokens: Array, cues: Array, at: int, first: int, stop: int, case
     return end
 
 
-@step
+@inlined
 def _look_aside(tokens: Array, cues: Array, at: int, edge: int, way: int, context: Array, side: int) -> None:
     """Describe the sentence from `at` to one side, going `way` (1 or -1) and stopping short of `edge`."""
     nearest = second = EDGE
@@ -116,7 +116,7 @@ def _look_aside(tokens: Array, cues: Array, at: int, edge: int, way: int, contex
     context[side + SAYS_YOU], context[side + REACH] = you, scale(words)
 
 
-@step
+@inlined
 def describe(tokens: Array, cues: Array, at: int, end: int, first: int, stop: int, context: Array) -> None:
     """Fill in what the utterance `tokens[first:stop]` shows of the name `tokens[at:end]`."""
     lead = at
@@ -134,7 +134,7 @@ def describe(tokens: Array, cues: Array, at: int, end: int, first: int, stop: in
     context[PUNCTUATION] = (tokens[end - 1]["marks"] & BEFORE_PUNCTUATION) // BEFORE_PAUSE * 2 + paused
 
 
-@step
+@inlined
 def is_plain_self_introduction(context: Array) -> bool:
     """The forms used on calls and round a table, of which broadcasts and hearings have too few to learn from."""
     left, right = context[LEFT + NEAREST], context[RIGHT + NEAREST]
@@ -154,7 +154,7 @@ def is_plain_self_introduction(context: Array) -> bool:
     return bool(right == HERE and left in (EDGE, GREETING) and context[RIGHT + REACH] == 1)
 
 
-@step
+@inlined
 def is_talk_about(context: Array) -> bool:
     """Whether the name is only part of a statement, which neither speaks to anyone nor presents them."""
     presents = min(context[LEFT + STRONGEST], context[RIGHT + STRONGEST], context[SENTENCE_BEFORE]) <= THAT_WAS

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.names.mentions import SLOTS
 
 
@@ -37,7 +37,7 @@ def bundled_networks() -> Array:
     return networks
 
 
-@step
+@inlined
 def activate(networks: Array, network: int, context: Array, hidden: Array) -> None:
     for unit in range(HIDDEN):
         total = np.float32(0)
@@ -46,7 +46,7 @@ def activate(networks: Array, network: int, context: Array, hidden: Array) -> No
         hidden[unit] = max(total, np.float32(0))
 
 
-@step
+@inlined
 def probability(networks: Array, network: int, output: int, hidden: Array) -> float:
     odds = networks[network, OUTPUTS, BIASES, output]
     for unit in range(HIDDEN):

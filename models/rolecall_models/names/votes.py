@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.names import mentions as slot
-from rolecall_models.names.cues import (
+from rolecall_models.names.candidates import UNHEARD, enter, familiarity, note_said, recall, remember
+from rolecall_models.names.context_words import (
     CAPITALISED,
     EDGE,
     OTHER,
@@ -19,7 +20,6 @@ from rolecall_models.names.cues import (
     mark_cues,
     marks_at,
 )
-from rolecall_models.names.ledger import UNHEARD, enter, familiarity, note_said, recall, remember
 from rolecall_models.names.mentions import describe, end_of_name, is_plain_self_introduction, is_talk_about, scale
 from rolecall_models.names.network import (
     AFTER_TURN,
@@ -119,7 +119,7 @@ def read_block(
         now["words"] += stop - start
 
 
-@step
+@inlined
 def _change_turn(now: Any, speaker: int, reply: int, mentions: Array, books: _Books) -> None:
     """Let the names of the turn that has ended vote for the one who speaks next."""
     if speaker != NOBODY:
@@ -138,7 +138,7 @@ def _change_turn(now: Any, speaker: int, reply: int, mentions: Array, books: _Bo
     now["settled"], now["cue_before"], now["turns"] = now["mentions"], EDGE, now["turns"] + 1
 
 
-@step
+@inlined
 def _judge_at_once(mention: Any, now: Any, books: _Books) -> None:
     """Let a name vote for the one who says it, and for the one who spoke before."""
     context, speaker, last = mention["context"], now["speaker"], now["last"]
@@ -161,7 +161,7 @@ def _judge_at_once(mention: Any, now: Any, books: _Books) -> None:
     _vote(books, last, mention, probability(books.networks, AT_ONCE, LAST, books.hidden) * (1 - own), kind)
 
 
-@step
+@inlined
 def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -> None:
     if chance < _LEAST_CHANCE or speaker == NOBODY:
         return
@@ -183,7 +183,7 @@ def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -
         full["score"] = max(full["score"], hint)
 
 
-@step
+@inlined
 def _share(turns: Array, speaker: int, total: int) -> int:
     """How much a speaker has had the floor: by their turns while these are few, and then by their share of all."""
     own = 0 if speaker == NOBODY else np.int64(turns[speaker])

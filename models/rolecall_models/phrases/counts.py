@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
-from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.phrases.news import NewsCounts
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import NOBODY
 
 SHOWN = 3
@@ -42,14 +42,14 @@ class PhraseCounts:
         self.rows = np.zeros(0, PHRASE_COUNTS)
         self._lists = lists
 
-    def read(self, heard: Heard) -> None:
+    def read(self, block: TokenBlock) -> None:
         signature, conversational, _ = self._lists
-        self.rows = with_room(self.rows, heard.speakers)
+        self.rows = with_room(self.rows, block.speakers)
         _count(
-            heard.utterances,
-            heard.first,
-            heard.tokens,
-            heard.bounds,
+            block.utterances,
+            block.first,
+            block.tokens,
+            block.bounds,
             signature.table.slots,
             signature.weights,
             conversational.table.slots,
@@ -91,7 +91,7 @@ def _count(
                 _keep_best(own["best"], row + 1)
 
 
-@step
+@inlined
 def _keep_best(best: Array, row: int) -> None:
     for place in range(SHOWN):
         if row == best[place]:

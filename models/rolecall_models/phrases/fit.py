@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array
 from rolecall_models.parts import ModelError
 from rolecall_models.phrases.counts import PhraseList, PhraseLists
@@ -20,6 +19,7 @@ from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.text.fit import EMPTY_LEXICON, least_groups
 from rolecall_models.text.lexicon import Lexicon, primary_code
 from rolecall_models.text.table import PhraseTable
+from rolecall_models.token_blocks import tokens_of
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line, Transcript
 

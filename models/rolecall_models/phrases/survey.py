@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import hear_all, tokens_of
 from rolecall_models.kernels import Array
 from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.text.tokens import BEFORE_QUERY, BEFORE_STOP, IDEOGRAPHIC, KNOWN, NUMERIC, combine_each, spell
+from rolecall_models.token_blocks import read_as_block, tokens_of
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY
 
@@ -87,23 +87,23 @@ def _is_plain(tokens: Array, places: Array, size: int) -> Array:
 
 
 def _survey_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tuple[Array, tuple[int, ...]]:
-    heard = hear_all(lexicon, show.transcript)
-    voices = heard.utterances["speaker"].astype(int)
+    block = read_as_block(lexicon, show.transcript)
+    voices = block.utterances["speaker"].astype(int)
     opens_turn = np.diff(voices, prepend=NOBODY - 1) != 0
     turns = np.cumsum(opens_turn) - 1
-    is_long = np.bincount(turns, heard.utterances["words"])[turns] >= LONG_TURN
-    asks = np.roll(opens_turn, -1) & (heard.utterances["questions"] > 0)
+    is_long = np.bincount(turns, block.utterances["words"])[turns] >= LONG_TURN
+    asks = np.roll(opens_turn, -1) & (block.utterances["questions"] > 0)
     driving = (opens_turn + QUESTION_BONUS * asks) * (voices != NOBODY)
     driver = np.bincount(voices.clip(min=0), driving, minlength=1).argmax()
 
-    hashes, places = ngrams(heard.tokens, heard.bounds, size)
-    positions = heard.bounds.searchsorted(places, "right") - 1
-    totals = heard.speakers, len(hashes), np.sum(voices[positions] == driver), is_long[positions].sum()
-    kept = (voices[positions] != NOBODY) & _is_plain(heard.tokens, places, size)
+    hashes, places = ngrams(block.tokens, block.bounds, size)
+    positions = block.bounds.searchsorted(places, "right") - 1
+    totals = block.speakers, len(hashes), np.sum(voices[positions] == driver), is_long[positions].sum()
+    kept = (voices[positions] != NOBODY) & _is_plain(block.tokens, places, size)
     hashes, places, positions = hashes[kept], places[kept], positions[kept]
     distinct, first, which, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
 
-    uses, width = np.zeros(len(distinct), _USE), max(heard.speakers, 1)
+    uses, width = np.zeros(len(distinct), _USE), max(block.speakers, 1)
     uses["hash"], uses["show"], uses["place"], uses["uses"] = distinct, number, places[first], counts
     uses["speakers"] = np.bincount(np.unique(which * width + voices[positions]) // width)
     uses["by_driver"] = np.bincount(which, voices[positions] == driver)

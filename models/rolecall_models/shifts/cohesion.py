@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from rolecall_models.hearing import Heard, is_measured
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.shifts.signals import log, words_among
+from rolecall_models.token_blocks import TokenBlock, is_measured
 
 AHEAD = 16  # utterances, from a position on, that are heard before it is described
 
@@ -37,12 +37,12 @@ class Cohesion:
         self._terms = np.zeros(_TERMS, _TERM)
         self._pending = np.zeros((_ROWS, AHEAD), np.float32)
 
-    def read(self, heard: Heard) -> Array:
+    def read(self, block: TokenBlock) -> Array:
         """For each new utterance, the MEASURES of the position AHEAD - 1 before it.
 
         `heard.bounds` may run on past the last utterance, to describe the positions that the end leaves waiting.
         """
-        utterances, first, tokens, bounds, _ = heard
+        utterances, first, tokens, bounds, _ = block
         measures = np.zeros((len(bounds) - 1, MEASURES), np.float32)
         self._clock = _follow(utterances, first, tokens, bounds, self._clock, self._terms, self._pending, measures)
         return measures
@@ -82,7 +82,7 @@ def _follow(
     return clock
 
 
-@step
+@inlined
 def _link(token: Array, start: np.float32, end: np.float32, terms: Array, pending: Array) -> None:
     """Count a term for each position since its last use, by how long before that position the use was."""
     term, tag = terms[token["term"] & np.uint64(_TERMS - 1)], np.uint16(token["term"] >> np.uint64(48))
@@ -102,7 +102,7 @@ def _link(token: Array, start: np.float32, end: np.float32, terms: Array, pendin
         pending[_LONG_BEFORE, column] += fresh * _fading(abs(distance), np.float32(600))
 
 
-@step
+@inlined
 def _add_links(clock: np.float32, pending: Array) -> None:
     """Move one utterance's counts into the sums, by how long after each position it comes."""
     for kind in range(3):
@@ -113,13 +113,13 @@ def _add_links(clock: np.float32, pending: Array) -> None:
             pending[_FRESH + kind, column] = 0
 
 
-@step
+@inlined
 def _fading(distance: np.float32, scale: np.float32) -> np.float32:
     share = scale / (scale + distance)
     return share * share
 
 
-@step
+@inlined
 def _compare(pending: Array, oldest: np.uint64, measure: Array) -> None:
     for reach in range(2):
         fresh = pending[_SUMS + reach, oldest]

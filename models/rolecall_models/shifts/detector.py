@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
+from rolecall_models.token_blocks import TokenBlock
 
 STRIDE = 8
 MOST_DELAY = 30
@@ -26,7 +26,7 @@ class ShiftDetector(Protocol):
     utterances late, and never at position 0. They do not depend on how the conversation is cut into blocks.
     """
 
-    def read(self, heard: Heard, mixtures: Array) -> list[Shift]:
+    def read(self, block: TokenBlock, mixtures: Array) -> list[Shift]:
         """Read a block, with the smoothed topic mixture at each of its utterances."""
 
     def finish(self, utterances: Array) -> list[Shift]:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array, kernel
 from rolecall_models.shifts.cohesion import AHEAD, MEASURES, Cohesion
-from rolecall_models.shifts.cues import Cues
+from rolecall_models.shifts.opening_phrases import Cues
 from rolecall_models.shifts.signals import LENGTH, MEMORY, SIGNALS, Signals
 from rolecall_models.text.tokens import TOKEN
+from rolecall_models.token_blocks import TokenBlock
 
 # Signals are averaged over each of these spans of utterances, counted from the position, and over the whole MEMORY.
 SPANS = np.array([(-AHEAD, -6), (-6, -2), (-2, -1), (-1, 0), (0, 1), (1, 2), (2, 3), (3, 7), (7, AHEAD)])
@@ -37,25 +37,25 @@ class Features:
         self._past_signals = np.zeros((_KEPT + 1, SIGNALS), np.float32)
         self._past_measures = np.zeros((_VARIANCE + 1, MEASURES), np.float32)
 
-    def read(self, heard: Heard) -> Array:
+    def read(self, block: TokenBlock) -> Array:
         """A row of FEATURES for each position that has AHEAD utterances now that the block is heard."""
-        return self._describe(heard, self._signals.read(heard, self._cues.score(heard)))
+        return self._describe(block, self._signals.read(block, self._cues.score(block)))
 
     def finish(self, utterances: Array) -> Array:
         """The rows of the last positions, as if silence followed them."""
-        silence = Heard(utterances, len(utterances), np.zeros(0, TOKEN), np.zeros(AHEAD, np.int64), 0)
+        silence = TokenBlock(utterances, len(utterances), np.zeros(0, TOKEN), np.zeros(AHEAD, np.int64), 0)
         return self._describe(silence, np.zeros((AHEAD - 1, SIGNALS), np.float32))
 
-    def _describe(self, heard: Heard, signals: Array) -> Array:
-        features = np.empty((max(0, len(signals) - max(0, AHEAD - 1 - heard.first)), FEATURES), np.float32)
-        _assemble(heard.first, signals, self._cohesion.read(heard), self._past_signals, self._past_measures, features)
+    def _describe(self, block: TokenBlock, signals: Array) -> Array:
+        features = np.empty((max(0, len(signals) - max(0, AHEAD - 1 - block.first)), FEATURES), np.float32)
+        _assemble(block.first, signals, self._cohesion.read(block), self._past_signals, self._past_measures, features)
         return features
 
 
-def features_of(heard: Heard, cues: Cues) -> Array:
+def features_of(block: TokenBlock, cues: Cues) -> Array:
     """A row for each utterance of a whole conversation."""
     features = Features(cues)
-    return np.vstack([features.read(heard), features.finish(heard.utterances)])
+    return np.vstack([features.read(block), features.finish(block.utterances)])
 
 
 @kernel

@@ -9,15 +9,15 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rolecall_models.fit_network import Cases, Shape, fit_network
-from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import Array
 from rolecall_models.network import Network
 from rolecall_models.parts import ModelError
 from rolecall_models.shifts.features import FEATURES, features_of
-from rolecall_models.shifts.fit_cues import Heads, near_starts
+from rolecall_models.shifts.fit_opening_phrases import Heads, near_starts
 from rolecall_models.shifts.peaks import Peak, Peaks
 from rolecall_models.shifts.trained import GRANULARITIES, Scale, ShiftModel
 from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from rolecall_models.training.folds import FOLDS, fit_without_each
 from rolecall_models.training.measures import TOLERANCE, score_segmentation
@@ -44,12 +44,12 @@ def fit_shifts(
     if shifts.total() < LEAST_SHIFTS or len(labelled) < FOLDS:
         raise ModelError(f"it takes {LEAST_SHIFTS} labelled topic starts, in at least {FOLDS} conversations")
     random = np.random.default_rng(seed)
-    heard = [hear_all(lexicon, example.transcript) for example in labelled]
-    heads, sizes = Heads.of(labelled, heard), [len(example.transcript) for example in labelled]
+    blocks = [read_as_block(lexicon, example.transcript) for example in labelled]
+    heads, sizes = Heads.of(labelled, blocks), [len(example.transcript) for example in labelled]
     # A small corpus counts for more, so that no one kind of talk decides.
     weights = np.array([(300 / shifts[example.corpus]) ** 0.6 for example in labelled])
     unmet = fit_without_each(labelled, lambda included: heads.fit(np.repeat(weights * included, sizes), random))
-    views = [[features_of(talk, cues) for cues in own] for talk, own in zip(heard, unmet, strict=True)]
+    views = [[features_of(talk, cues) for cues in own] for talk, own in zip(blocks, unmet, strict=True)]
     runs = [
         _Run(example, rows, weight / len(own))
         for example, weight, own in zip(labelled, weights, views, strict=True)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY, STRIDE, Shift
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.topics.mixtures import TopicSettings
 
 TRANSITION = -1
@@ -42,12 +42,12 @@ class MarginDetector:
         self._lead = 0.0
         self._waiting: list[tuple[int, float]] = []
 
-    def read(self, heard: Heard, mixtures: Array) -> list[Shift]:
+    def read(self, block: TokenBlock, mixtures: Array) -> list[Shift]:
         ordered = np.sort(mixtures, axis=1)
         leads = ordered[:, -1] - ordered[:, -2]
         topics = np.where(leads >= self._margin, mixtures.argmax(axis=1), TRANSITION)
         shifts = []
-        for newest, (topic, lead) in enumerate(zip(topics.tolist(), leads.tolist(), strict=True), heard.first):
+        for newest, (topic, lead) in enumerate(zip(topics.tolist(), leads.tolist(), strict=True), block.first):
             if newest >= self._lag:
                 self._extend(newest - self._lag, topic, lead)
             if (newest + 1) % STRIDE == 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.shifts.features import OWN_LENGTH
 
 BEHIND, BEYOND = 8, 6  # positions on each side that a peak must top
@@ -74,7 +74,7 @@ def _mark(first: int, features: Array, logits: Array, states: Array) -> int:
     return found
 
 
-@step
+@inlined
 def _strength(height: float, state: Array) -> float:
     rate = (state["topics"] + _PRIOR_TOPICS) / (state["words"] / _USUAL_WORDS + _PRIOR_TOPICS)
     state["topics"] += height * height / (height + _FAINT)

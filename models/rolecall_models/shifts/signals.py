@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from rolecall_models.hearing import Heard, end_of, is_measured
-from rolecall_models.kernels import Array, kernel, step, with_room
-from rolecall_models.shifts.cues import CUES, OPENS
+from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.shifts.opening_phrases import CUES, OPENS
 from rolecall_models.text.tokens import IDEOGRAPHIC
+from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
 
 LENGTH, SHORT, ASKS, PAUSE = range(4)
 NEW_TURN, ABSENCE, TURN_SO_FAR, FLOOR_TAKEN = range(4, 8)
@@ -36,15 +36,15 @@ class Signals:
         self._talk = np.zeros(1, _TALK)
         self._tallies = np.zeros(_FIRST_SPEAKER, _TALLY)
 
-    def read(self, heard: Heard, cues: Array) -> Array:
+    def read(self, block: TokenBlock, cues: Array) -> Array:
         """A row of SIGNALS for each new utterance."""
-        self._tallies = with_room(self._tallies, _FIRST_SPEAKER + heard.speakers)
+        self._tallies = with_room(self._tallies, _FIRST_SPEAKER + block.speakers)
         signals = np.zeros((len(cues), SIGNALS), np.float32)
-        _describe(heard.utterances, heard.tokens, heard.bounds, cues, self._talk, self._tallies, signals)
+        _describe(block.utterances, block.tokens, block.bounds, cues, self._talk, self._tallies, signals)
         return signals
 
 
-@step
+@inlined
 def words_among(tokens: Array, first: int, stop: int) -> np.float32:
     """A length that means about the same in scripts with spaces and without."""
     ideographs = 0
@@ -53,7 +53,7 @@ def words_among(tokens: Array, first: int, stop: int) -> np.float32:
     return np.float32(stop - first - ideographs * (1 - _WORDS_AN_IDEOGRAPH))
 
 
-@step
+@inlined
 def log(value: float | np.float32) -> np.float32:
     """In single precision, which is twice as quick."""
     return np.float32(math.log(np.float32(value)))
@@ -100,16 +100,16 @@ def _describe(
         row[ASKER] = _question_rate(own) - _question_rate(everyone)
 
 
-@step
+@inlined
 def _turn_length(tally: Array) -> float:
     return float((tally["words"] + 20) / (tally["turns"] + 1))
 
 
-@step
+@inlined
 def _opening_rate(tally: Array) -> float:
     return float((tally["openings"] + 1) / (tally["utterances"] + 10))
 
 
-@step
+@inlined
 def _question_rate(tally: Array) -> float:
     return float((tally["questions"] + 0.5) / (tally["utterances"] + 5))

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.network import Network
 from rolecall_models.shifts import peaks
 from rolecall_models.shifts.cohesion import AHEAD
-from rolecall_models.shifts.cues import Cues
 from rolecall_models.shifts.detector import STRIDE, Shift
 from rolecall_models.shifts.features import Features
+from rolecall_models.shifts.opening_phrases import Cues
 from rolecall_models.shifts.peaks import Peak, Peaks
+from rolecall_models.token_blocks import TokenBlock
 
 LAG = AHEAD - 1 + peaks.LAG  # utterances after a peak that are heard before it is known
 GRANULARITIES = 2 ** np.linspace(-2, 2, 9)
@@ -52,11 +52,11 @@ class TrainedDetector:
         self._peaks = Peaks()
         self._waiting: list[Shift] = []
 
-    def read(self, heard: Heard, mixtures: Array) -> list[Shift]:
-        self._follow(self._features.read(heard))
+    def read(self, block: TokenBlock, mixtures: Array) -> list[Shift]:
+        self._follow(self._features.read(block))
         if not self._waiting:
             return []
-        due = [shift for shift in self._waiting if shift.decided_at < len(heard.utterances)]
+        due = [shift for shift in self._waiting if shift.decided_at < len(block.utterances)]
         del self._waiting[: len(due)]
         return due
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.transcript import NOBODY
 
@@ -90,13 +90,13 @@ def _add_shift(utterances: Array, invites: Array, position: int, number: int, ta
         own["last_followed"], own["followed_time"] = number, follower["duration"]
 
 
-@step
+@inlined
 def _add_event(own: Array, event: int, duration: float) -> None:
     own["events"][event] += 1
     own["event_times"][event] += duration
 
 
-@step
+@inlined
 def _add_utterance(utterances: Array, position: int, tallies: Array) -> None:
     utterance = utterances[position]
     own = tallies[utterance["speaker"]]
@@ -108,7 +108,7 @@ def _add_utterance(utterances: Array, position: int, tallies: Array) -> None:
         tallies[utterances[utterance["floor"]]["speaker"]]["interrupted"] += utterance["interrupts"]
 
 
-@step
+@inlined
 def _median_overlap(bins: Array) -> float:
     total = below = 0
     for place in range(_OVERLAP_BINS):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
-from rolecall_models.speakers.cues import MEETING_CUE, SPEAKER_CUES, STOCK_CUE, CueModel, CueScores
 from rolecall_models.speakers.labeller import Evidence
+from rolecall_models.speakers.role_phrases import MEETING_CUE, SPEAKER_CUES, STOCK_CUE, CueModel, CueScores
 from rolecall_models.speakers.turns import PARTNERS, TurnTaking
+from rolecall_models.token_blocks import TokenBlock
 
 _AMOUNTS = ("words", "word_share", "utterance_share", "talk_share", "longest_turn", "span", "entry", "exit")
 _QUESTIONS = ("question_rate", "asks", "answers")
@@ -60,7 +60,7 @@ class Features(NamedTuple):
     """One row of CONVERSATION_FEATURES."""
 
 
-class Observer:
+class FeatureTracker:
     """Follows one conversation, for serving and for training alike."""
 
     __slots__ = ("_around_shifts", "_cues", "_turns")
@@ -70,8 +70,8 @@ class Observer:
         self._turns = TurnTaking()
         self._around_shifts = AroundShifts()
 
-    def read(self, heard: Heard) -> None:
-        self._cues.read(heard)
+    def read(self, block: TokenBlock) -> None:
+        self._cues.read(block)
 
     def features(self, evidence: Evidence) -> Features:
         utterances, speakers = evidence.utterances, len(evidence.counts)
@@ -86,18 +86,18 @@ class Observer:
         return Features(rows, conversation)
 
 
-@step
+@inlined
 def _write(rows: Array, row: int, first: int, values: tuple[float, ...]) -> None:
     for offset in range(len(values)):
         rows[row, first + offset] = values[offset]
 
 
-@step
+@inlined
 def _log(count: float) -> float:
     return np.float64(np.log(np.float32(1 + count)))
 
 
-@step
+@inlined
 def _bits(mask: np.uint64) -> int:
     count = 0
     while mask:
@@ -143,7 +143,7 @@ def _measure(counts: Array, turns: Array, phrases: Array, shifts: Array, pools: 
     _measure_turns(turns, length, rows)
 
 
-@step
+@inlined
 def _measure_turns(turns: Array, length: int, rows: Array) -> None:
     total = 1e-9
     for speaker in range(len(rows)):

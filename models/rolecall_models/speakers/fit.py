@@ -11,10 +11,10 @@ from rolecall_models.fit_network import Cases, Shape, fit_network
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
-from rolecall_models.speakers.cues import CueModel
 from rolecall_models.speakers.features import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES
-from rolecall_models.speakers.fit_cues import Talk, fit_cues, gather_spans, starting_cues
+from rolecall_models.speakers.fit_role_phrases import Talk, fit_cues, gather_spans, starting_cues
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, HOST, MEETING, UNLABELLED
+from rolecall_models.speakers.role_phrases import CueModel
 from rolecall_models.speakers.samples import Sample, observe_variant
 from rolecall_models.speakers.trained import Classifiers, SpeakerModel
 from rolecall_models.training.examples import Example

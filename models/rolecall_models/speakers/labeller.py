@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.shifts.detector import Shift
+from rolecall_models.token_blocks import TokenBlock
 
 BROADCAST, MEETING = "broadcast", "meeting"
 BROADCAST_ROLES = ("host", "guest", "soundbite")
@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     """What the trackers know of a conversation so far. Speakers are numbered in order of first appearance."""
 
     utterances: Array
-    """A row of `hearing.UTTERANCE` each. To keep snapshots cheap, a labeller reads only those that are new to it."""
+    """A row of `token_blocks.UTTERANCE` each. A labeller reads only new ones, to keep snapshots cheap."""
     counts: Array
     """A row of `structure.COUNTS` for each speaker. There may be none."""
     follows: Mapping[int, Mapping[int, int]]
@@ -39,7 +39,7 @@ class Judgement(NamedTuple):
 class Labeller(Protocol):
     """Follows one conversation. Its judgement depends neither on the blocks read nor on how often it was asked."""
 
-    def read(self, heard: Heard) -> None:
+    def read(self, block: TokenBlock) -> None:
         """Read a block of new utterances."""
 
     def judge(self, evidence: Evidence, genre: str | None) -> Judgement:

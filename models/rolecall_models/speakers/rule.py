@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import BROADCAST, GUEST, HOST, SOUNDBITE, Evidence, Judgement
+from rolecall_models.token_blocks import TokenBlock
 
 MOST_SOUNDBITE_UTTERANCES = 5
 _PUBLISHED_ACCURACY = 0.8  # the mean over the paper's three sets, which is all that the rule knows of its own odds
@@ -26,7 +26,7 @@ class Rule:
     def start(self) -> "Rule":
         return self
 
-    def read(self, heard: Heard) -> None:
+    def read(self, block: TokenBlock) -> None:
         pass
 
     def judge(self, evidence: Evidence, genre: str | None) -> Judgement:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
-from rolecall_models.speakers.cues import CueModel
-from rolecall_models.speakers.features import Features, Observer
+from rolecall_models.speakers.features import Features, FeatureTracker
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, UNLABELLED
+from rolecall_models.speakers.role_phrases import CueModel
 from rolecall_models.speakers.rule import Rule, rule_roles
 from rolecall_models.speakers.variants import vary
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.tracker import Tracker
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line, Transcript
@@ -34,10 +34,10 @@ class _Onlooker(Rule):
     """Takes the labeller's place in one tracker, before there are networks to judge with."""
 
     def __init__(self, cues: CueModel) -> None:
-        self.observer = Observer(cues)
+        self.observer = FeatureTracker(cues)
 
-    def read(self, heard: Heard) -> None:
-        self.observer.read(heard)
+    def read(self, block: TokenBlock) -> None:
+        self.observer.read(block)
 
 
 def observe(
@@ -50,7 +50,7 @@ def observe(
         for line in lines[len(transcript) : stop]:
             transcript.append(*line)
         tracker.catch_up()
-        if speakers := tracker.hearing.speakers:
+        if speakers := tracker.reader.speakers:
             evidence = tracker.evidence(example.language)
             named = map((example.roles or {}).get, speakers)
             roles = np.array([BROADCAST_ROLES.index(role) if role else UNLABELLED for role in named])

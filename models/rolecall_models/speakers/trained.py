@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
 from rolecall_models.network import Network, chances
-from rolecall_models.speakers.cues import CueModel
-from rolecall_models.speakers.features import Features, Observer
+from rolecall_models.speakers.features import Features, FeatureTracker
 from rolecall_models.speakers.labeller import BROADCAST, HOST, MEETING, Evidence, Judgement
+from rolecall_models.speakers.role_phrases import CueModel
+from rolecall_models.token_blocks import TokenBlock
 
 _HOSTLESS = 0.1  # the odds of a broadcast in which no host has spoken, beside what its speakers suggest one by one
 
@@ -56,10 +56,10 @@ class TrainedLabeller:
 
     def __init__(self, model: SpeakerModel) -> None:
         self._model = model
-        self._observer = Observer(model.cues)
+        self._observer = FeatureTracker(model.cues)
 
-    def read(self, heard: Heard) -> None:
-        self._observer.read(heard)
+    def read(self, block: TokenBlock) -> None:
+        self._observer.read(block)
 
     def judge(self, evidence: Evidence, genre: str | None) -> Judgement:
         features = self._observer.features(evidence)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.transcript import NOBODY
 
 LONG_TURN = 50
@@ -110,7 +110,7 @@ def _end_turn(recent: Array, rows: Array) -> None:
     turn["last_words"], turn["last_asked"] = turn["words"], turn["asked"]
 
 
-@step
+@inlined
 def _meet(own: Array, other: int) -> None:
     """Count an exchange. A newcomer takes the place of the rarest partner."""
     own["met"] |= np.uint64(1) << np.uint64(other % 64)

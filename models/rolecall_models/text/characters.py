@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 
 # A LETTER joins its neighbours into a token. An IDEOGRAPH, of a script without spaces, is a token alone.
 LETTER, DIGIT, IDEOGRAPH, APOSTROPHE, SPACE, PAUSE, STOP, QUERY, OTHER = range(9)
@@ -26,7 +26,7 @@ _CLASSES = np.array([_class_of(chr(code)) for code in range(_TABLE_SIZE)], np.ui
 _LOWER = np.array([ord(chr(code).lower()[0]) for code in range(_TABLE_SIZE)], np.uint16)
 
 
-@step
+@inlined
 def decode(text: Array, at: int) -> tuple[int, int]:
     """The code point at a byte offset of valid UTF-8, and its size in bytes."""
     code = np.int64(text[np.uint64(at)])
@@ -39,7 +39,7 @@ def decode(text: Array, at: int) -> tuple[int, int]:
     return int(code), size
 
 
-@step
+@inlined
 def classify(code: int) -> int:
     if code < _TABLE_SIZE:
         return int(_CLASSES[np.uint64(code)])
@@ -58,6 +58,6 @@ def classify(code: int) -> int:
     return OTHER if 0x2000 <= code < 0x3040 or 0xFE00 <= code <= 0xFF0F or code >= 0xFFE0 else LETTER
 
 
-@step
+@inlined
 def lower(code: int) -> int:
     return int(_LOWER[np.uint64(code)]) if code < _TABLE_SIZE else code

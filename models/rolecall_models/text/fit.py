@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array
 from rolecall_models.text.lexicon import Language, Lexicon
 from rolecall_models.text.proper_names import ABBREVIATED_TITLES, CAPITALISED_WORDS, may_be_chinese_name
@@ -22,6 +21,7 @@ from rolecall_models.text.tokens import (
     hash_phrases,
     spell,
 )
+from rolecall_models.token_blocks import tokens_of
 from rolecall_models.training.examples import Example
 
 EMPTY_LEXICON = Lexicon(PhraseTable.of([]), np.zeros(0, np.float32), ())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import ALL_CAPITALS, CONTRACTED, IDEOGRAPHIC, KNOWN, NUMERIC, combine
 
@@ -54,7 +54,7 @@ def _share_among(hashes: Array, ordered: Array) -> float:
     return np.count_nonzero(ordered.take(ordered.searchsorted(hashes), mode="clip") == hashes) / len(hashes)
 
 
-@step
+@inlined
 def _weight_of_unknown(marks: int, size: int) -> float:
     """A rare word is topical, unless it looks like a number, a fragment or another language's function word."""
     if marks & (NUMERIC | CONTRACTED) or size < _SHORTEST_TOPICAL:
@@ -62,7 +62,7 @@ def _weight_of_unknown(marks: int, size: int) -> float:
     return 0.8 if marks & ALL_CAPITALS else min(1.0, (size - 2) / (_FULLY_TOPICAL - 2))
 
 
-@step
+@inlined
 def weigh(tokens: Array, first: int, stop: int, slots: Array, weights: Array) -> None:
     """Fill in `term`, `weight` and the KNOWN mark of one utterance's tokens."""
     for at in range(first, stop):

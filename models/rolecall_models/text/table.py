@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.tokens import hash_phrases
 
 ABSENT = -1
@@ -52,12 +52,12 @@ def _place(codes: Array, size: int) -> list[int] | None:
     return placed
 
 
-@step
+@inlined
 def _places(code: np.uint64, mask: np.uint64) -> tuple[np.uint64, np.uint64]:
     return code & mask, code * _MIXER >> _HALF & mask
 
 
-@step
+@inlined
 def find(slots: Array, code: np.uint64) -> int:
     """The row of the phrase with this hash, or ABSENT."""
     one, other = _places(code, np.uint64(len(slots) - 1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.characters import (
     APOSTROPHE,
     DIGIT,
@@ -38,14 +38,14 @@ _FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@step
+@inlined
 def combine(phrase: np.uint64, token: np.uint64) -> np.uint64:
     """The hash of a phrase with one more token."""
     mixed = (phrase * _FNV_PRIME + token) * _MIXER
     return mixed ^ (mixed >> np.uint64(32))
 
 
-@step
+@inlined
 def _scan_word(text: Array, at: int, stop: int) -> tuple[int, np.uint64, int]:
     """Read the token that starts at `at`: its end, hash and marks."""
     state, marks, length, capitals = _FNV_BASIS, 0, 0, 0
@@ -65,7 +65,7 @@ def _scan_word(text: Array, at: int, stop: int) -> tuple[int, np.uint64, int]:
     return at, state, marks | ALL_CAPITALS * (capitals == length)
 
 
-@step
+@inlined
 def tokenise(text: Array, at: int, stop: int, tokens: Array, first: int) -> int:
     """Write the tokens of `text[at:stop]` from `tokens[first]` on, and return where they end."""
     count, spaced = first, STARTS_WORD

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from gensim.models import LdaModel
 
-from rolecall_models.hearing import tokens_of
 from rolecall_models.kernels import Array
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.text.tokens import hash_phrases
+from rolecall_models.token_blocks import tokens_of
 from rolecall_models.topics.mixtures import MOST_WORDS, TopicModel, TopicSettings
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Transcript

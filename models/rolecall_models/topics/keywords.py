@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from rolecall_models.hearing import tokens_of
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.tokens import BEFORE_PUNCTUATION, CAPITAL, IDEOGRAPHIC, KNOWN, NUMERIC
+from rolecall_models.token_blocks import tokens_of
 from rolecall_models.transcript import Transcript
 
 KEYWORDS = 5
@@ -120,7 +120,7 @@ def _tally(tokens: Array) -> tuple[Array, Array, Array]:
     return terms[:count], use_before, term_of
 
 
-@step
+@inlined
 def _goes_with(tokens: Array, term: Array, use_before: Array, at: int, offset: int) -> bool:
     """Whether the token `offset` places from the use `at` stands there in most uses of the term."""
     if not 0 <= at + offset < len(tokens):

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard, hear_all
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.table import ABSENT, PhraseTable, find
+from rolecall_models.token_blocks import TokenBlock, read_as_block
 from rolecall_models.transcript import Transcript
 
 MOST_WORDS = 64  # kept of one utterance, so that a window's cost has a ceiling
@@ -63,15 +63,15 @@ class Mixtures:
         self._recent = np.full((2 * settings.radius + 1, settings.count), 1 / settings.count, np.float32)
         self.current: Array = self._recent[0].copy()
 
-    def read(self, heard: Heard) -> Array:
+    def read(self, block: TokenBlock) -> Array:
         """A smoothed mixture for each new utterance, which describes the talk `lag` utterances earlier."""
         model = self._model
         settings = model.settings
-        smoothed = np.empty((len(heard.bounds) - 1, settings.count), np.float32)
+        smoothed = np.empty((len(block.bounds) - 1, settings.count), np.float32)
         _follow(
-            heard.tokens,
-            heard.bounds,
-            heard.first,
+            block.tokens,
+            block.bounds,
+            block.first,
             model.words.slots,
             model.weights,
             settings.least_tokens,
@@ -88,7 +88,7 @@ def mixture_series(model: TopicModel, lexicon: Lexicon, transcript: Transcript) 
     """The smoothed mixture centred on each utterance. The last few repeat the newest that is known."""
     if not len(transcript):
         return np.zeros((0, model.settings.count), np.float32)
-    smoothed = Mixtures(model).read(hear_all(lexicon, transcript))
+    smoothed = Mixtures(model).read(read_as_block(lexicon, transcript))
     return smoothed.take(np.arange(len(smoothed)) + model.settings.lag, axis=0, mode="clip")
 
 
@@ -131,7 +131,7 @@ def _follow(
                 smoothed[index, topic] += gaussian[age] * recent[newest - age, topic]
 
 
-@step
+@inlined
 def _slide(window: Array, tokens: Array, slots: Array, words: Array) -> int:
     """Push an utterance into the window, whose rows end in ABSENT, and list the window's words."""
     count = 0
@@ -151,7 +151,7 @@ def _slide(window: Array, tokens: Array, slots: Array, words: Array) -> int:
     return count
 
 
-@step
+@inlined
 def infer(words: Array, weights: Array, scratch: Array, mixture: Array) -> None:
     """Write the topic mixture of a bag of words. The prior is symmetric and sums to 1, as is gensim's default."""
     topics = len(mixture)
@@ -179,7 +179,7 @@ def infer(words: Array, weights: Array, scratch: Array, mixture: Array) -> None:
         mixture[topic] = gamma[topic] / np.float32(len(words) + 1)
 
 
-@step
+@inlined
 def _exp_digamma(x: np.float32) -> np.float32:
     """exp(digamma(x)) by arithmetic alone, which vectorises: digamma(x) = digamma(x + 2) - 1/x - 1/(x + 1)."""
     one = np.float32(1)

@@ -44,7 +44,7 @@ class Analysis:
         if self._unsent == len(tracker.shifts):
             return []
         found, self._unsent = tracker.shifts[self._unsent :], len(tracker.shifts)
-        earliest = bisect_right(tracker.hearing.transcript.seqs, last_sent) - 1 + LEAST_GAP if last_sent >= 0 else 0
+        earliest = bisect_right(tracker.reader.transcript.seqs, last_sent) - 1 + LEAST_GAP if last_sent >= 0 else 0
         return [
             describe_shift(self._conversation_id, tracker, shift._replace(decided_at=max(shift.decided_at, rebuilt_at)))
             for shift in found
@@ -58,7 +58,7 @@ class Analysis:
         return identified(
             Snapshot(
                 conversation_id=self._conversation_id,
-                seq=tracker.hearing.transcript.seqs[-1],
+                seq=tracker.reader.transcript.seqs[-1],
                 title=self._statements.title,
                 genre=cast.genre,
                 language=cast.language,
@@ -76,7 +76,7 @@ class Analysis:
         """The last word on the conversation, once the tracker is finished. It still needs its revision and id."""
         tracker, model = self.tracker, self.tracker.model
         cast = describe_cast(tracker, self._statements)
-        utterances, words = tracker.hearing.count, int(tracker.hearing.utterances["words"].sum())
+        utterances, words = tracker.reader.count, int(tracker.reader.utterances["words"].sum())
         return Labels(
             conversation_id=self._conversation_id,
             revision=0,

@@ -31,7 +31,7 @@ class Cast(NamedTuple):
 
 
 def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
-    ids, by_speaker = tracker.hearing.speakers, statements.by_speaker()
+    ids, by_speaker = tracker.reader.speakers, statements.by_speaker()
     stated = [by_speaker.get(speaker, _NOTHING_STATED) for speaker in ids]
     language = statements.language or tracker.language()
     evidence = tracker.evidence(language)
@@ -80,7 +80,7 @@ def _names(
     given = {number: said.name for number, said in enumerate(stated) if said.name}
     names = {}
     for number, found in tracker.names.names(evidence, judgement, statements.roster, given).items():
-        line = tracker.hearing.transcript[found.position]
+        line = tracker.reader.transcript[found.position]
         names[number] = found.name, NameEvidence(found.kind, line.seq, _quote(line.text, found.name))
     return names | {number: (name, _STATED) for number, name in given.items()}
 
@@ -102,7 +102,7 @@ def _speakers(
     scores: list[float],
     names: dict[int, tuple[str, NameEvidence]],
 ) -> list[Speaker]:
-    ids, counts, phrases = tracker.hearing.speakers, evidence.counts, evidence.phrases
+    ids, counts, phrases = tracker.reader.speakers, evidence.counts, evidence.phrases
     whole = {name: counts[name].tolist() for name in ("words", "utterances", "turns", "questions", "estimated")}
     punctuated = any(whole["questions"]) or counts["stops"].sum() * 10 >= sum(whole["utterances"])
     overlaps = np.column_stack([counts[name] for name in _OVERLAP_COUNTS])

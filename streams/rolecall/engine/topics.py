@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from rolecall.results import Topic, TopicShift, identified
-from rolecall_models.hearing import ANCHORED, HAS_END, HAS_START
 from rolecall_models.shifts.detector import Shift
+from rolecall_models.token_blocks import ANCHORED, HAS_END, HAS_START
 from rolecall_models.topics.keywords import keywords_by_segment, keywords_of
 from rolecall_models.tracker import Tracker
 from rolecall_models.transcript import NOBODY
@@ -18,7 +18,7 @@ class _Opening(NamedTuple):
 
 
 def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> TopicShift:
-    transcript = tracker.hearing.transcript
+    transcript = tracker.reader.transcript
     start, estimated, speaker = _opening(tracker, shift.position)
     return identified(
         TopicShift(
@@ -36,7 +36,7 @@ def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> Topi
 
 def describe_topics(tracker: Tracker, names: Collection[str]) -> list[Topic]:
     """The segments so far. Each ends where the next starts, and the last where the speech does."""
-    transcript, utterances = tracker.hearing.transcript, tracker.hearing.utterances
+    transcript, utterances = tracker.reader.transcript, tracker.reader.utterances
     if not len(utterances):
         return []
     starts = [0, *(shift.position for shift in tracker.shifts)]
@@ -53,9 +53,9 @@ def describe_topics(tracker: Tracker, names: Collection[str]) -> list[Topic]:
 
 def _opening(tracker: Tracker, position: int) -> _Opening:
     """Until the source has given some time, an estimate is on no clock, and so there is no start."""
-    utterance = tracker.hearing.utterances[position]
+    utterance = tracker.reader.utterances[position]
     timed, number = int(utterance["timed"]), int(utterance["speaker"])
-    speaker = None if number == NOBODY else tracker.hearing.speakers[number]
+    speaker = None if number == NOBODY else tracker.reader.speakers[number]
     if not timed & ANCHORED:
         return _Opening(None, False, speaker)
     return _Opening(round(float(utterance["start"]), 3), not timed & HAS_START, speaker)

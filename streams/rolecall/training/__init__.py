@@ -1,5 +1,5 @@
 """Reading labelled transcripts, and training and scoring models on them."""
 
-from rolecall.training.archive import read_examples
+from rolecall.training.labelled_transcripts import read_examples
 
 __all__ = ["read_examples"]

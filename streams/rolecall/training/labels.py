@@ -48,7 +48,7 @@ class _ActLine(Struct):
 def read_labels(path: Path) -> list[Labelling]:
     """Labels from JSON Lines, or else from a spreadsheet's CSV."""
     if ".jsonl" not in path.suffixes:
-        from rolecall.training.sheet import read_sheet
+        from rolecall.training.label_csv import read_sheet
 
         return read_sheet(path)
     return [msgspec.structs.replace(labels, source=place) for place, labels in _lines(path, Labelling)]

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall_models.hearing import Hearing
 from rolecall_models.names.finder import NameFinder
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, Evidence, Judgement
+from rolecall_models.token_blocks import BlockReader
 from tests.support import transcript_of
 
 NO_ROLES = Judgement(MEETING, None, np.zeros(0), "test")
@@ -39,13 +39,13 @@ CAST = {
 def find(model, said, roster=(), stated=None, judgement=NO_ROLES, stops=(), knows_language=True):
     """What is found, by label, having read up to each of `stops` and asked there too."""
     transcript = transcript_of(*said)
-    hearing, finder = Hearing(model.lexicon, transcript), NameFinder(transcript)
+    reader, finder = BlockReader(model.lexicon, transcript), NameFinder(transcript)
     numbers = {transcript.labels.index(label): name for label, name in (stated or {}).items()}
     evidence = Evidence(None, None, {}, None, [], knows_language)
     for stop in sorted({*stops, len(said)}):
-        finder.read(hearing.hear(stop))
+        finder.read(reader.read_until(stop))
         found = finder.names(evidence, judgement, roster, numbers)
-    return {hearing.speakers[number]: name for number, name in found.items()}
+    return {reader.speakers[number]: name for number, name in found.items()}
 
 
 def names(model, said, **options):

@@ -5,23 +5,25 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.neural_network import MLPClassifier
 
-from rolecall_models.hearing import hear_all
-from rolecall_models.names import cues
-from rolecall_models.names.ballot import Ballot
+from rolecall_models.names import context_words
 from rolecall_models.names.fit import as_network, fit_networks
 from rolecall_models.names.mentions import SLOTS
 from rolecall_models.names.network import HIDDEN, WEIGHTS, activate, bundled_networks, probability
+from rolecall_models.names.vote_state import VoteState
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from tests.support import transcript_of
 
 
 def test_the_cue_lists_are_in_the_order_of_their_numbers():
-    paragraphs = WEIGHTS.with_name("cues.txt").read_text("utf-8").split("\n\n")[1:]
-    assert [getattr(cues, paragraph.split()[0]) for paragraph in paragraphs] == list(range(cues.OTHER))
+    paragraphs = WEIGHTS.with_name("context_words.txt").read_text("utf-8").split("\n\n")[1:]
+    assert [getattr(context_words, paragraph.split()[0]) for paragraph in paragraphs] == list(
+        range(context_words.OTHER)
+    )
 
 
 def test_the_bundled_weights_fit_the_contexts():
-    assert bundled_networks().shape == (2, SLOTS + 1, cues.CUES, HIDDEN)
+    assert bundled_networks().shape == (2, SLOTS + 1, context_words.CUES, HIDDEN)
 
 
 @numba.njit
@@ -32,8 +34,8 @@ def judge(networks, context, output):
 
 
 def test_the_kernel_agrees_with_scikit_learn():
-    contexts = np.random.default_rng(0).integers(cues.CUES, size=(200, SLOTS), dtype=np.uint8)
-    inputs = csr_matrix(np.eye(cues.CUES)[contexts].reshape(len(contexts), -1))
+    contexts = np.random.default_rng(0).integers(context_words.CUES, size=(200, SLOTS), dtype=np.uint8)
+    inputs = csr_matrix(np.eye(context_words.CUES)[contexts].reshape(len(contexts), -1))
     classifier = MLPClassifier((HIDDEN,), learning_rate_init=0.1, random_state=0)
     for _ in range(5):
         classifier.partial_fit(inputs, contexts[:, :3] > 15, classes=range(3))
@@ -55,7 +57,9 @@ def roll_call(seed, turns=400):
 def test_fitted_networks_learn_who_is_called_on(model):
     networks = fit_networks([roll_call(seed) for seed in range(6)], model.lexicon)
     unseen = roll_call(99, turns=30)
-    ballot, text = Ballot(networks), unseen.transcript.text
-    ballot.read(hear_all(model.lexicon, unseen.transcript), text)
-    claimed = {unseen.transcript.labels[claim[2]]: text[claim[3] : claim[4]].decode() for claim in ballot.claims(1.0)}
+    vote_state, text = VoteState(networks), unseen.transcript.text
+    vote_state.read(read_as_block(model.lexicon, unseen.transcript), text)
+    claimed = {
+        unseen.transcript.labels[claim[2]]: text[claim[3] : claim[4]].decode() for claim in vote_state.claims(1.0)
+    }
     assert claimed == unseen.people

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from rolecall_models.hearing import Hearing
 from rolecall_models.phrases.counts import PhraseCounts, PhraseList, PhraseLists
 from rolecall_models.text.table import PhraseTable
+from rolecall_models.token_blocks import BlockReader
 from tests.support import transcript_of
 
 
@@ -26,9 +26,9 @@ TALK = transcript_of(
 
 @pytest.mark.parametrize("block", [1, 5])
 def test_sums_the_rank_weights_of_each_speakers_phrases(model, block):
-    counts, hearing = PhraseCounts(LISTS), Hearing(model.lexicon, TALK)
+    counts, reader = PhraseCounts(LISTS), BlockReader(model.lexicon, TALK)
     for stop in range(block, 6, block):
-        counts.read(hearing.hear(stop))
+        counts.read(reader.read_until(stop))
 
     first, second, third, fourth = (math.exp(-rank / 100) for rank in range(1, 5))
     assert counts.rows["signature"][:2] == pytest.approx([2 * first + second + third + fourth, 0])

@@ -1,7 +1,7 @@
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.shifts.margin import MarginDetector, Segment
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.topics.mixtures import TopicSettings
 
 MIXTURES = {"a": [0.8, 0.1, 0.1], "b": [0.1, 0.8, 0.1], ".": [0.4, 0.35, 0.25]}
@@ -10,9 +10,9 @@ MIXTURES = {"a": [0.8, 0.1, 0.1], "b": [0.1, 0.8, 0.1], ".": [0.4, 0.35, 0.25]}
 def test_segments_need_a_margin_and_a_length_and_a_shift_needs_a_new_topic():
     series = "aaaaaa..bb..aaaaa...bbbbbbbb"
     detector = MarginDetector(TopicSettings(3, window=1, smoothing=0, margin=0.2, least_length=4), granularity=1)
-    heard = Heard(np.zeros(len(series)), 0, np.zeros(0), np.zeros(0), 1)
-    [shift] = detector.read(heard, np.array([MIXTURES[letter] for letter in series])) + detector.finish(
-        heard.utterances
+    block = TokenBlock(np.zeros(len(series)), 0, np.zeros(0), np.zeros(0), 1)
+    [shift] = detector.read(block, np.array([MIXTURES[letter] for letter in series])) + detector.finish(
+        block.utterances
     )
     assert detector.segments == [Segment(0, 6, 0), Segment(12, 17, 0), Segment(20, 28, 1)]
     assert (shift.position, shift.decided_at) == (20, 23)

@@ -3,23 +3,23 @@ import random
 import numpy as np
 import pytest
 
-from rolecall_models.hearing import Hearing, hear_all
 from rolecall_models.parts import ModelError
 from rolecall_models.shifts.cohesion import AHEAD, REPEATS, Cohesion
-from rolecall_models.shifts.cues import CUES, DAMPING, Cues
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
 from rolecall_models.shifts.features import FEATURES, Features, features_of
 from rolecall_models.shifts.fit import fit_shifts
+from rolecall_models.shifts.opening_phrases import CUES, DAMPING, Cues
 from rolecall_models.shifts.peaks import Peaks
 from rolecall_models.text.table import PhraseTable
+from rolecall_models.token_blocks import BlockReader, read_as_block
 from rolecall_models.training.examples import Example
 from tests.shows import talk
 from tests.support import MEETING, SHOW, example_transcript, transcript_of
 
 
 def shifts_in(transcript, method, lexicon, granularity=1):
-    detector, heard = method.start(granularity), hear_all(lexicon, transcript)
-    return detector.read(heard, None) + detector.finish(heard.utterances)
+    detector, block = method.start(granularity), read_as_block(lexicon, transcript)
+    return detector.read(block, None) + detector.finish(block.utterances)
 
 
 def agenda(number):
@@ -35,24 +35,24 @@ def agenda(number):
 def test_a_cue_sums_its_words_and_pairs_and_weighs_the_first_apart(model):
     weights = np.zeros((2, 2, CUES), np.float32)
     weights[:, :, 0] = [[1, 10], [100, 1000]]
-    heard = hear_all(model.lexicon, transcript_of(("A", "Next, item."), ("A", "The next item"), ("A", "Nothing")))
-    scores = Cues(PhraseTable.of(["next", "next item"]), weights).score(heard)[:, 0]
+    block = read_as_block(model.lexicon, transcript_of(("A", "Next, item."), ("A", "The next item"), ("A", "Nothing")))
+    scores = Cues(PhraseTable.of(["next", "next item"]), weights).score(block)[:, 0]
     assert scores == pytest.approx(np.array([1010, 101, 0]) * 3**-DAMPING)
 
 
 def test_repeats_are_fewest_across_a_change_of_words(model):
     said = [("A", "Turbine gearbox bearings.")] * 30 + [("A", "Orchard harvest pruning.")] * 40
-    repeats = Cohesion().read(hear_all(model.lexicon, transcript_of(*said)))[AHEAD - 1 :, REPEATS]
+    repeats = Cohesion().read(read_as_block(model.lexicon, transcript_of(*said)))[AHEAD - 1 :, REPEATS]
     assert repeats[1:].argmin() + 1 == 30
 
 
 @pytest.mark.parametrize("block", [1, 7, 100])
 def test_features_do_not_depend_on_blocks(model, block):
     transcript = example_transcript(SHOW)
-    hearing, features = Hearing(model.lexicon, transcript), Features(model.shifts.cues)
+    reader, features = BlockReader(model.lexicon, transcript), Features(model.shifts.cues)
     stops = [*range(block, len(transcript), block), len(transcript)]
-    rows = [*(features.read(hearing.hear(stop)) for stop in stops), features.finish(hearing.utterances)]
-    assert np.array_equal(np.vstack(rows), features_of(hear_all(model.lexicon, transcript), model.shifts.cues))
+    rows = [*(features.read(reader.read_until(stop)) for stop in stops), features.finish(reader.utterances)]
+    assert np.array_equal(np.vstack(rows), features_of(read_as_block(model.lexicon, transcript), model.shifts.cues))
 
 
 def peaks_among(odds):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from rolecall_models.hearing import hear_all
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
-from rolecall_models.speakers.cues import CUES, STOCK_CUE, CueScores
-from rolecall_models.speakers.fit_cues import Talk, gather_spans, invitations, stock_phrases
+from rolecall_models.speakers.fit_role_phrases import Talk, gather_spans, invitations, stock_phrases
+from rolecall_models.speakers.role_phrases import CUES, STOCK_CUE, CueScores
 from rolecall_models.speakers.samples import observe
 from rolecall_models.speakers.turns import TurnTaking
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Act, Example
 from tests.support import SHOW, example_transcript, transcript_of
 
@@ -17,14 +17,14 @@ def example_of(transcript, **labels):
 
 
 def pools_of(model, transcript):
-    heard, scores = hear_all(model.lexicon, transcript), CueScores(model.speakers.cues)
-    scores.read(heard)
-    return scores.pools(heard.speakers)
+    block, scores = read_as_block(model.lexicon, transcript), CueScores(model.speakers.cues)
+    scores.read(block)
+    return scores.pools(block.speakers)
 
 
 def test_turns_are_counted_with_who_brings_in_whom(model):
     said = [("H", "Ann, why?"), ("A", "Because " * 60), ("H", "Thanks."), ("H", "Bob?"), ("B", "Yes."), ("H", "Bye.")]
-    host, ann, bob = TurnTaking().count(hear_all(model.lexicon, transcript_of(*said)).utterances, 3)
+    host, ann, bob = TurnTaking().count(read_as_block(model.lexicon, transcript_of(*said)).utterances, 3)
     counted = ["turns", "asks", "introduces", "bridges", "returns", "before_long", "after_long"]
     assert host[counted].tolist() == (3, 2, 2, 1, 2, 1, 1)
     assert (ann["long_turns"], ann["answers"], bob["first_word"]) == (1, 1, 64)
@@ -33,7 +33,10 @@ def test_turns_are_counted_with_who_brings_in_whom(model):
 def test_the_papers_features_round_two_shifts(model):
     """Utterances last 6 s, so a window holds two on each side. A opens both topics and B speaks next each time."""
     said = [("ABC"[n % 3], "So what else is there?", 6.0 * n, 6.0 * n + 6) for n in range(60)]
-    utterances, shifts = hear_all(model.lexicon, transcript_of(*said)).utterances, [Shift(15, 0, 1), Shift(30, 0, 1)]
+    utterances, shifts = (
+        read_as_block(model.lexicon, transcript_of(*said)).utterances,
+        [Shift(15, 0, 1), Shift(30, 0, 1)],
+    )
     rows = AroundShifts().features(utterances, np.arange(60) == 15, shifts, 3)
     a, b, c = ({name: value for name, value in zip(SHIFT_FEATURES, row, strict=True) if value} for row in rows)
     assert len(SHIFT_FEATURES) == 18
@@ -46,7 +49,7 @@ def test_the_papers_features_round_two_shifts(model):
 def test_an_interruption_at_a_shift_counts_for_both_sides(model):
     said = [("A", "One two three.", n, n + 1) for n in range(40)]
     said[20] = ("B", "Let us move on.", 19.5, 21)
-    utterances = hear_all(model.lexicon, transcript_of(*said)).utterances
+    utterances = read_as_block(model.lexicon, transcript_of(*said)).utterances
     a, b = AroundShifts().features(utterances, np.zeros(40, bool), [Shift(20, 0, 1)], 2)[:, 14:17]
     assert (a.tolist(), b.tolist()) == ([0, 1, 0], [1, 0, 0.5])
 

@@ -1,7 +1,7 @@
 import random
 
-from rolecall_models.hearing import hear_all
 from rolecall_models.text.fit import fit_lexicon
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from tests.support import transcript_of
 
@@ -34,6 +34,8 @@ def test_the_lexicon_keeps_shared_words_but_no_names_and_weighs_those_that_come_
 
 def test_a_fitted_language_is_recognised_and_no_other():
     lexicon = fit_lexicon(list(archive()))
-    heard = [hear_all(lexicon, transcript_of(("A", text * 20))).tokens for text in ("aber nicht so ", "but not so ")]
-    assert [lexicon.language_of(tokens) for tokens in heard] == ["de", "und"]
+    block = [
+        read_as_block(lexicon, transcript_of(("A", text * 20))).tokens for text in ("aber nicht so ", "but not so ")
+    ]
+    assert [lexicon.language_of(tokens) for tokens in blocks] == ["de", "und"]
     assert lexicon.knows("de-AT")

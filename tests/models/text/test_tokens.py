@@ -5,19 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import kernel
 from rolecall_models.text import tokens as marks
 from rolecall_models.text.fit import EMPTY_LEXICON
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine_each, hash_phrases, spell
+from rolecall_models.token_blocks import read_as_block
 from tests.support import transcript_of
 
 _TOKEN = re.compile(r"[我们好]|[^\W_我们好]+(?:['’](?=[^\W\d_我们好])[^\W_我们好]+)*")
 
 
 def tokenised(text):
-    tokens = hear_all(EMPTY_LEXICON, transcript_of(("A", text))).tokens
+    tokens = read_as_block(EMPTY_LEXICON, transcript_of(("A", text))).tokens
     return [text.encode()[start:end].decode() for start, end in tokens[["start", "end"]].tolist()], tokens
 
 
@@ -50,7 +50,7 @@ def test_marks_record_capitals_and_punctuation():
 
 @pytest.mark.parametrize(("text", "words"), [("a kick-off -- at 9.30", 4), ("我们用Python写", 5), ("... ?", 0)])
 def test_words_are_separated_by_spaces_and_each_ideograph_is_one(text, words):
-    assert hear_all(EMPTY_LEXICON, transcript_of(("A", text))).utterances["words"].tolist() == [words]
+    assert read_as_block(EMPTY_LEXICON, transcript_of(("A", text))).utterances["words"].tolist() == [words]
 
 
 @kernel

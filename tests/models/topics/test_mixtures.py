@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
-from rolecall_models.hearing import Hearing, hear_all
 from rolecall_models.text.fit import EMPTY_LEXICON
 from rolecall_models.text.table import PhraseTable
+from rolecall_models.token_blocks import BlockReader, read_as_block
 from rolecall_models.topics.fit import Vocabulary, fit_lda, fit_topics, word_weights
 from rolecall_models.topics.mixtures import Mixtures, TopicModel, TopicSettings, mixture_series
 from rolecall_models.training.examples import Example
@@ -41,7 +41,7 @@ def model_of(lda, **settings):
 def test_mixtures_are_those_that_gensim_infers(lda):
     windows = Vocabulary(EMPTY_LEXICON, WORDS).windows(talk(9), SETTINGS)
     gamma, _ = lda.inference([list(Counter(window).items()) for window in windows])
-    ours = Mixtures(model_of(lda)).read(hear_all(EMPTY_LEXICON, talk(9)))
+    ours = Mixtures(model_of(lda)).read(read_as_block(EMPTY_LEXICON, talk(9)))
     assert np.abs(ours - gamma / gamma.sum(axis=1, keepdims=True)).mean() < 0.01
 
 
@@ -52,15 +52,15 @@ def test_smoothing_is_a_centred_gaussian_kernel(lda):
 
 
 def test_blocks_change_no_mixture(lda):
-    model, hearing = model_of(lda, smoothing=2), Hearing(EMPTY_LEXICON, talk(9))
+    model, reader = model_of(lda, smoothing=2), BlockReader(EMPTY_LEXICON, talk(9))
     mixtures = Mixtures(model)
-    pieces = [mixtures.read(hearing.hear(stop)) for stop in (1, 2, 9, 100, 180)]
-    assert np.array_equal(np.vstack(pieces), Mixtures(model).read(hear_all(EMPTY_LEXICON, talk(9))))
+    pieces = [mixtures.read(reader.read_until(stop)) for stop in (1, 2, 9, 100, 180)]
+    assert np.array_equal(np.vstack(pieces), Mixtures(model).read(read_as_block(EMPTY_LEXICON, talk(9))))
 
 
 def test_a_short_utterance_leaves_the_window_as_it_was(lda):
-    heard = hear_all(EMPTY_LEXICON, transcript_of(("A", "farminga farmingb farmingc"), ("B", "singinga")))
-    first, second = Mixtures(model_of(lda)).read(heard)
+    block = read_as_block(EMPTY_LEXICON, transcript_of(("A", "farminga farmingb farmingc"), ("B", "singinga")))
+    first, second = Mixtures(model_of(lda)).read(block)
     assert first.max() > 0.7
     assert np.array_equal(first, second)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import (
@@ -48,7 +48,7 @@ def cue_table() -> tuple[Array, Array]:
     """
     numbers = {form: GIVEN + number for number, form in enumerate(given_names())}
     cues = {form: numbers[usual] for form, usual in given_names().items()}
-    for cue, phrases in enumerate(read_lists(Path(__file__).with_name("cues.txt")).values()):
+    for cue, phrases in enumerate(read_lists(Path(__file__).with_name("context_words.txt")).values()):
         for phrase in phrases:
             cues[phrase] = cue
             while phrase := phrase.rpartition(" ")[0]:
@@ -56,24 +56,24 @@ def cue_table() -> tuple[Array, Array]:
     return PhraseTable.of(list(cues)).slots, np.array(list(cues.values()), np.int16)
 
 
-@step
+@inlined
 def identify(code: np.uint64, slots: Array, listed: Array) -> np.uint32:
     """A number that is the same for all forms of one name, from the hash of one of them."""
     row = find(slots, code)
     return np.uint32(listed[row]) if row != ABSENT and listed[row] >= GIVEN else np.uint32(code)
 
 
-@step
+@inlined
 def cue_at(cues: Array, at: int) -> int:
     return int(np.int64(cues[np.uint64(at)]))
 
 
-@step
+@inlined
 def marks_at(tokens: Array, at: int) -> int:
     return int(np.int64(tokens[np.uint64(at)]["marks"]))
 
 
-@step
+@inlined
 def is_cased(tokens: Array, first: int, stop: int, usually: bool) -> bool:
     """Whether capitals mark the names among these tokens. "I" and "OK" have them even where names do not."""
     lower = False
@@ -86,13 +86,13 @@ def is_cased(tokens: Array, first: int, stop: int, usually: bool) -> bool:
     return bool(lower and (is_sentence or usually))
 
 
-@step
+@inlined
 def ends_sentence(marks: int, cue: int) -> bool:
     """The full stop of "Dr." or of an initial ends none."""
     return marks & BEFORE_QUERY != 0 or (marks & BEFORE_STOP != 0 and cue != TITLE and cue != INITIAL)
 
 
-@step
+@inlined
 def mark_cues(
     text: Array, tokens: Array, at: int, stop: int, cased: bool, slots: Array, listed: Array, cues: Array
 ) -> None:
@@ -115,7 +115,7 @@ def mark_cues(
         opens = ends_sentence(marks_at(tokens, end - 1), cue)
 
 
-@step
+@inlined
 def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Array) -> tuple[int, int]:
     """The cue of the longest listed phrase that starts at `at`, and where that ends."""
     cue, end, phrase = OTHER, at + 1, tokens[np.uint64(at)]["hash"]
@@ -131,7 +131,7 @@ def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Arr
         phrase = combine(phrase, tokens[np.uint64(at)]["hash"])
 
 
-@step
+@inlined
 def _has_clitic(text: Array, end: int) -> bool:
     """Whether the word that ends there is like "Ann's" or "Ann'll", and not like "O'Neil"."""
     found = False
@@ -140,14 +140,14 @@ def _has_clitic(text: Array, end: int) -> bool:
     return found
 
 
-@step
+@inlined
 def _given_or_common(marks: int, cased: bool, opens: bool) -> int:
     if cased and not marks & CAPITAL:
         return OTHER if marks & KNOWN else DOUBTFUL
     return DOUBTFUL if marks & KNOWN and (opens or not cased) else GIVEN
 
 
-@step
+@inlined
 def _shape(marks: int, cased: bool, opens: bool) -> int:
     if cased and marks & ALL_CAPITALS:
         return ORGANISATION
@@ -156,7 +156,7 @@ def _shape(marks: int, cased: bool, opens: bool) -> int:
     return CAPITALISED if cased and not opens else OTHER
 
 
-@step
+@inlined
 def _chinese_name(tokens: Array, at: int, stop: int) -> tuple[int, int]:
     """A surname and one or two more characters are a name if the clause ends there."""
     for last in range(at, min(at + 3, stop)):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
-from rolecall_models.kernels import Array, kernel, step
+from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine
+from rolecall_models.token_blocks import TokenBlock
 
 OPENS, PRECEDES, FOLLOWS = range(3)
 CUES = 3
@@ -21,10 +21,10 @@ class Cues(NamedTuple):
     phrases: PhraseTable
     weights: Array
 
-    def score(self, heard: Heard) -> Array:
+    def score(self, block: TokenBlock) -> Array:
         """A row of CUES scores for each new utterance."""
-        scores = np.zeros((len(heard.bounds) - 1, CUES), np.float32)
-        _score(heard.tokens, heard.bounds, self.phrases.slots, self.weights, scores)
+        scores = np.zeros((len(block.bounds) - 1, CUES), np.float32)
+        _score(block.tokens, block.bounds, self.phrases.slots, self.weights, scores)
         return scores
 
 
@@ -43,7 +43,7 @@ def _score(tokens: Array, bounds: Array, slots: Array, weights: Array, scores: A
             scores[index, cue] *= damping
 
 
-@step
+@inlined
 def _add(row: int, at_start: bool, weights: Array, scores: Array) -> bool:
     """An absent phrase adds nothing, without a branch."""
     for cue in range(CUES):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.text.lexicon import Lexicon, weigh
 from rolecall_models.text.tokens import (
     BEFORE_QUERY,
@@ -44,7 +44,7 @@ LEAST_OVERLAP = 0.1
 INTERRUPTION_WORDS = 3
 
 
-class Heard(NamedTuple):
+class TokenBlock(NamedTuple):
     """A block of new utterances. Trackers must give the same results however a conversation is cut into blocks."""
 
     utterances: Array
@@ -56,7 +56,7 @@ class Heard(NamedTuple):
     speakers: int
 
 
-class Hearing:
+class BlockReader:
     """Follows a transcript as it grows. `merges` maps a label to the speaker whom it stands for."""
 
     __slots__ = ("_lexicon", "_merges", "_numbers", "_speaker_of_label", "_table", "count", "speakers", "transcript")
@@ -75,7 +75,7 @@ class Hearing:
     def utterances(self) -> Array:
         return self._table[: self.count]
 
-    def hear(self, stop: int) -> Heard:
+    def read_until(self, stop: int) -> TokenBlock:
         """Read on up to the position `stop`."""
         first, transcript = self.count, self.transcript
         if len(transcript.labels) > len(self._speaker_of_label):
@@ -85,7 +85,7 @@ class Hearing:
         utterances = self._table[:stop]
         tokens, bounds = tokens_of(self._lexicon, transcript, first, stop)
         _describe(np.frombuffer(transcript.rows, ROW), self._speaker_of_label, tokens, bounds, utterances, first)
-        return Heard(utterances, first, tokens, bounds, len(self.speakers))
+        return TokenBlock(utterances, first, tokens, bounds, len(self.speakers))
 
     def _number_new_labels(self) -> None:
         labels = self.transcript.labels[len(self._speaker_of_label) :]
@@ -94,9 +94,9 @@ class Hearing:
         self.speakers = list(self._numbers)
 
 
-def hear_all(lexicon: Lexicon, transcript: Transcript) -> Heard:
+def read_as_block(lexicon: Lexicon, transcript: Transcript) -> TokenBlock:
     """A whole transcript as one block."""
-    return Hearing(lexicon, transcript).hear(len(transcript))
+    return BlockReader(lexicon, transcript).read_until(len(transcript))
 
 
 def tokens_of(lexicon: Lexicon, transcript: Transcript, first: int, stop: int) -> tuple[Array, Array]:
@@ -138,7 +138,7 @@ def _describe(rows: Array, speaker_of_label: Array, tokens: Array, bounds: Array
         _find_overlap(table, position)
 
 
-@step
+@inlined
 def _place_in_time(table: Array, position: int, start: float, end: float, estimate: float) -> None:
     utterance = table[position]
     has_start = not math.isnan(start)
@@ -154,7 +154,7 @@ def _place_in_time(table: Array, position: int, start: float, end: float, estima
         utterance["start"] = end_of(table, position - 1) if position else 0.0
 
 
-@step
+@inlined
 def _find_overlap(table: Array, position: int) -> None:
     utterance = table[position]
     floor = table[position - 1]["floor"] if position else -1
@@ -174,12 +174,12 @@ def _find_overlap(table: Array, position: int) -> None:
         utterance["interrupts"] = takes_over and utterance["words"] >= INTERRUPTION_WORDS
 
 
-@step
+@inlined
 def end_of(utterances: Array, position: int) -> float:
     return float(utterances[position]["start"] + utterances[position]["duration"])
 
 
-@step
+@inlined
 def is_measured(utterances: Array, position: int) -> bool:
     """Whether the source gave both of the utterance's times."""
     return bool(utterances[position]["timed"] & MEASURED == MEASURED)

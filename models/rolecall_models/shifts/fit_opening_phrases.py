@@ -9,13 +9,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array
-from rolecall_models.shifts.cues import CUES, DAMPING, HEAD, Cues
+from rolecall_models.shifts.opening_phrases import CUES, DAMPING, HEAD, Cues
 from rolecall_models.text.fit import least_groups
 from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.text.tokens import KNOWN, combine_each, hash_phrases, spell
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.training.examples import Example
 
 _OFFSETS = ((0,), range(-6, 0), range(1, 7))  # from a topic's start, at which each cue holds
@@ -42,15 +42,15 @@ class Heads(NamedTuple):
     targets: list[Array]
 
     @classmethod
-    def of(cls, examples: Sequence[Example], heard: Sequence[Heard]) -> "Heads":
+    def of(cls, examples: Sequence[Example], blocks: Sequence[TokenBlock]) -> "Heads":
         stock = [hash_phrases(phrases) for phrases in _STOCK.values()]
-        uses = [_phrases_used(talk) for talk in heard]
-        spellings = _recurring(examples, heard, uses)
+        uses = [_phrases_used(talk) for talk in blocks]
+        spellings = _recurring(examples, blocks, uses)
         for hashes, phrases in zip(stock, _STOCK.values(), strict=True):
             spellings.update(zip(hashes.tolist(), phrases, strict=True))
         codes = np.array(sorted(spellings), np.uint64)
         counts = sparse.vstack(
-            [_count(own, codes, len(talk.utterances)) for own, talk in zip(uses, heard, strict=True)]
+            [_count(own, codes, len(talk.utterances)) for own, talk in zip(uses, blocks, strict=True)]
         )
         listed = np.pad(np.column_stack([np.isin(codes, hashes) for hashes in stock]), [(0, len(codes)), (0, 0)])
         return cls(
@@ -82,7 +82,7 @@ class _Uses(NamedTuple):
     sizes: Array
 
 
-def _phrases_used(talk: Heard) -> _Uses:
+def _phrases_used(talk: TokenBlock) -> _Uses:
     hashes, utterances = talk.tokens["hash"], np.repeat(np.arange(len(talk.utterances)), np.diff(talk.bounds))
     places = np.arange(len(hashes)) - talk.bounds[utterances]
     usable = (talk.tokens["marks"] & KNOWN > 0) & (places < HEAD)
@@ -91,10 +91,10 @@ def _phrases_used(talk: Heard) -> _Uses:
     return _Uses(codes, utterances[firsts], places[firsts] == 0, firsts, np.repeat([1, 2], [len(words), len(pairs)]))
 
 
-def _recurring(examples: Sequence[Example], heard: Sequence[Heard], uses: Sequence[_Uses]) -> dict[int, str]:
+def _recurring(examples: Sequence[Example], blocks: Sequence[TokenBlock], uses: Sequence[_Uses]) -> dict[int, str]:
     """The spelling of each phrase that enough groups use."""
     groups, least, spellings = defaultdict(set), least_groups(examples), {}
-    for example, talk, own in zip(examples, heard, uses, strict=True):
+    for example, talk, own in zip(examples, blocks, uses, strict=True):
         codes, places = np.unique(own.codes, return_index=True)
         for code, first, size in zip(codes.tolist(), own.first_tokens[places], own.sizes[places], strict=True):
             groups[code].add(example.group)

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
 from rolecall_models.kernels import Array, with_room
+from rolecall_models.names.candidates import CANDIDATE, CANDIDATES, FULL_NAME, FULL_NAMES
 from rolecall_models.names.claims import CLAIM, weigh_claims
-from rolecall_models.names.cues import cue_table
-from rolecall_models.names.ledger import CANDIDATE, CANDIDATES, FULL_NAME, FULL_NAMES
+from rolecall_models.names.context_words import cue_table
 from rolecall_models.names.mentions import MENTION
 from rolecall_models.names.votes import PROGRESS, WAITING, read_block
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import NOBODY
 
 
-class Ballot:
+class VoteState:
     """Each speaker's candidate names so far. It keeps the last `room` mentions."""
 
     __slots__ = ("_full_names", "_networks", "_progress", "_turns", "candidates", "mentions")
@@ -26,16 +26,16 @@ class Ballot:
         self._progress = np.zeros(1, PROGRESS)
         self._progress["speaker"] = self._progress["last"] = NOBODY
 
-    def read(self, heard: Heard, text: bytearray) -> None:
-        if heard.speakers > len(self._turns):
-            self._turns = with_room(self._turns, heard.speakers)
-            self.candidates = with_room(self.candidates, heard.speakers)
+    def read(self, block: TokenBlock, text: bytearray) -> None:
+        if block.speakers > len(self._turns):
+            self._turns = with_room(self._turns, block.speakers)
+            self.candidates = with_room(self.candidates, block.speakers)
         slots, listed = cue_table()
         read_block(
-            heard.utterances,
-            heard.first,
-            heard.tokens,
-            heard.bounds,
+            block.utterances,
+            block.first,
+            block.tokens,
+            block.bounds,
             np.frombuffer(text, np.uint8),
             slots,
             listed,

@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from rolecall_models.hearing import hear_all
 from rolecall_models.kernels import Array
-from rolecall_models.speakers.cues import (
+from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
+from rolecall_models.speakers.role_phrases import (
     BODY,
     CUES,
     ENDING,
@@ -29,12 +29,12 @@ from rolecall_models.speakers.cues import (
     CueModel,
     phrase_rows,
 )
-from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
 from rolecall_models.text.fit import least_groups
 from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import ABSENT, PhraseTable
 from rolecall_models.text.tokens import KNOWN, NUMERIC, hash_phrases, spell
+from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY
 
@@ -60,10 +60,10 @@ class Talk(NamedTuple):
 
     @classmethod
     def of(cls, example: Example, lexicon: Lexicon) -> "Talk":
-        heard = hear_all(lexicon, example.transcript)
-        speakers = heard.utterances["speaker"]
+        block = read_as_block(lexicon, example.transcript)
+        speakers = block.utterances["speaker"]
         opening = np.flatnonzero(np.diff(speakers, prepend=NOBODY - 1))
-        return cls(example, heard.tokens, heard.bounds, heard.bounds[np.append(opening, -1)], speakers[opening])
+        return cls(example, block.tokens, block.bounds, block.bounds[np.append(opening, -1)], speakers[opening])
 
     def rows(self, model: CueModel) -> Array:
         opens_turn = np.zeros(len(self.tokens) + 1, np.bool_)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rolecall_models.kernels import Array, step
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.names.mentions import NAME, scale
 
 CANDIDATE = np.dtype(
@@ -35,13 +35,13 @@ _FADING = 0.8  # of presence at each mention, so that one doubtful mention does 
 _MEMORY, _RECALL = 150, 600
 
 
-@step
+@inlined
 def _copy_name(source: Any, target: Any) -> None:
     target["first"], target["last"] = source["first"], source["last"]
     target["start"], target["end"] = source["start"], source["end"]
 
 
-@step
+@inlined
 def recall(full_names: Array, mention: Any) -> int:
     """The row of the full name that a mention likeliest stands for, or UNHEARD."""
     first, last = mention["first"], mention["last"]
@@ -55,7 +55,7 @@ def recall(full_names: Array, mention: Any) -> int:
     return chosen
 
 
-@step
+@inlined
 def remember(full_names: Array, row: int, mention: Any, presence: float) -> None:
     """Note that a full name was heard. One that has no row yet takes the stalest."""
     if row == UNHEARD:
@@ -71,7 +71,7 @@ def remember(full_names: Array, row: int, mention: Any, presence: float) -> None
     known["heard"] += 1
 
 
-@step
+@inlined
 def enter(candidates: Array, speaker: int, name: Any) -> Any:
     """The speaker's candidate with this name. A new one replaces the weakest."""
     weakest = 0
@@ -89,13 +89,13 @@ def enter(candidates: Array, speaker: int, name: Any) -> Any:
     return candidate
 
 
-@step
+@inlined
 def note_said(candidates: Array, speaker: int, mention: Any) -> None:
     for row in range(CANDIDATES):
         candidates[speaker, row]["said"] += candidates[speaker, row]["last"] == mention["last"]
 
 
-@step
+@inlined
 def familiarity(known: Any, mention: Any) -> int:
     """A number from 1 to 27: which part of a known full name is said, how often that was heard, and its presence."""
     part = 0 if mention["first"] != mention["last"] else 1 + (known["last"] == mention["last"])

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.hearing import Heard
-from rolecall_models.kernels import Array, kernel, step, with_room
+from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import KNOWN, NUMERIC, combine
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import NOBODY
 
 PIECE = 14
@@ -86,14 +86,14 @@ class CueScores:
         self._sums = np.zeros(WIDTH, np.float32)
         self._pools = np.zeros((1, WIDTH), POOL)
 
-    def read(self, heard: Heard) -> None:
+    def read(self, block: TokenBlock) -> None:
         phrases, placeholders, weights, biases = self._model
-        self._pools = with_room(self._pools, heard.speakers + 1)
-        self.invites = with_room(self.invites, len(heard.utterances))
+        self._pools = with_room(self._pools, block.speakers + 1)
+        self.invites = with_room(self.invites, len(block.utterances))
         _score(
-            heard.utterances,
-            heard.tokens,
-            heard.bounds,
+            block.utterances,
+            block.tokens,
+            block.bounds,
             phrases.slots,
             placeholders,
             weights,
@@ -111,7 +111,7 @@ class CueScores:
         return pools
 
 
-@step
+@inlined
 def _look_up(slots: Array, placeholders: Array, token: Array, place: Array) -> tuple[int, int, int]:
     """The rows of the word, pair and triple that end at a token. `place` moves on past it."""
     code = np.uint64(token["hash"])
@@ -127,7 +127,7 @@ def _look_up(slots: Array, placeholders: Array, token: Array, place: Array) -> t
     return word, pair, triple
 
 
-@step
+@inlined
 def _pool(span: int, place: Array, following: int, sums: Array, biases: Array, pools: Array) -> None:
     for cue in range(WIDTH):
         if _SPANS[cue] == span:
@@ -142,14 +142,14 @@ def _pool(span: int, place: Array, following: int, sums: Array, biases: Array, p
             sums[cue] = 0
 
 
-@step
+@inlined
 def _end_piece(place: Array, sums: Array, biases: Array, pools: Array) -> None:
     _pool(BODY, place, NOBODY, sums, biases, pools)
     if place["tokens"] <= PIECE:
         _pool(OPENING, place, NOBODY, sums, biases, pools)
 
 
-@step
+@inlined
 def _end_turn(place: Array, following: int, sums: Array, biases: Array, pools: Array) -> None:
     if place["tokens"] % PIECE:
         _end_piece(place, sums, biases, pools)
