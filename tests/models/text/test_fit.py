@@ -34,7 +34,7 @@ def test_the_lexicon_keeps_shared_words_but_no_names_and_weighs_those_that_come_
 
 def test_a_fitted_language_is_recognised_and_no_other():
     lexicon = fit_lexicon(list(archive()))
-    block = [
+    blocks = [
         read_as_block(lexicon, transcript_of(("A", text * 20))).tokens for text in ("aber nicht so ", "but not so ")
     ]
     assert [lexicon.language_of(tokens) for tokens in blocks] == ["de", "und"]
