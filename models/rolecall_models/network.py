@@ -1,10 +1,10 @@
-"""A perceptron with one hidden layer, for topic shifts and for speakers."""
+"""A perceptron with one hidden layer, for topic shifts, speakers, role clusters and names."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel
+from rolecall_models.kernels import Array, inlined, kernel
 
 
 class Network(NamedTuple):
@@ -15,9 +15,17 @@ class Network(NamedTuple):
     hidden: Array
     output: Array
 
+    @classmethod
+    def of_layers(cls, hidden: Array, hidden_biases: Array, output: Array, output_biases: Array) -> "Network":
+        """From layers laid out as scikit-learn's are, with a row for each input. It reads every column, unlimited."""
+        limits = np.array([[-np.inf], [np.inf]], np.float32).repeat(len(hidden), axis=1)
+        layers = np.column_stack([hidden.T, hidden_biases]), np.column_stack([output.T, output_biases])
+        columns = np.arange(len(hidden), dtype=np.uint32)
+        return cls(columns, limits, *(np.ascontiguousarray(layer, np.float32) for layer in layers))
+
     def logits(self, rows: Array) -> Array:
         logits = np.empty((len(rows), len(self.output)), np.float32)
-        _forward(rows, self.columns, self.limits, self.hidden, self.output, logits)
+        _forward(self, rows, logits)
         return logits
 
 
@@ -27,9 +35,31 @@ def chances(logits: Array) -> Array:
     return shares
 
 
+@inlined
+def activate_one_hot(network: Network, ones: Array, active: Array) -> None:
+    """Fill in the hidden units for an input that is 1 in the columns `ones`, and 0 in all others."""
+    hidden = network.hidden
+    for unit in range(len(hidden)):
+        total = hidden[unit, hidden.shape[1] - 1]
+        for at in range(len(ones)):
+            total += hidden[unit, ones[at]]
+        active[unit] = max(total, np.float32(0))
+
+
+@inlined
+def logit(network: Network, active: Array, kind: int) -> np.float32:
+    """One output, given the hidden units."""
+    output, units = network.output, len(network.hidden)
+    total: np.float32 = output[kind, units]
+    for unit in range(units):
+        total += active[unit] * output[kind, unit]
+    return total
+
+
 @kernel
-def _forward(rows: Array, columns: Array, limits: Array, hidden: Array, output: Array, logits: Array) -> None:
+def _forward(network: Network, rows: Array, logits: Array) -> None:
     # Not BLAS, whose rounding depends on how many rows it is given.
+    columns, limits, hidden = network.columns, network.limits, network.hidden
     width, units = len(columns), len(hidden)
     inputs, active = np.empty(width, np.float32), np.empty(units, np.float32)
     for row in range(len(rows)):
@@ -40,8 +70,5 @@ def _forward(rows: Array, columns: Array, limits: Array, hidden: Array, output: 
             for at in range(width):
                 total += inputs[at] * hidden[unit, at]
             active[unit] = max(total, np.float32(0))
-        for kind in range(len(output)):
-            total = output[kind, units]
-            for unit in range(units):
-                total += active[unit] * output[kind, unit]
-            logits[row, kind] = total
+        for kind in range(len(network.output)):
+            logits[row, kind] = logit(network, active, kind)
