@@ -47,8 +47,8 @@ def monitor(
     from rolecall.cli.notices import announce_compiling
     from rolecall.engine import Engine
     from rolecall.engine.warming import warm_up
+    from rolecall.web.file_feed import FileFeed
     from rolecall.web.guard import Guard
-    from rolecall.web.playback import Playback
     from rolecall.web.server import listening
 
     if not speed > 0:
@@ -67,11 +67,11 @@ def monitor(
         async with AsyncExitStack() as stack:
             feed: Feed
             if files:
-                feed = Playback(engine, files, tell, speed, input_format)
+                feed = FileFeed(engine, files, tell, speed, input_format)
             else:
-                from rolecall.web.workers import following_workers
+                from rolecall.web.worker_feed import open_worker_feed
 
-                feed = await stack.enter_async_context(following_workers(engine, settings))
+                feed = await stack.enter_async_context(open_worker_feed(engine, settings))
             warm_up(engine.model)
             address = await stack.enter_async_context(listening(feed, guard, host, port))
             await _run_until_stopped(feed, address)

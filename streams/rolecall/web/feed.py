@@ -10,7 +10,7 @@ from rolecall.web.summary import Summary
 from rolecall.web.view import View
 
 MOST_CLOSED = 1_000
-_LONGEST_TURN = 0.02
+_SECONDS_BETWEEN_PAUSES = 0.02
 
 _T = TypeVar("_T")
 
@@ -33,12 +33,12 @@ class Feed(Protocol):
         """Make a user's statement, or raise `RolecallError`."""
 
 
-async def politely(items: Iterable[_T]) -> AsyncIterator[_T]:
+async def with_pauses(items: Iterable[_T]) -> AsyncIterator[_T]:
     """Pause a long loop now and then, so that requests are answered meanwhile."""
-    until = time.monotonic() + _LONGEST_TURN
+    until = time.monotonic() + _SECONDS_BETWEEN_PAUSES
     for item in items:
         yield item
         if time.monotonic() > until:
             # One request takes several turns of the event loop, and a sleep of 0 would give it only one.
             await asyncio.sleep(0.001)
-            until = time.monotonic() + _LONGEST_TURN
+            until = time.monotonic() + _SECONDS_BETWEEN_PAUSES

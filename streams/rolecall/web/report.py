@@ -10,7 +10,7 @@ from pathlib import Path
 from rolecall.engine import Timeline
 from rolecall.errors import RolecallError
 from rolecall.results import Labels
-from rolecall.web.page import GENERATOR, embedded, page_frame
+from rolecall.web.standalone_page import GENERATOR, embedded, page_frame
 from rolecall.web.summary import summarise
 from rolecall.web.view import build_view
 

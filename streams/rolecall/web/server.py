@@ -12,8 +12,8 @@ from rolecall.errors import EventError, RolecallError
 from rolecall.events import SpeakerUpdate, decode_event
 from rolecall.web.feed import Feed
 from rolecall.web.guard import Guard
-from rolecall.web.page import BASE_POLICY, STATIC
-from rolecall.web.streaming import OverviewChanges, ViewChanges, status, stream
+from rolecall.web.server_events import OverviewChanges, ViewChanges, status, stream
+from rolecall.web.standalone_page import BASE_POLICY, STATIC
 from rolecall.web.view import View
 
 MAX_BODY_BYTES = 64 * 1024

@@ -7,11 +7,11 @@ from msgspec import Struct
 from rolecall.events import Genre, Role
 from rolecall.results import Labels, Snapshot, Speaker
 
-MOST_VOICES = 12
+MOST_SHARES = 12
 MOST_KEYWORDS = 100
 
 
-class Voice(Struct, frozen=True, gc=False):
+class SpeakerShare(Struct, frozen=True, gc=False):
     """A speaker's part in the balance of talk."""
 
     speaker: str
@@ -29,34 +29,36 @@ class Summary(Struct, frozen=True, kw_only=True):
     heard_at: float | None = None
     genre: Genre | None = None
     language: str | None = None
-    leader: Voice | None = None
+    leader: SpeakerShare | None = None
     speakers: int = 0
-    voices: list[Voice] = []
+    voices: list[SpeakerShare] = []
     keywords: list[str] = []
 
 
-def summarise(standing: Snapshot | Labels, present_topic: list[str] | None = None) -> Summary:
+def summarise(latest: Snapshot | Labels, present_topic: list[str] | None = None) -> Summary:
     """The row for a result. `heard_at` is left for the caller, who has the clock."""
-    talkers = sorted(standing.speakers, key=lambda speaker: (speaker.speaker != standing.leader, -speaker.talk_time))
+    talkers = sorted(latest.speakers, key=lambda speaker: (speaker.speaker != latest.leader, -speaker.talk_time))
     total = sum(speaker.talk_time for speaker in talkers)
-    voices = [_voice(speaker, total) for speaker in talkers[:MOST_VOICES]]
+    shares = [_share(speaker, total) for speaker in talkers[:MOST_SHARES]]
     return Summary(
-        conversation_id=standing.conversation_id,
-        title=standing.title,
-        closed=isinstance(standing, Labels),
-        genre=standing.genre,
-        language=standing.language,
-        leader=None if standing.leader is None else voices[0],
+        conversation_id=latest.conversation_id,
+        title=latest.title,
+        closed=isinstance(latest, Labels),
+        genre=latest.genre,
+        language=latest.language,
+        leader=None if latest.leader is None else shares[0],
         speakers=len(talkers),
-        voices=voices,
-        keywords=_gist(standing) if isinstance(standing, Labels) else present_topic or [],
+        voices=shares,
+        keywords=_keywords_of_all_topics(latest) if isinstance(latest, Labels) else present_topic or [],
     )
 
 
-def _voice(speaker: Speaker, total: float) -> Voice:
-    return Voice(speaker.speaker, speaker.name, speaker.role, round(speaker.talk_time / total, 3) if total else 0.0)
+def _share(speaker: Speaker, total: float) -> SpeakerShare:
+    return SpeakerShare(
+        speaker.speaker, speaker.name, speaker.role, round(speaker.talk_time / total, 3) if total else 0.0
+    )
 
 
-def _gist(labels: Labels) -> list[str]:
+def _keywords_of_all_topics(labels: Labels) -> list[str]:
     ranks = zip_longest(*(topic.keywords for topic in labels.topics))
     return list(dict.fromkeys(word for rank in ranks for word in rank if word))[:MOST_KEYWORDS]

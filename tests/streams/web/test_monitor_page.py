@@ -18,7 +18,7 @@ def test_a_conversation_appears_grows_and_closes(page, monitor, talk):
     expect(row).to_contain_text("levee")
     row.click()
     expect(page.locator(".line")).to_have_count(40)
-    expect(page.locator(".verdict")).to_contain_text("so far")
+    expect(page.locator(".leading")).to_contain_text("so far")
 
     monitor.say(*lines[40:], event("close", talk))
 

@@ -24,7 +24,7 @@ def test_a_report_shows_everything_from_one_file(page, open_report):
     labels = open_report(show("show"))
     expect(page.locator(".line")).to_have_count(labels.utterances)
     expect(page.locator(".lane")).to_have_count(len(labels.speakers))
-    expect(page.locator(".theme").first).to_be_visible()
+    expect(page.locator(".component").first).to_be_visible()
     host = next(speaker for speaker in labels.speakers if speaker.speaker == "SPEAKER_00")
     expect(speaker_row(page, "SPEAKER_00")).to_contain_text(f"asked {host.questions} of")
     expect(speaker_row(page, "SPEAKER_00")).to_contain_text(host.signature_phrases[0])

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from rolecall.engine import Engine
-from rolecall.web.view import MOST_THEME_POINTS, Line, View, build_view, mixture_words
+from rolecall.web.view import MOST_MIXTURE_POINTS, View, ViewUtterance, build_view, mixture_words
 from tests.streams.web.harness import show
 
-transcripts = st.lists(st.sampled_from([Line(0, None, None, None, text) for text in "ab"]), max_size=6)
+transcripts = st.lists(st.sampled_from([ViewUtterance(0, None, None, None, text) for text in "ab"]), max_size=6)
 
 
 @given(transcripts, transcripts)
@@ -21,15 +21,15 @@ def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(mo
     engine = Engine(model)
     for line in show("c")[:150] * 3:
         engine.feed(line | {"seq": None})
-    standing, timeline = engine.snapshot("c"), engine.timeline("c")
+    latest, timeline = engine.snapshot("c"), engine.timeline("c")
 
-    view = build_view(standing, timeline, mixture_words(model, timeline, standing))
+    view = build_view(latest, timeline, mixture_words(model, timeline, latest))
 
     assert view.themes
     for theme in view.themes:
-        assert len(theme.weights) <= MOST_THEME_POINTS
+        assert len(theme.weights) <= MOST_MIXTURE_POINTS
         means = timeline.mixtures[:, theme.component].reshape(-1, view.theme_step).mean(axis=1)
         np.testing.assert_allclose(theme.weights, means, atol=0.006)
         led = np.flatnonzero(timeline.mixtures.argmax(axis=1) == theme.component)
         assert all(any(word in timeline.utterances[at].text for at in led) for word in theme.words)
-    assert not any(mixture_words(model, timeline, replace(standing, language="fi")))
+    assert not any(mixture_words(model, timeline, replace(latest, language="fi")))

@@ -2,7 +2,7 @@
 
 import { h, morph } from "./dom.js";
 import { GENRE_NAMES, ROLE_NAMES, count, duration, languageName, nameOf } from "./format.js";
-import { Scene } from "./scene.js";
+import { IndexedView } from "./indexed-view.js";
 import { speakersTable } from "./speakers.js";
 import { Timeline } from "./timeline.js";
 import { topicList } from "./topics.js";
@@ -12,7 +12,7 @@ const card = (kind, title, ...content) =>
   h("section", { class: `card ${kind}` }, h("header", {}, h("h2", {}, title), content[0]), content.slice(1));
 
 export class ConversationPage {
-  #scene;
+  #indexed;
   #selectedSeq;
   #heading = h("div", { class: "heading" });
   #legend = h("div", { class: "legend" });
@@ -22,7 +22,7 @@ export class ConversationPage {
   #timeline = new Timeline((index, stay) => this.#go(index, stay));
   #transcript = new Transcript(
     (first, last) => this.#timeline.shade(first, last),
-    (following) => (this.#latest.hidden = following || this.#scene.view.revision !== null),
+    (following) => (this.#latest.hidden = following || this.#indexed.view.revision !== null),
   );
   #speakersCard = card("speakers-card", "Speakers", null, this.#speakers);
   #body = h(
@@ -40,21 +40,21 @@ export class ConversationPage {
   }
 
   show(view) {
-    const scene = (this.#scene = new Scene(view));
-    morph(this.#heading, this.#headingOf(scene));
-    this.#body.hidden = !scene.lines.length;
-    if (!scene.lines.length) return;
-    const roles = [...new Set(scene.speakers.map(({ role }) => role))];
+    const indexed = (this.#indexed = new IndexedView(view));
+    morph(this.#heading, this.#headingOf(indexed));
+    this.#body.hidden = !indexed.lines.length;
+    if (!indexed.lines.length) return;
+    const roles = [...new Set(indexed.speakers.map(({ role }) => role))];
     morph(
       this.#legend,
       roles.map((role) => h("span", { class: `role ${role}` }, ROLE_NAMES[role])),
     );
-    this.#timeline.show(scene);
-    this.#timeline.select(scene.positions.get(this.#selectedSeq) ?? -1);
-    morph(this.#topics, [topicList(scene)]);
-    this.#speakersCard.hidden = !scene.speakers.length;
-    morph(this.#speakers, [speakersTable(scene, Boolean(this.edit))]);
-    this.#transcript.show(scene);
+    this.#timeline.show(indexed);
+    this.#timeline.select(indexed.positions.get(this.#selectedSeq) ?? -1);
+    morph(this.#topics, [topicList(indexed)]);
+    this.#speakersCard.hidden = !indexed.speakers.length;
+    morph(this.#speakers, [speakersTable(indexed, Boolean(this.edit))]);
+    this.#transcript.show(indexed);
     if (view.revision !== null) this.#latest.hidden = true;
   }
 
@@ -78,7 +78,7 @@ export class ConversationPage {
       ),
       h(
         "p",
-        { class: `verdict ${leader?.role}`, hidden: !leader },
+        { class: `leading ${leader?.role}`, hidden: !leader },
         leader && [h("small", {}, ROLE_NAMES[leader.role], open && " so far"), h("bdi", {}, nameOf(leader))],
       ),
       h(
@@ -92,11 +92,11 @@ export class ConversationPage {
   #clicked(event) {
     const { go, edit } = event.target.closest("[data-go], [data-edit]")?.dataset ?? {};
     if (go !== undefined) this.#go(Number(go));
-    if (edit !== undefined) this.edit(edit, this.#scene.view);
+    if (edit !== undefined) this.edit(edit, this.#indexed.view);
   }
 
   #go(index, stay = false) {
-    this.#selectedSeq = this.#scene.lines[index].seq;
+    this.#selectedSeq = this.#indexed.lines[index].seq;
     this.#timeline.select(index);
     this.#transcript.reveal(index);
     // On a narrow screen the transcript lies further down.

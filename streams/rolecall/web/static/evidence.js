@@ -13,9 +13,9 @@ const NAME_EVIDENCE = {
 export const leads = ({ role }) => role === "host" || role === "leader";
 
 /** Returns a function that lists the facts about a speaker, the most telling first. */
-export function roleEvidence(scene) {
-  const [turns, questions] = [scene.total("turns"), scene.total("questions")];
-  const others = scene.speakers.length - 1;
+export function roleEvidence(indexed) {
+  const [turns, questions] = [indexed.total("turns"), indexed.total("questions")];
+  const others = indexed.speakers.length - 1;
   return (speaker) => {
     const followed = Object.entries(speaker.follows).sort((a, b) => b[1] - a[1]);
     const [usual, times] = followed[0] ?? [];
@@ -23,8 +23,8 @@ export function roleEvidence(scene) {
     const facts = [
       speaker.role_stated && "role as given",
       speaker.topics_opened &&
-        scene.topics.length > 1 &&
-        `opened ${speaker.topics_opened} of ${scene.topics.length} topics`,
+        indexed.topics.length > 1 &&
+        `opened ${speaker.topics_opened} of ${indexed.topics.length} topics`,
       speaker.questions > 0 && `asked ${number(speaker.questions)} of ${count(questions, "question")}`,
       speaker.turns === 1 && `spoke once, for ${spoke}`,
       speaker.turns > 1 && leads(speaker) && `took ${percent(speaker.turns / turns)} of the turns`,
@@ -36,7 +36,7 @@ export function roleEvidence(scene) {
         others > 1 &&
         times > 1 &&
         times * 2 > speaker.turns &&
-        `followed ${scene.name(usual)} in ${times} of ${speaker.turns} turns`,
+        `followed ${indexed.name(usual)} in ${times} of ${speaker.turns} turns`,
       speaker.interruptions_made > 1 && `cut in ${speaker.interruptions_made} times`,
     ].filter(Boolean);
     return facts.length ? facts : [`spoke for ${spoke} in ${count(speaker.turns, "turn")}`];

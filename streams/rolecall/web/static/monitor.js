@@ -4,7 +4,7 @@ import { subscribe } from "./api.js";
 import { ConversationPage } from "./conversation.js";
 import { h } from "./dom.js";
 import { editSpeaker } from "./editor.js";
-import { showLost, showNothing, showStatus } from "./freshness.js";
+import { showLost, showNothing, showStatus } from "./connection-status.js";
 import { Overview } from "./overview.js";
 import { signInForm } from "./sign-in.js";
 

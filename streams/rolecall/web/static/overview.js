@@ -67,7 +67,7 @@ export class Overview {
     const content = JSON.stringify(rest);
     if (content !== row.content) {
       morph(row.cells, rowCells(summary));
-      const people = summary.voices.flatMap((voice) => [voice.speaker, voice.name]);
+      const people = summary.voices.flatMap((share) => [share.speaker, share.name]);
       row.text = folded([id, summary.title, GENRE_NAMES[summary.genre], ...people, ...summary.keywords].join("\n"));
     }
     Object.assign(row, { summary, content });
@@ -128,9 +128,9 @@ function group(title, topics, live) {
 
 function rowCells({ conversation_id, title, genre, language, speakers, keywords, leader, voices }) {
   const about = [GENRE_NAMES[genre], speakers && count(speakers, "speaker"), title && conversation_id];
-  const describe = (voice) => `${nameOf(voice)} ${percent(voice.talk_share)}`;
-  const part = (voice) =>
-    h("span", { class: voice.role, title: describe(voice), style: { width: `${voice.talk_share * 100}%` } });
+  const describe = (share) => `${nameOf(share)} ${percent(share.talk_share)}`;
+  const part = (share) =>
+    h("span", { class: share.role, title: describe(share), style: { width: `${share.talk_share * 100}%` } });
   return [
     h(
       "div",

@@ -7,29 +7,29 @@ import { ROLE_NAMES, count, duration, nameOf, percent } from "./format.js";
 const MOST_PHRASES = 5;
 const CONTENDER = 0.2;
 
-export function speakersTable(scene, editable) {
-  const factsAbout = roleEvidence(scene);
+export function speakersTable(indexed, editable) {
+  const factsAbout = roleEvidence(indexed);
   const row = (speaker) =>
     h(
       "tr",
       { class: speaker.role },
-      identityCell(scene, speaker),
+      identityCell(indexed, speaker),
       roleCell(speaker),
-      talkCell(scene, speaker),
-      evidenceCell(scene, speaker, factsAbout(speaker)),
+      talkCell(indexed, speaker),
+      evidenceCell(indexed, speaker, factsAbout(speaker)),
       editable && editCell(speaker),
     );
   const headings = ["Speaker", "Role", "Talk", "Evidence"].map((text) => h("th", { scope: "col" }, text));
   const head = h("thead", {}, h("tr", {}, headings, editable && h("td")));
-  return h("table", { class: "speakers" }, head, h("tbody", {}, scene.speakers.map(row)));
+  return h("table", { class: "speakers" }, head, h("tbody", {}, indexed.speakers.map(row)));
 }
 
 export function labelsMergedInto(view, id) {
   return Object.keys(view.merges).filter((label) => view.merges[label] === id);
 }
 
-function identityCell(scene, speaker) {
-  const labels = [speaker.speaker, ...labelsMergedInto(scene.view, speaker.speaker)];
+function identityCell(indexed, speaker) {
+  const labels = [speaker.speaker, ...labelsMergedInto(indexed.view, speaker.speaker)];
   const aliases = labels.filter((label) => label !== nameOf(speaker));
   return h(
     "th",
@@ -46,10 +46,10 @@ function roleCell(speaker) {
   return h("td", {}, h("span", { class: "role" }, ROLE_NAMES[speaker.role]), h("small", {}, sure));
 }
 
-function talkCell(scene, speaker) {
-  const share = scene.share(speaker);
+function talkCell(indexed, speaker) {
+  const share = indexed.share(speaker);
   const bar = h("span", { class: "meter" }, h("span", { style: { width: `${(share * 100).toFixed(1)}%` } }));
-  const amount = scene.axis.timed ? duration(speaker.talk_time) : count(speaker.words, "word");
+  const amount = indexed.axis.timed ? duration(speaker.talk_time) : count(speaker.words, "word");
   return h(
     "td",
     {},
@@ -58,12 +58,12 @@ function talkCell(scene, speaker) {
   );
 }
 
-function evidenceCell(scene, speaker, facts) {
+function evidenceCell(indexed, speaker, facts) {
   // Signature phrases are evidence of hosting. From anybody else a stray one is noise.
   const mayLead = leads(speaker) || speaker.leader_score >= CONTENDER;
   const phrases = mayLead ? speaker.signature_phrases.slice(0, MOST_PHRASES) : [];
   const named = speaker.name === speaker.speaker ? null : speaker.name_evidence;
-  const position = scene.positions.get(named?.seq);
+  const position = indexed.positions.get(named?.seq);
   const quote = position !== undefined && h("button", { class: "link", "data-go": position }, h("q", {}, named.text));
   return h(
     "td",

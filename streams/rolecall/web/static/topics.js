@@ -18,16 +18,16 @@ export function topicBand({ axis, topics, lines }) {
   return h("div", { class: "segments", "aria-hidden": "true" }, topics.map(segment));
 }
 
-export function topicList(scene) {
+export function topicList(indexed) {
   const item = ({ first, number, keywords, speaker }) => {
     const opening = h(
       "small",
       {},
-      scene.axis.label(first),
-      speaker !== null && [" · ", h("bdi", {}, scene.name(speaker))],
+      indexed.axis.label(first),
+      speaker !== null && [" · ", h("bdi", {}, indexed.name(speaker))],
     );
     const words = h("span", {}, wordList(keywords), opening);
     return h("li", {}, h("button", { "data-go": first }, h("b", {}, String(number)), words));
   };
-  return h("ul", { class: "topic-list", "aria-label": "Topics" }, scene.topics.map(item));
+  return h("ul", { class: "topic-list", "aria-label": "Topics" }, indexed.topics.map(item));
 }

@@ -8,7 +8,7 @@ const NEAR_END = 40;
 const LEAD_IN = 48;
 
 export class Transcript {
-  #scene;
+  #indexed;
   #rows = [];
   #cast = "";
   #headings = new Map();
@@ -24,16 +24,16 @@ export class Transcript {
     this.element.addEventListener("scroll", () => this.#scrolled(), { passive: true });
   }
 
-  show(scene) {
-    const isFirst = !this.#scene;
-    this.#scene = scene;
-    this.element.lang = scene.view.language ?? "";
-    scene.lines.forEach((line, index) => this.#showLine(line, index));
-    for (const { element } of this.#rows.splice(scene.lines.length)) element.remove();
+  show(indexed) {
+    const isFirst = !this.#indexed;
+    this.#indexed = indexed;
+    this.element.lang = indexed.view.language ?? "";
+    indexed.lines.forEach((line, index) => this.#showLine(line, index));
+    for (const { element } of this.#rows.splice(indexed.lines.length)) element.remove();
     while (this.element.lastChild?.childElementCount === 0) this.element.lastChild.remove();
     this.#showNames();
     this.#showHeadings();
-    if (isFirst) this.follow(scene.view.revision === null);
+    if (isFirst) this.follow(indexed.view.revision === null);
     requestAnimationFrame(() => this.#settle());
   }
 
@@ -57,15 +57,15 @@ export class Transcript {
   }
 
   #showLine(line, index) {
-    const scene = this.#scene;
-    const opensTurn = scene.startsTurn(index) || (line.speaker === null && index % 8 === 0);
-    const place = opensTurn ? scene.axis.label(index) : null;
+    const indexed = this.#indexed;
+    const opensTurn = indexed.startsTurn(index) || (line.speaker === null && index % 8 === 0);
+    const place = opensTurn ? indexed.axis.label(index) : null;
     const old = this.#rows[index];
     if (old && old.place === place && old.line.text === line.text && old.line.speaker === line.speaker) return;
-    const name = opensTurn && line.speaker !== null ? h("bdi", {}, scene.name(line.speaker)) : null;
+    const name = opensTurn && line.speaker !== null ? h("bdi", {}, indexed.name(line.speaker)) : null;
     const element = h(
       "div",
-      { class: `line ${scene.role(line.speaker)}` },
+      { class: `line ${indexed.role(line.speaker)}` },
       opensTurn && h("div", { class: "who" }, name, h("span", {}, place)),
       h("p", { dir: "auto" }, line.text),
     );
@@ -80,12 +80,12 @@ export class Transcript {
   }
 
   #showNames() {
-    const scene = this.#scene;
-    const cast = JSON.stringify(scene.view.speakers.map(({ speaker, name, role }) => [speaker, name, role]));
+    const indexed = this.#indexed;
+    const cast = JSON.stringify(indexed.view.speakers.map(({ speaker, name, role }) => [speaker, name, role]));
     if (this.#cast && cast !== this.#cast) {
       for (const { line, element, name } of this.#rows) {
-        element.className = `line ${scene.role(line.speaker)}`;
-        if (name) setText(name, scene.name(line.speaker));
+        element.className = `line ${indexed.role(line.speaker)}`;
+        if (name) setText(name, indexed.name(line.speaker));
       }
     }
     this.#cast = cast;
@@ -94,7 +94,7 @@ export class Transcript {
   #showHeadings() {
     const stale = this.#headings;
     this.#headings = new Map();
-    for (const { first, number, keywords } of this.#scene.topics) {
+    for (const { first, number, keywords } of this.#indexed.topics) {
       const heading = stale.get(first) ?? h("h3", { class: "topic-heading" });
       stale.delete(first);
       heading.position = first;

@@ -16,15 +16,15 @@ from rolecall.errors import EventError, InputError
 from rolecall.events import Close, Event, RecogniserMessage, SpeakerUpdate, Utterance
 from rolecall.pacing import paced
 from rolecall.readers import Batch, find_files, read
-from rolecall.web.feed import MOST_CLOSED, politely
-from rolecall.web.mirror import Mirror
+from rolecall.web.feed import MOST_CLOSED, with_pauses
+from rolecall.web.local_engine import LocalEngine
 from rolecall.web.summary import Summary
 from rolecall.web.view import View
 
 REFRESH_SECONDS = 0.2
 
 
-class Playback:
+class FileFeed:
     """Reads the files at once, so that bad ones are told to `complain` before anything is served."""
 
     problem: str | None = None
@@ -38,7 +38,7 @@ class Playback:
         input_format: str | None = None,
     ) -> None:
         self.summaries: dict[str, Summary] = {}
-        self._mirror = Mirror(engine)
+        self._local = LocalEngine(engine)
         self._complain, self._speed, self._input_format = complain, speed, input_format
         self._heard_at: dict[str, float] = {}
         self._changed: dict[str, None] = {}
@@ -59,7 +59,7 @@ class Playback:
         await asyncio.gather(self._refresh(), self._play(), *map(self._follow, self._pipes))
 
     async def view(self, conversation_id: str) -> View | None:
-        return self._mirror.view(conversation_id) if conversation_id in self._mirror else None
+        return self._local.view(conversation_id) if conversation_id in self._local else None
 
     async def send(self, update: SpeakerUpdate) -> None:
         self._accept(update)
@@ -85,7 +85,7 @@ class Playback:
         while (batch := await batches.get()) is not None:
             seen |= {event.conversation_id: None for event in batch.events}
             await self._take(self._events_of(batch))
-        await self._take(_closes(key for key in seen if key in self._mirror))
+        await self._take(_closes(key for key in seen if key in self._local))
 
     def _events_of(self, batch: Batch) -> list[Event]:
         for rejected in batch.rejected:
@@ -93,14 +93,14 @@ class Playback:
         return batch.events
 
     async def _take(self, events: list[Event]) -> None:
-        async for event in politely(events):
+        async for event in with_pauses(events):
             try:
                 self._accept(event)
             except EventError as error:
                 self._complain(f"{event.conversation_id}: {error}")
 
     def _accept(self, event: Event) -> None:
-        self._mirror.accept(event)
+        self._local.accept(event)
         self._changed[event.conversation_id] = None
         if isinstance(event, Utterance | RecogniserMessage):
             self._heard_at[event.conversation_id] = round(time.time(), 1)
@@ -108,9 +108,9 @@ class Playback:
     async def _refresh(self) -> None:
         while True:
             began = time.monotonic()
-            async for key in politely(list(self._changed)):
+            async for key in with_pauses(list(self._changed)):
                 del self._changed[key]
-                self.summaries[key] = structs.replace(self._mirror.summary(key), heard_at=self._heard_at.get(key))
+                self.summaries[key] = structs.replace(self._local.summary(key), heard_at=self._heard_at.get(key))
             self._drop_oldest_closed()
             await asyncio.sleep(max(REFRESH_SECONDS, time.monotonic() - began))
 
@@ -120,7 +120,7 @@ class Playback:
             closed = [key for key, summary in self.summaries.items() if summary.closed and key not in self._changed]
             closed.sort(key=lambda key: self._heard_at.get(key, 0))
             for key in closed[: -self._most_closed]:
-                self._mirror.forget(key)
+                self._local.forget(key)
                 self._heard_at.pop(key, None)
                 del self.summaries[key]
 

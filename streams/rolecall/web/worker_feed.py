@@ -17,7 +17,7 @@ from rolecall.live.outages import OutageError
 from rolecall.live.settings import LiveSettings
 from rolecall.results import TopicShift
 from rolecall.web.feed import MOST_CLOSED
-from rolecall.web.logs import Logs
+from rolecall.web.stored_logs import StoredLogs
 from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View
 
@@ -27,15 +27,15 @@ SURVEY_SECONDS = 1.0
 KAFKA_CHECK_SECONDS = 10.0
 UNWATCHED_SECONDS = 10.0
 # Reading a log again only once it has had time to grow by a good part keeps the cost in step with the speech.
-GLIMPSE_REST_AN_ENTRY = 0.5
+REST_SECONDS_AN_ENTRY = 0.5
 
 
 @asynccontextmanager
-async def following_workers(engine: Engine, settings: LiveSettings) -> AsyncIterator["Workers"]:
+async def open_worker_feed(engine: Engine, settings: LiveSettings) -> AsyncIterator["WorkerFeed"]:
     # In an outage it complains ten times a second, and our own message says as much.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     async with LiveClient(settings) as client:
-        workers = Workers(engine, client)
+        workers = WorkerFeed(engine, client)
         await workers.survey()
         yield workers
 
@@ -45,20 +45,20 @@ class _Row:
     activity: Activity
     has_result: bool = False
     shift_keywords: list[str] | None = None
-    glimpsed: Activity | None = None
+    log_read_at: Activity | None = None
     rest_until: float = 0.0
 
-    def needs_glimpse(self) -> bool:
+    def needs_log(self) -> bool:
         """Whether only the log can tell the present topic: no shift has been heard since the monitor started."""
         is_unnamed = not self.activity.closed and self.shift_keywords is None
-        return is_unnamed and self.glimpsed != self.activity and time.monotonic() > self.rest_until
+        return is_unnamed and self.log_read_at != self.activity and time.monotonic() > self.rest_until
 
 
-class Workers:
+class WorkerFeed:
     def __init__(self, engine: Engine, client: LiveClient) -> None:
         self.summaries: dict[str, Summary] = {}
         self._client = client
-        self._logs = Logs(engine, client)
+        self._logs = StoredLogs(engine, client)
         self._rows: dict[str, _Row] = {}
         self._outages: dict[object, str] = {}
         self._unwatched: str | None = None
@@ -72,7 +72,7 @@ class Workers:
             self._repeat(self.survey, SURVEY_SECONDS),
             self._repeat(self._read_logs, SURVEY_SECONDS),
             self._repeat(lambda: kafka.partition_counts(self._client.settings), KAFKA_CHECK_SECONDS),
-            self._hear_shifts(),
+            self._follow_shifts(),
         )
 
     async def view(self, conversation_id: str) -> View | None:
@@ -115,7 +115,7 @@ class Workers:
                 self._outages.pop(job, None)
                 await asyncio.sleep(max(seconds, time.monotonic() - began))
 
-    async def _hear_shifts(self) -> None:
+    async def _follow_shifts(self) -> None:
         async for result in self._client.results():
             if isinstance(result, TopicShift):
                 self._note_shift(result.conversation_id, result.keywords)
@@ -130,12 +130,12 @@ class Workers:
         await self._logs.forget_unviewed()
         for key, row in list(self._rows.items()):
             activity = row.activity
-            found = await self._logs.glimpse(key) if row.needs_glimpse() else None
-            if found and self._rows.get(key) is row and row.needs_glimpse():
-                (glimpse, entries), shown = found, self.summaries[key]
-                row.glimpsed, row.rest_until = activity, time.monotonic() + entries * GLIMPSE_REST_AN_ENTRY
+            found = await self._logs.summary(key) if row.needs_log() else None
+            if found and self._rows.get(key) is row and row.needs_log():
+                (from_log, entries), shown = found, self.summaries[key]
+                row.log_read_at, row.rest_until = activity, time.monotonic() + entries * REST_SECONDS_AN_ENTRY
                 self.summaries[key] = structs.replace(
-                    shown if row.has_result else glimpse, keywords=glimpse.keywords, heard_at=shown.heard_at
+                    shown if row.has_result else from_log, keywords=from_log.keywords, heard_at=shown.heard_at
                 )
 
 

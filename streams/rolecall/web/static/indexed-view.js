@@ -5,7 +5,7 @@ import { UNLABELLED, nameOf } from "./format.js";
 
 const ROLE_ORDER = { host: 0, leader: 0, guest: 1, participant: 1, soundbite: 2 };
 
-export class Scene {
+export class IndexedView {
   constructor(view) {
     this.view = view;
     this.lines = view.utterances;

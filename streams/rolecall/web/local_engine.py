@@ -20,7 +20,7 @@ REST = 5
 
 
 @dataclass(slots=True)
-class _Known:
+class _Cached:
     statements: Statements = field(default_factory=Statements)
     closed: bool = False
     labels: Labels | None = None
@@ -30,41 +30,41 @@ class _Known:
     rest_until: float = 0.0
 
 
-class Mirror:
+class LocalEngine:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._known: dict[str, _Known] = {}
+        self._cached: dict[str, _Cached] = {}
 
     def __contains__(self, conversation_id: str) -> bool:
-        return conversation_id in self._known
+        return conversation_id in self._cached
 
     def accept(self, event: Event) -> None:
         """Take an event, or raise `EventError` having changed nothing."""
         self._engine.accept(event)
-        known = self._known.get(event.conversation_id) or self._known.setdefault(event.conversation_id, _Known())
-        known.view_is_current = False
+        cached = self._cached.get(event.conversation_id) or self._cached.setdefault(event.conversation_id, _Cached())
+        cached.view_is_current = False
         match event:
-            case Utterance() | RecogniserMessage() if known.closed:
+            case Utterance() | RecogniserMessage() if cached.closed:
                 # New speech reopens a conversation, but a repeat does not.
-                known.closed = event.conversation_id not in self._engine.open_conversations()
+                cached.closed = event.conversation_id not in self._engine.open_conversations()
             case Close():
-                known.closed = True
+                cached.closed = True
             case Open():
-                known.statements.open(event)
+                cached.statements.open(event)
             case SpeakerUpdate():
-                known.statements.update(event)
+                cached.statements.update(event)
 
-    def overrule(self, labels: Labels) -> None:
+    def prefer_labels(self, labels: Labels) -> None:
         """Show the workers' labels in place of the same revision as worked out here."""
         self._collect()
-        known = self._known[labels.conversation_id]
-        if known.labels and known.labels.revision == labels.revision and known.labels != labels:
-            known.labels, known.view_is_current = labels, False
+        cached = self._cached[labels.conversation_id]
+        if cached.labels and cached.labels.revision == labels.revision and cached.labels != labels:
+            cached.labels, cached.view_is_current = labels, False
 
     def forget(self, conversation_id: str) -> None:
         self._collect()
         self._engine.forget(conversation_id)
-        self._known.pop(conversation_id, None)
+        self._cached.pop(conversation_id, None)
 
     def summary(self, conversation_id: str) -> Summary:
         """A fault in analysing one conversation is logged, and leaves the rest of the overview running."""
@@ -76,40 +76,40 @@ class Mirror:
 
     def view(self, conversation_id: str) -> View:
         """The same object for as long as nothing changes. A long conversation's may be a moment old."""
-        known, began = self._known[conversation_id], time.monotonic()
-        if known.view is None or (not known.view_is_current and began >= known.rest_until):
-            known.view, known.view_is_current = self._build(conversation_id), True
-            known.rest_until = began + (1 + REST) * (time.monotonic() - began)
-        return known.view
+        cached, began = self._cached[conversation_id], time.monotonic()
+        if cached.view is None or (not cached.view_is_current and began >= cached.rest_until):
+            cached.view, cached.view_is_current = self._build(conversation_id), True
+            cached.rest_until = began + (1 + REST) * (time.monotonic() - began)
+        return cached.view
 
     def _summarise(self, conversation_id: str) -> Summary:
-        known, standing = self._known[conversation_id], self._standing(conversation_id)
-        if standing is None:
-            return Summary(conversation_id=conversation_id, title=known.statements.title)
-        if isinstance(standing, Labels):
-            return summarise(standing)
-        if known.shift_keywords is not None:
-            return summarise(standing, known.shift_keywords)
+        cached, latest = self._cached[conversation_id], self._latest_result(conversation_id)
+        if latest is None:
+            return Summary(conversation_id=conversation_id, title=cached.statements.title)
+        if isinstance(latest, Labels):
+            return summarise(latest)
+        if cached.shift_keywords is not None:
+            return summarise(latest, cached.shift_keywords)
         # Until the first shift a conversation is usually short, and no result names its topic.
         topics = self._engine.timeline(conversation_id).topics
-        return summarise(standing, topics[-1].keywords if topics else None)
+        return summarise(latest, topics[-1].keywords if topics else None)
 
     def _build(self, conversation_id: str) -> View:
-        statements, standing = self._known[conversation_id].statements, self._standing(conversation_id)
-        if standing is None:
+        statements, latest = self._cached[conversation_id].statements, self._latest_result(conversation_id)
+        if latest is None:
             return View(conversation_id=conversation_id, title=statements.title)
         timeline = self._engine.timeline(conversation_id)
-        view = build_view(standing, timeline, mixture_words(self._engine.model, timeline, standing))
+        view = build_view(latest, timeline, mixture_words(self._engine.model, timeline, latest))
         return structs.replace(view, merges=statements.merges, warnings=view.warnings or list(statements.warnings))
 
-    def _standing(self, conversation_id: str) -> Snapshot | Labels | None:
+    def _latest_result(self, conversation_id: str) -> Snapshot | Labels | None:
         self._collect()
-        known = self._known[conversation_id]
-        return known.labels if known.closed else self._engine.snapshot(conversation_id)
+        cached = self._cached[conversation_id]
+        return cached.labels if cached.closed else self._engine.snapshot(conversation_id)
 
     def _collect(self) -> None:
         for result in self._engine.results():
             if isinstance(result, Labels):
-                self._known[result.conversation_id].labels = result
+                self._cached[result.conversation_id].labels = result
             elif isinstance(result, TopicShift):
-                self._known[result.conversation_id].shift_keywords = result.keywords
+                self._cached[result.conversation_id].shift_keywords = result.keywords

@@ -1,4 +1,4 @@
-// The drawings along the axis: a speaker's turns, and a theme's weight.
+// The drawings along the axis: a speaker's turns, and the weight of a component of the topic mixture.
 
 import { svg } from "./dom.js";
 
@@ -13,17 +13,17 @@ const drawing = (path) =>
   );
 
 /** Each speaker's stretches of talk. Those too close to tell apart are joined, which bounds the drawing's size. */
-export function stretchesBySpeaker(scene) {
+export function stretchesBySpeaker(indexed) {
   const stretches = new Map();
-  scene.lines.forEach(({ speaker }, index) => {
+  indexed.lines.forEach(({ speaker }, index) => {
     if (!stretches.has(speaker)) stretches.set(speaker, []);
     const [own, left, right] = [
       stretches.get(speaker),
-      scene.axis.left(index) * WIDTH,
-      scene.axis.right(index) * WIDTH,
+      indexed.axis.left(index) * WIDTH,
+      indexed.axis.right(index) * WIDTH,
     ];
     const last = own.at(-1);
-    const reach = scene.startsTurn(index) ? 0.2 : Math.max(THINNEST, (2 * WIDTH) / scene.axis.span);
+    const reach = indexed.startsTurn(index) ? 0.2 : Math.max(THINNEST, (2 * WIDTH) / indexed.axis.span);
     if (last && left >= last[0] && left - last[1] < reach) last[1] = Math.max(last[1], right);
     else own.push([left, right]);
   });
@@ -36,8 +36,8 @@ export function turnsDrawing(stretches) {
   return drawing(stretches.map(bar).join(""));
 }
 
-export function themeDrawing(scene, weights, ceiling) {
-  const { axis, lines, view } = scene;
+export function mixtureDrawing(indexed, weights, ceiling) {
+  const { axis, lines, view } = indexed;
   const height = (weight) => (100 - (100 * weight) / ceiling).toFixed(0);
   let reached = 0;
   const points = weights.map((weight, at) => {

@@ -9,8 +9,8 @@ from rolecall.engine import Engine
 from rolecall.errors import EventError
 from rolecall.live.client import Cursor, LiveClient, StaleCursorError
 from rolecall.results import Labels
-from rolecall.web.feed import politely
-from rolecall.web.mirror import Mirror
+from rolecall.web.feed import with_pauses
+from rolecall.web.local_engine import LocalEngine
 from rolecall.web.summary import Summary
 from rolecall.web.view import View
 
@@ -18,34 +18,34 @@ KEPT_SECONDS = 30.0
 
 
 @dataclass(slots=True)
-class _Progress:
+class _ReadPosition:
     cursor: Cursor | None = None
     entries: int = 0
     viewed_at: float | None = None
 
 
-class Logs:
+class StoredLogs:
     """Holds only the conversations that somebody is looking at."""
 
     def __init__(self, engine: Engine, client: LiveClient) -> None:
         self._client = client
-        self._mirror = Mirror(engine)
-        self._progress: dict[str, _Progress] = {}
+        self._local = LocalEngine(engine)
+        self._progress: dict[str, _ReadPosition] = {}
         self._reading = asyncio.Lock()
 
     async def view(self, key: str) -> View | None:
         async with self._reading:
             if progress := await self._catch_up(key):
                 progress.viewed_at = time.monotonic()
-                return self._mirror.view(key)
+                return self._local.view(key)
             return None
 
-    async def glimpse(self, key: str) -> tuple[Summary, int] | None:
+    async def summary(self, key: str) -> tuple[Summary, int] | None:
         """A conversation's summary, and the length of its log."""
         async with self._reading:
             if not (progress := await self._catch_up(key)):
                 return None
-            summary = self._mirror.summary(key)
+            summary = self._local.summary(key)
             if progress.viewed_at is None:
                 self._forget(key)
             return summary, progress.entries
@@ -56,24 +56,24 @@ class Logs:
                 if progress.viewed_at is None or time.monotonic() > progress.viewed_at + KEPT_SECONDS:
                     self._forget(key)
 
-    async def _catch_up(self, key: str) -> _Progress | None:
-        progress = self._progress.get(key) or _Progress()
+    async def _catch_up(self, key: str) -> _ReadPosition | None:
+        progress = self._progress.get(key) or _ReadPosition()
         try:
             entries, progress.cursor = await self._client.log(key, progress.cursor)
         except StaleCursorError:
             self._forget(key)
             return await self._catch_up(key)
-        async for entry in politely(entries):
+        async for entry in with_pauses(entries):
             with suppress(EventError):
-                self._mirror.accept(entry)
-        if key not in self._mirror:
+                self._local.accept(entry)
+        if key not in self._local:
             return None
         progress.entries += len(entries)
         self._progress[key] = progress
         if entries and isinstance(latest := (await self._client.latest([key]))[0], Labels):
-            self._mirror.overrule(latest)
+            self._local.prefer_labels(latest)
         return progress
 
     def _forget(self, key: str) -> None:
         self._progress.pop(key, None)
-        self._mirror.forget(key)
+        self._local.forget(key)
