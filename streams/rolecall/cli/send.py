@@ -41,8 +41,8 @@ def send(
 async def _send(files: list[Path], settings: LiveSettings, speed: float | None, input_format: str | None) -> bool:
     """Tells whether all of the input could be sent."""
     from rolecall.cli.notices import Complaints, announce_compiling
-    from rolecall.live.archive import Archive
     from rolecall.live.client import LiveClient
+    from rolecall.live.final_events import FinalEvents
     from rolecall.output.progress import ProgressBar
     from rolecall.pacing import paced
     from rolecall.replaying.jobs import plan_jobs
@@ -50,13 +50,13 @@ async def _send(files: list[Path], settings: LiveSettings, speed: float | None, 
     announce_compiling()
     complain, jobs, sent = Complaints(), plan_jobs(files), 0
     names: list[str] = []
-    archive = Archive(input_format, lambda rejected: complain(f"{rejected.source}: {rejected.reason}"))
+    final_events = FinalEvents(input_format, lambda rejected: complain(f"{rejected.source}: {rejected.reason}"))
     # At once, one job is in memory at a time. Paced, they all play together.
     rounds = [jobs] if speed else [[job] for job in jobs]
     async with LiveClient(settings) as client:
         with ProgressBar(len(rounds) if len(rounds) > 1 else None) as progress:
             for done, together in enumerate(rounds):
-                final = {name: events for job in together for name, events in archive.conversations(job).items()}
+                final = {name: events for job in together for name, events in final_events.conversations(job).items()}
                 for name, why in (await client.tombstones(list(final))).items():
                     complain(f"{name}: not sent, since a conversation with this id has been removed ({why})")
                     del final[name]

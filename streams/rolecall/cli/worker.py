@@ -55,5 +55,5 @@ def worker(
     limits = Limits(idle=idle_timeout, retention=retention, session=session_timeout, memory=memory * 10**6)
     process = Process(settings, limits, new_engine)
     if web_port:
-        process.serve_pages(web_host, web_port)
+        process.start_health_server(web_host, web_port)
     process.run()

@@ -34,12 +34,15 @@ class Activity(NamedTuple):
     changed_at: float
 
 
-class Survey(NamedTuple):
+class ConversationIndex(NamedTuple):
     """Times are by Redis's clock, which read `now`. `watched_at` is when a worker last looked after each partition."""
 
     now: float
     conversations: dict[str, Activity]
     watched_at: list[float]
+
+
+Survey = ConversationIndex
 
 
 class Summary(NamedTuple):
@@ -92,7 +95,7 @@ class LiveClient:
         await self._stop_producer()
         await self._redis.aclose()
 
-    async def survey(self, most_closed: int | None = None) -> Survey:
+    async def index(self, most_closed: int | None = None) -> ConversationIndex:
         """All open conversations and the last to close, least recent first. It is cheap, since it reads no results."""
         (count,) = await self._meta("partitions")
         numbers, key = range(int(count or 0)), partial(layout.key, self.settings)
@@ -112,11 +115,13 @@ class LiveClient:
             for name, score in zip(flat[::2], flat[1::2], strict=True)
         )
         too_old = set([name for _, name, closed in found if closed][: first["closed"]])
-        return Survey(
+        return ConversationIndex(
             clock[0] + clock[1] / 1e6,
             {name: Activity(closed, changed_at) for changed_at, name, closed in found if name not in too_old},
             [float(seen or 0) for seen in answers[len(indexes) :]],
         )
+
+    survey = index
 
     async def latest(self, conversation_ids: Sequence[str]) -> list[Snapshot | Labels | None]:
         """The newest snapshot or labels of each, if any."""
@@ -124,7 +129,7 @@ class LiveClient:
 
     async def conversations(self) -> AsyncIterator[Summary]:
         """Every conversation in Redis, open or closed."""
-        activities = (await self.survey()).conversations
+        activities = (await self.index()).conversations
         names = list(activities)
         for start in range(0, len(names), PAGE):
             page = names[start : start + PAGE]

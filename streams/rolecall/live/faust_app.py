@@ -1,8 +1,8 @@
 """The Faust app. This is the only file that uses what is private in Faust, and a test fails if any of that moves.
 
 Faust supplies the consumer group, its thread and the agent. Its own fetch loop costs about 50 µs a record and can
-acknowledge records that were never processed, so it is switched off. `Source` fetches instead, from the positions that
-Redis dictates, and hands the agent one Faust event for each fetch. The offsets in Kafka only serve to show lag.
+acknowledge records that were never processed, so it is switched off. `InputConsumer` fetches instead, from the
+positions that Redis dictates, and hands the agent one Faust event for each fetch. The offsets in Kafka only show lag.
 """
 
 import asyncio
@@ -20,15 +20,15 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from rolecall.live import kafka
-from rolecall.live.lenient import read_leniently
+from rolecall.live.header_decoding import tolerate_invalid_header_names
 from rolecall.live.outages import reaching_kafka
-from rolecall.live.records import Slice
+from rolecall.live.records import FetchedRange
 from rolecall.live.settings import LiveSettings
 
 FETCH_MILLISECONDS = 500
 PROBE_SECONDS = 10
 
-Batch = dict[int, Slice]
+Fetch = dict[int, FetchedRange]
 _T = TypeVar("_T")
 
 
@@ -40,19 +40,19 @@ class Ends(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Parcel:
-    """A batch on its way to the agent."""
+class _PendingFetch:
+    """A fetch on its way to the agent."""
 
-    batch: Batch
+    ranges: Fetch
     outcome: asyncio.Future[None]
-    is_open: bool = False
+    has_started: bool = False
 
-    async def open(self, process: Callable[[Batch], Awaitable[None]]) -> None:
-        """On an error Faust would restart the agent and go on, so errors go back to whoever handed the batch over."""
+    async def run(self, process: Callable[[Fetch], Awaitable[None]]) -> None:
+        """On an error Faust would restart the agent and go on, so errors go back to whoever handed it over."""
         if not self.outcome.done():
-            self.is_open = True
+            self.has_started = True
             try:
-                await process(self.batch)
+                await process(self.ranges)
             except Exception as error:
                 self.outcome.set_exception(error)
             else:
@@ -77,7 +77,7 @@ class _Consumer(driver.Consumer):
         return _Thread(self, loop=self.loop, beacon=self.beacon)
 
     async def _drain_messages(self, fetcher: Any) -> None:
-        """`Source.fetch` takes its place."""
+        """`InputConsumer.fetch` takes its place."""
 
     async def perform_seek(self) -> None:
         """Kafka's committed offsets are never the place to start."""
@@ -91,7 +91,7 @@ class _Transport(driver.Transport):
     new_consumer: Callable[[], AIOKafkaConsumer]
 
 
-class _AsIs(faust.Schema):  # type: ignore[type-arg]
+class _PassThroughSchema(faust.Schema):  # type: ignore[type-arg]
     def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
         return message.value
 
@@ -104,14 +104,14 @@ class _App(faust.App):
         """There are no tables, so the worker can run on a read-only disk."""
 
 
-class Source:
+class InputConsumer:
     """The input topic as the consumer group shares it out. `process` is the body of the agent."""
 
     def __init__(
         self,
         settings: LiveSettings,
         session_seconds: float,
-        process: Callable[[Batch], Awaitable[None]],
+        process: Callable[[Fetch], Awaitable[None]],
         on_revoked: Callable[[], Awaitable[None]],
     ) -> None:
         self._settings, self._session_seconds = settings, session_seconds
@@ -129,10 +129,10 @@ class Source:
         transport = app.transport = _Transport(app.conf.broker_consumer, app)
         transport.new_consumer = self._new_consumer
 
-        @app.agent(app.topic(settings.input_topic, schema=_AsIs(), acks=False), name="analyse")
-        async def analyse(parcels: Any) -> None:
-            async for parcel in parcels:
-                await parcel.open(process)
+        @app.agent(app.topic(settings.input_topic, schema=_PassThroughSchema(), acks=False), name="analyse")
+        async def analyse(fetches: Any) -> None:
+            async for pending in fetches:
+                await pending.run(process)
 
         @app.on_partitions_revoked.connect
         async def finish_batch(*_: Any, **__: Any) -> None:
@@ -161,23 +161,23 @@ class Source:
         if self._has_consumer():
             await self._in_thread(kafka.stop_consumer(self._consumer))
 
-    async def fetch(self, positions: Mapping[int, int]) -> Batch:
+    async def fetch(self, positions: Mapping[int, int]) -> Fetch:
         """Wait a little for records at these positions."""
         with reaching_kafka(self._settings):
             return await self._in_thread(self._fetch(positions))
 
-    async def hand_over(self, batch: Batch) -> None:
-        """Pass a batch to the agent, and wait until it is done or a rebalance has dropped it."""
-        rebalances, partition = self.rebalances, TP(self._settings.input_topic, next(iter(batch)))
-        parcel: Any = _Parcel(batch, asyncio.get_running_loop().create_future())
-        message = ConsumerMessage(*partition, 0, 0.0, 0, [], None, parcel, None, 0, 0, partition)
+    async def hand_over(self, ranges: Fetch) -> None:
+        """Pass a fetch to the agent, and wait until it is done or a rebalance has dropped it."""
+        rebalances, partition = self.rebalances, TP(self._settings.input_topic, next(iter(ranges)))
+        pending: Any = _PendingFetch(ranges, asyncio.get_running_loop().create_future())
+        message = ConsumerMessage(*partition, 0, 0.0, 0, [], None, pending, None, 0, 0, partition)
         message.generation_id = self._app.consumer_generation_id
         await self._faust.callback(message)
-        while not parcel.outcome.done():
-            if rebalances != self.rebalances and not parcel.is_open:
-                parcel.outcome.set_result(None)
-            await asyncio.wait([parcel.outcome], timeout=0.2)
-        parcel.outcome.result()
+        while not pending.outcome.done():
+            if rebalances != self.rebalances and not pending.has_started:
+                pending.outcome.set_result(None)
+            await asyncio.wait([pending.outcome], timeout=0.2)
+        pending.outcome.result()
 
     async def ends(self, numbers: Iterable[int]) -> dict[int, Ends]:
         """Ask the brokers where these partitions end. This is also how we learn that Kafka is away."""
@@ -244,7 +244,7 @@ class Source:
         subscription = self._consumer._subscription
         return None if subscription.reassignment_in_progress else subscription.subscription.assignment
 
-    async def _fetch(self, wanted: Mapping[int, int]) -> Batch:
+    async def _fetch(self, wanted: Mapping[int, int]) -> Fetch:
         consumer, assignment = self._consumer, self._active_assignment()
         partitions = {number: self._partition(number) for number in wanted}
         if assignment is None or assignment.tps != set(partitions.values()):
@@ -258,19 +258,19 @@ class Source:
         try:
             fetched = await consumer.getmany(timeout_ms=FETCH_MILLISECONDS)
         except UnicodeDecodeError:
-            if read_leniently():
+            if tolerate_invalid_header_names():
                 return {}
             raise
         if assignment is not self._active_assignment():
             return {}
-        batch = {}
+        ranges = {}
         for number, partition in partitions.items():
             state, start = assignment.state_value(partition), wanted[number]
             end = state.position if state.has_valid_position else start
             if partition in fetched or end != start:
-                batch[number] = Slice(start, fetched.get(partition, []), end, end >= (state.lso or 0))
-        self._assignment, self._positions = assignment, {**wanted, **{n: part.end for n, part in batch.items()}}
-        return batch
+                ranges[number] = FetchedRange(start, fetched.get(partition, []), end, end >= (state.lso or 0))
+        self._assignment, self._positions = assignment, {**wanted, **{n: part.end for n, part in ranges.items()}}
+        return ranges
 
     async def _ends(self, numbers: list[int]) -> dict[int, Ends]:
         consumer = self._consumer

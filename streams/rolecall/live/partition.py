@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from rolecall.engine import Engine
-from rolecall.live.records import Record, Slice
+from rolecall.live.records import FetchedRange, Record
 from rolecall.live.store import Claim, Message
 
 logger = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ BYTES_A_LOG_CHARACTER = 1.6
 
 
 class Partition:
-    """Between steps, the engine holds nothing that Redis does not.
+    """Between micro-batches, the engine holds nothing that Redis does not.
 
     `offset` is where the stored state ends, and `timestamp` is that of the record before it. `position` is where to
     fetch from, and `passed` how far offsets are known to hold no record. `outbox` is stored but not yet sent.
@@ -71,7 +71,7 @@ class Partition:
         """How long ago the oldest unread record can have been published, if that is known."""
         return None if self._read_until is None else time.monotonic() - self._read_until
 
-    def unread(self, fetched: Slice) -> list[Record] | None:
+    def unread(self, fetched: FetchedRange) -> list[Record] | None:
         """The fetched records that are new, or None if they are from another log, which must be read from its start."""
         records = fetched.records
         if jump := range(self.reached, records[0].offset if records else fetched.end):

@@ -16,9 +16,9 @@ import uvloop
 from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
 from rolecall.errors import RolecallError
+from rolecall.live.health_server import start_health_server
 from rolecall.live.logs import log_as_json
 from rolecall.live.metrics import Metrics
-from rolecall.live.pages import serve_pages
 from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import HANG_SECONDS, Status
 from rolecall.live.worker import Worker
@@ -40,8 +40,8 @@ class Process:
         self._worker: Worker | None = None
         self._is_stopping = False
 
-    def serve_pages(self, host: str, port: int) -> None:
-        serve_pages(host, port, self._metrics.registry, self._why_not_ready)
+    def start_health_server(self, host: str, port: int) -> None:
+        start_health_server(host, port, self._metrics.registry, self._why_not_ready)
 
     def run(self) -> NoReturn:
         log_as_json()

@@ -24,7 +24,7 @@ class Record(Protocol):
     headers: Sequence[tuple[str, bytes | None]]
 
 
-class Slice(NamedTuple):
+class FetchedRange(NamedTuple):
     """What a fetch from `start` brought. `end` may lie past the last record, since transactions leave gaps."""
 
     start: int

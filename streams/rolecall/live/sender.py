@@ -8,9 +8,9 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 
 from rolecall.live import kafka, layout
+from rolecall.live.micro_batch import to_message
 from rolecall.live.outages import reaching_kafka
 from rolecall.live.settings import LiveSettings
-from rolecall.live.step import to_message
 from rolecall.live.store import Message
 from rolecall.results import rejection
 

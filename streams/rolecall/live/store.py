@@ -46,7 +46,7 @@ class Claim(NamedTuple):
     outbox: list[Message]
 
 
-class Stored(NamedTuple):
+class StoredConversation(NamedTuple):
     """What Redis has under a conversation's id: a home and its log, a tombstone, or nothing."""
 
     home: int | None = None
@@ -54,20 +54,20 @@ class Stored(NamedTuple):
     frames: Sequence[bytes] = ()
 
 
-class Write(Struct):
+class PartitionWrite(Struct):
     """One partition's part of a commit. A change is an id, the frame to append if any, and whether it is closed."""
 
     number: int
     token: str
     offset: int
     timestamp: str
-    newcomers: list[str] = []
+    created: list[str] = []
     changes: list[tuple[str, str, bool]] = []
     erased: list[str] = []
     outbox: list[Message] = []
 
 
-class Watch(Struct):
+class SweepRequest(Struct):
     """A partition to sweep. All that was published more than `behind` seconds ago has been read, if that is known."""
 
     number: int
@@ -76,7 +76,7 @@ class Watch(Struct):
     behind: float | None
 
 
-class Swept(NamedTuple):
+class SweepResult(NamedTuple):
     idle: list[str]
     expired: list[str]
     open_count: int
@@ -123,22 +123,24 @@ class Store:
             for old, offset, timestamp, passed, box in states
         ]
 
-    async def load(self, wanted: Sequence[tuple[int, str]]) -> list[Stored]:
+    async def load(self, wanted: Sequence[tuple[int, str]]) -> list[StoredConversation]:
         """Look up pairs of a partition and a conversation's id."""
         found = await self._run(self._load, _pack(wanted)) if wanted else []
-        return [Stored(home and int(home), gone and gone.decode(), frames) for home, gone, frames in found]
+        return [StoredConversation(home and int(home), gone and gone.decode(), frames) for home, gone, frames in found]
 
-    async def commit(self, writes: Sequence[Write]) -> str:
+    async def commit(self, writes: Sequence[PartitionWrite]) -> str:
         token, _ = await self._write(self._commit, partitions=writes)
         return token
 
-    async def sweep(self, watches: Sequence[Watch], idle: float, retention: float) -> tuple[str, list[Swept]]:
+    async def sweep(
+        self, requests: Sequence[SweepRequest], idle: float, retention: float
+    ) -> tuple[str, list[SweepResult]]:
         """Only for partitions whose outbox has been delivered."""
         longest_gap = min(max(idle / 2, 5), 30)
         token, swept = await self._write(
-            self._sweep, partitions=watches, idle=idle, retention=retention, longest_gap=longest_gap, most=MOST_SWEPT
+            self._sweep, partitions=requests, idle=idle, retention=retention, longest_gap=longest_gap, most=MOST_SWEPT
         )
-        return token, [Swept(_texts(idle), _texts(expired), count) for idle, expired, count in swept]
+        return token, [SweepResult(_texts(idle), _texts(expired), count) for idle, expired, count in swept]
 
     async def close(self) -> None:
         await self._redis.aclose()

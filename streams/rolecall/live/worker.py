@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 from rolecall.engine import Engine
-from rolecall.live.faust_app import Batch, Source
-from rolecall.live.keeper import Keeper
+from rolecall.live.faust_app import Fetch, InputConsumer
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError, OutageError
 from rolecall.live.partition import Partition
+from rolecall.live.processor import PartitionProcessor
 from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import Status
 
@@ -27,32 +27,32 @@ class Worker:
         self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine], status: Status, metrics: Metrics
     ) -> None:
         self._status, self._metrics = status, metrics
-        self._keeper = Keeper(settings, limits, new_engine, metrics)
-        self._source = Source(settings, limits.session, self._process, self._finish_step)
+        self._processor = PartitionProcessor(settings, limits, new_engine, metrics)
+        self._input = InputConsumer(settings, limits.session, self._process, self._finish_batch)
         self._lock = asyncio.Lock()
         self._rebalances = 0
         self._is_stopping = False
         self._has_backlog = False
 
     def is_ready(self) -> bool:
-        return self._is_current() and all(partition.is_claimed for partition in self._keeper.partitions.values())
+        return self._is_current() and all(partition.is_claimed for partition in self._processor.partitions.values())
 
     async def run(self) -> None:
         """Work until cancelled, waiting out whatever outages come."""
-        while not await self._status.attempt("starting", self._keeper.connect):
+        while not await self._status.attempt("starting", self._processor.connect):
             pass
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._source.run())
+            tasks.create_task(self._input.run())
             tasks.create_task(self._repeat("reading", self._read))
             tasks.create_task(self._repeat("sweeping", self._sweep))
 
     async def stop(self) -> None:
-        """Finish the step under way and hand the partitions on. Nothing is lost if this is cut short."""
+        """Finish the micro-batch under way and hand the partitions on. Nothing is lost if this is cut short."""
         self._is_stopping = True
-        if self._source.rebalances:
-            await self._finish_step()
+        if self._input.rebalances:
+            await self._finish_batch()
             await self._show_progress()
-            await self._source.leave()
+            await self._input.leave()
 
     async def _repeat(self, activity: str, work: Callable[[], Awaitable[None]]) -> None:
         while not self._is_stopping:
@@ -60,47 +60,47 @@ class Worker:
 
     def _is_current(self) -> bool:
         """Whether the partitions that we hold are those that the group has given us."""
-        return self._source.is_settled and self._rebalances == self._source.rebalances and not self._is_stopping
+        return self._input.is_settled and self._rebalances == self._input.rebalances and not self._is_stopping
 
     async def _read(self) -> None:
-        began, keeper, source = time.monotonic(), self._keeper, self._source
+        began, processor, source = time.monotonic(), self._processor, self._input
         async with self._lock:
             if source.is_settled and self._rebalances != source.rebalances:
                 self._rebalances = source.rebalances
-                keeper.assign(source.assignment())
-                logger.info("partitions assigned", extra={"partitions": list(keeper.partitions)})
+                processor.assign(source.assignment())
+                logger.info("partitions assigned", extra={"partitions": list(processor.partitions)})
             if self._is_current():
-                claimed = await keeper.claim()
-                await keeper.deliver()
+                claimed = await processor.claim()
+                await processor.deliver()
                 if claimed:
                     # A full Redis refuses each commit, and only this lets expired conversations make room.
-                    await keeper.sweep()
+                    await processor.sweep()
         if not self._is_current():
             await asyncio.sleep(0.05)
             return
-        batch = await source.fetch({number: partition.position for number, partition in keeper.partitions.items()})
-        if batch and self._is_current():
-            await source.hand_over(batch)
+        ranges = await source.fetch({number: partition.position for number, partition in processor.partitions.items()})
+        if ranges and self._is_current():
+            await source.hand_over(ranges)
         elif not self._has_backlog:
             self._status.note_progress()
         await asyncio.sleep(began + LEAST_CYCLE_SECONDS - time.monotonic())
 
-    async def _process(self, batch: Batch) -> None:
+    async def _process(self, ranges: Fetch) -> None:
         """The body of the agent."""
         async with self._lock:
-            backlogs = self._keeper.backlogs(batch)
+            backlogs = self._processor.backlogs(ranges)
             while backlogs and self._is_current():
-                backlogs = await self._keeper.step(backlogs)
+                backlogs = await self._processor.process(backlogs)
                 self._status.note_progress()
 
-    async def _finish_step(self) -> None:
+    async def _finish_batch(self) -> None:
         async with self._lock:
             with suppress(OutageError, FencedError):
-                await self._keeper.clear_outboxes()
+                await self._processor.clear_outboxes()
 
     async def _sweep(self) -> None:
-        asked_at, partitions = time.monotonic(), self._keeper.partitions
-        ends = await self._source.ends(partitions)
+        asked_at, partitions = time.monotonic(), self._processor.partitions
+        ends = await self._input.ends(partitions)
         await self._report_losses(partitions.values())
         async with self._lock:
             lags = {}
@@ -109,18 +109,18 @@ class Worker:
                 lags[number] = max(0, ends[number].readable - partitions[number].progress)
             self._has_backlog = any(lags.values())
             self._metrics.lagging(lags)
-            has_more = self._is_current() and await self._keeper.sweep()
+            has_more = self._is_current() and await self._processor.sweep()
         await self._show_progress()
         await asyncio.sleep(0 if has_more else SWEEP_SECONDS)
 
     async def _show_progress(self) -> None:
-        claimed = [partition for partition in self._keeper.partitions.values() if partition.is_claimed]
-        await self._source.show_progress({partition.number: partition.progress for partition in claimed})
+        claimed = [partition for partition in self._processor.partitions.values() if partition.is_claimed]
+        await self._input.show_progress({partition.number: partition.progress for partition in claimed})
 
     async def _report_losses(self, partitions: Iterable[Partition]) -> None:
         """Offsets are jumped over round transactions, and where retention has deleted them. Say so if it has."""
         jumped = [partition for partition in partitions if partition.jumps]
-        beginnings = await self._source.beginnings(partition.number for partition in jumped) if jumped else {}
+        beginnings = await self._input.beginnings(partition.number for partition in jumped) if jumped else {}
         for partition in jumped:
             jumps, partition.jumps = partition.jumps, []
             for jump in jumps:

@@ -154,5 +154,5 @@ def test_a_consumer_stops_cleanly_before_its_tasks_have_run(live_settings):
 
 
 def test_only_the_worker_loads_faust():
-    modules = "rolecall.live.client, rolecall.live.records, rolecall.live.archive, rolecall.cli.worker"
+    modules = "rolecall.live.client, rolecall.live.records, rolecall.live.final_events, rolecall.cli.worker"
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'faust' not in sys.modules"], check=True)

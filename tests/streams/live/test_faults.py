@@ -10,7 +10,7 @@ import time
 import pytest
 
 from tests.services import wait_until
-from tests.streams.live import sabotage
+from tests.streams.live import fault_injection
 from tests.streams.live.harness import Traffic
 
 QUICK = ("--session-timeout", 2)
@@ -60,9 +60,9 @@ def test_workers_come_and_go(start_worker, traffic):
 
 @pytest.mark.parametrize("point", ["before-write", "after-write"])
 def test_a_worker_frozen_past_its_session_does_no_harm_on_waking(start_worker, traffic, point):
-    frozen, other = start_worker(*QUICK, program=sabotage.program(point, "freeze")), start_worker(*QUICK)
+    frozen, other = start_worker(*QUICK, program=fault_injection.program(point, "freeze")), start_worker(*QUICK)
     with traffic:
-        wait_until(lambda: "sabotaged" in frozen.log)
+        wait_until(lambda: "injected" in frozen.log)
         wait_until_shared([other])
         traffic.wait_for_labels()
         frozen.process.send_signal(signal.SIGCONT)
@@ -72,27 +72,27 @@ def test_a_worker_frozen_past_its_session_does_no_harm_on_waking(start_worker, t
         traffic.wait_for_labels()
 
 
-@pytest.mark.parametrize("point", sabotage.POINTS)
+@pytest.mark.parametrize("point", fault_injection.POINTS)
 def test_a_crash_at_each_step_of_the_commit(start_worker, traffic, point):
-    doomed = start_worker(*QUICK, program=sabotage.program(point, "crash"))
+    doomed = start_worker(*QUICK, program=fault_injection.program(point, "crash"))
     supervisor = threading.Thread(target=lambda: doomed.process.wait() and start_worker(*QUICK), daemon=True)
     supervisor.start()
     with traffic:
         wait_until(lambda: not supervisor.is_alive(), "the crash")
         traffic.wait_for_labels()
-    assert "sabotaged" in doomed.log
+    assert "injected" in doomed.log
 
 
-@pytest.mark.parametrize("point", sabotage.POINTS)
+@pytest.mark.parametrize("point", fault_injection.POINTS)
 def test_an_outage_at_each_step_of_the_commit(start_worker, traffic, point):
-    worker = start_worker(program=sabotage.program(point, "outage"))
+    worker = start_worker(program=fault_injection.program(point, "outage"))
     with traffic:
         wait_until(lambda: "a staged failure; waiting" in worker.log)
     assert worker.process.poll() is None
 
 
 def test_a_fault_of_our_own_ends_the_process_with_a_status(start_worker, traffic):
-    faulty = start_worker(*QUICK, program=sabotage.program("after-write", "bug"))
+    faulty = start_worker(*QUICK, program=fault_injection.program("after-write", "bug"))
     with traffic:
         assert wait_until(faulty.process.poll, "the worker to end") == 70
         assert "ZeroDivisionError" in faulty.log

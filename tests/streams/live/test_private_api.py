@@ -1,4 +1,4 @@
-"""The private parts of Faust and aiokafka that the worker leans on. If this fails, check faust_app.py against them."""
+"""The private parts of Faust and aiokafka that the worker leans on. If this fails, check what overrides them."""
 
 import inspect
 import re
@@ -10,6 +10,8 @@ import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer.fetcher import Fetcher
 from aiokafka.consumer.group_coordinator import GroupCoordinator
+from aiokafka.record.default_records import _DefaultRecordBatchPy
+from aiokafka.record.memory_records import _MemoryRecordsPy
 from faust.tables.recovery import Recovery
 from faust.transport import consumer
 from faust.transport.drivers import aiokafka as driver
@@ -41,6 +43,12 @@ def test_the_installed_version_is_the_one_pinned(package):
         (GroupCoordinator.__init__, "self._coordination_task = "),
         (Fetcher._proc_fetch_request, "= MemoryRecords("),
         (Fetcher.__init__, "self._fetch_task = "),
+        (AIOKafkaConsumer.stop, "self._fetcher.close()"),
+        (AIOKafkaConsumer.stop, "self._client.close()"),
+        (_MemoryRecordsPy.next_batch, "next_slice = self._next_slice"),
+        (_MemoryRecordsPy.next_batch, "MAGIC_OFFSET"),
+        (_DefaultRecordBatchPy._read_msg, "buffer = self._buffer"),
+        (_DefaultRecordBatchPy._read_msg, 'h_key_len].decode("utf-8")'),
     ],
 )
 def test_what_is_overridden_or_read_is_still_used(user, use):

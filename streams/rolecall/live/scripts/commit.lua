@@ -1,6 +1,6 @@
 -- Stores a batch: the logs, the offset and the outbox, all or none. Redis cannot roll back, so the checks come first.
 for _, write in ipairs(request.partitions) do
-  for _, id in ipairs(write.newcomers) do
+  for _, id in ipairs(write.created) do
     if redis.call('EXISTS', key('conversation', id)) == 1 then
       return 'taken'
     end
@@ -11,7 +11,7 @@ for _, write in ipairs(request.partitions) do
   local open, closed = key('open', write.number), key('closed', write.number)
   redis.call('HSET', key('partition', write.number), 'token', token,
     'offset', write.offset, 'timestamp', write.timestamp, 'outbox', cmsgpack.pack(write.outbox))
-  for _, id in ipairs(write.newcomers) do
+  for _, id in ipairs(write.created) do
     redis.call('HSET', key('conversation', id), 'home', write.number)
   end
   for _, change in ipairs(write.changes) do
@@ -30,7 +30,7 @@ for _, write in ipairs(request.partitions) do
     end
   end
   for _, id in ipairs(write.erased) do
-    bury(write.number, id, 'erased')
+    leave_tombstone(write.number, id, 'erased')
   end
 end
 return {}

@@ -9,7 +9,7 @@ local function key(kind, name)
   return prefix .. ':' .. kind .. ':' .. name
 end
 
-local function bury(number, id, why)
+local function leave_tombstone(number, id, why)
   local conversation = key('conversation', id)
   redis.call('UNLINK', key('log', id), conversation)
   redis.call('ZREM', key('open', number), id)

@@ -1,4 +1,4 @@
--- Empties outboxes that have been delivered, buries conversations past retention, and lists those that are idle.
+-- Empties outboxes that have been delivered, deletes conversations past retention, and lists those that are idle.
 local function older_than(index, time)
   return redis.call('ZRANGEBYSCORE', index, '-inf', time, 'LIMIT', 0, request.most)
 end
@@ -10,7 +10,7 @@ for i, part in ipairs(request.partitions) do
   redis.call('HDEL', partition, 'outbox')
   local expired = older_than(key('closed', part.number), now - request.retention)
   for _, id in ipairs(expired) do
-    bury(part.number, id, 'expired')
+    leave_tombstone(part.number, id, 'expired')
   end
 
   -- Silence counts only while a worker was there to hear it. After a gap, producers get the whole idle time again.

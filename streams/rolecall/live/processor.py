@@ -1,4 +1,4 @@
-"""Keeps a worker's partitions in step with Redis and the result topics.
+"""Keeps a worker's partitions consistent with Redis and the result topics.
 
 1. Claiming a partition shuts out its last owner, and gives the offset to read from and any outbox left unsent.
 2. The conversations that the records name are restored from Redis, if they are not in memory.
@@ -18,26 +18,26 @@ from itertools import takewhile
 
 from rolecall.engine import Engine
 from rolecall.live.metrics import Metrics
+from rolecall.live.micro_batch import MicroBatch
 from rolecall.live.partition import Partition
-from rolecall.live.records import Record, Request, Slice, Unreadable, read_record
+from rolecall.live.records import FetchedRange, Record, Request, Unreadable, read_record
 from rolecall.live.sender import Sender
 from rolecall.live.settings import Limits, LiveSettings
-from rolecall.live.step import Step
-from rolecall.live.store import Store, Stored, Watch
+from rolecall.live.store import Store, StoredConversation, SweepRequest
 
-# These bound a step, and so its memory and the time for which results, Redis and a shutdown wait for it.
-STEP_RECORDS = 24_000
-STEP_RESTORES = 240
-STEP_SNAPSHOTS = 600
-STEP_SECONDS = 0.25
+# These bound a batch, and so its memory and the time for which results, Redis and a shutdown wait for it.
+BATCH_RECORDS = 24_000
+BATCH_RESTORES = 240
+BATCH_SNAPSHOTS = 600
+BATCH_SECONDS = 0.25
 
 
 @dataclass
 class Backlog:
-    """What is left to do of a partition's slice."""
+    """What is left to do of a partition's fetched range."""
 
     partition: Partition
-    fetched: Slice
+    fetched: FetchedRange
     records: list[Record]
     requests: list[Request]
 
@@ -51,19 +51,19 @@ class Backlog:
         pairs = zip(reversed(self.records), reversed(self.requests), strict=True)
         return {each.conversation_id: record.timestamp for record, each in pairs if type(each) is not Unreadable}
 
-    def next_step(self, sharing: int) -> tuple[Step, list[Request]]:
-        """A step for the first requests, within this partition's share of the bounds."""
-        requests, engine = self.requests[: _share(STEP_RECORDS, sharing)], self.partition.engine
+    def next_batch(self, sharing: int) -> tuple[MicroBatch, list[Request]]:
+        """A batch for the first requests, within this partition's share of the bounds."""
+        requests, engine = self.requests[: _share(BATCH_RECORDS, sharing)], self.partition.engine
         named = dict.fromkeys([request.conversation_id for request in requests if type(request) is not Unreadable])
-        missing, most = [name for name in named if name not in engine], _share(STEP_RESTORES, sharing)
+        missing, most = [name for name in named if name not in engine], _share(BATCH_RESTORES, sharing)
         if len(missing) <= most:
-            return Step(self.partition, set(named)), requests
+            return MicroBatch(self.partition, set(named)), requests
         admitted = set(takewhile(missing[most].__ne__, named))
         usable = takewhile(lambda request: request.conversation_id in admitted or type(request) is Unreadable, requests)
-        return Step(self.partition, admitted), list(usable)
+        return MicroBatch(self.partition, admitted), list(usable)
 
 
-class Keeper:
+class PartitionProcessor:
     """Call one method at a time. After an `OutageError` or a `FencedError`, call `claim` and `deliver` again."""
 
     def __init__(
@@ -107,30 +107,30 @@ class Keeper:
                 partition.outbox = []
             self._metrics.sent(message.kind for message in messages)
 
-    def backlogs(self, batch: Mapping[int, Slice]) -> list[Backlog]:
-        """The slices that begin just where their partition stands. Any other is dropped, and fetched again."""
+    def backlogs(self, fetch: Mapping[int, FetchedRange]) -> list[Backlog]:
+        """The ranges that begin just where their partition stands. Any other is dropped, and fetched again."""
         backlogs = []
         for partition in self._writable():
-            fetched = batch.get(partition.number)
+            fetched = fetch.get(partition.number)
             if fetched and fetched.start == partition.position:
                 records = partition.unread(fetched)
                 if records is not None:
                     backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
         return backlogs
 
-    async def step(self, backlogs: Sequence[Backlog]) -> list[Backlog]:
+    async def process(self, backlogs: Sequence[Backlog]) -> list[Backlog]:
         """Analyse, store and send some of each backlog, and return those that are not finished."""
-        steps, offers = zip(*(backlog.next_step(len(backlogs)) for backlog in backlogs), strict=True)
+        batches, offers = zip(*(backlog.next_batch(len(backlogs)) for backlog in backlogs), strict=True)
         timestamps, count = [backlog.records[0].timestamp for backlog in backlogs if backlog.records], 0
-        with _abandoning(steps):
-            await self._restore(steps, backlogs)
-            deadline = time.monotonic() + STEP_SECONDS
-            for backlog, step, requests in zip(backlogs, steps, offers, strict=True):
-                read = step.read(backlog.records, requests, deadline)
+        with _abandoning(batches):
+            await self._restore(batches, backlogs)
+            deadline = time.monotonic() + BATCH_SECONDS
+            for backlog, batch, requests in zip(backlogs, batches, offers, strict=True):
+                read = batch.read(backlog.records, requests, deadline)
                 del backlog.records[:read], backlog.requests[:read]
-                step.finish(_share(STEP_SNAPSHOTS, len(backlogs)) if backlog.wants_snapshots else 0)
+                batch.finish(_share(BATCH_SNAPSHOTS, len(backlogs)) if backlog.wants_snapshots else 0)
                 count += read
-            await self._commit(steps)
+            await self._commit(batches)
         self._metrics.events.inc(count)
         for backlog in backlogs:
             if not backlog.records:
@@ -142,20 +142,20 @@ class Keeper:
         return [backlog for backlog in backlogs if backlog.records or backlog.wants_snapshots]
 
     async def sweep(self) -> bool:
-        """Close idle conversations, bury expired ones and free memory. Tells whether any were idle or expired."""
+        """Close idle conversations, delete expired ones and free memory. Tells whether any were idle or expired."""
         partitions = self._writable()
         if not partitions:
             return False
-        watches = [Watch(each.number, each.token, each.reached, each.seconds_behind()) for each in partitions]
-        with _abandoning([Step(partition, set()) for partition in partitions]):
-            token, found = await self._store.sweep(watches, self._limits.idle, self._limits.retention)
+        requests = [SweepRequest(each.number, each.token, each.reached, each.seconds_behind()) for each in partitions]
+        with _abandoning([MicroBatch(partition, set()) for partition in partitions]):
+            token, found = await self._store.sweep(requests, self._limits.idle, self._limits.retention)
         closing = {}
         for partition, swept in zip(partitions, found, strict=True):
             partition.token = token
             partition.forget(swept.expired)
             partition.free_closed()
-            if idle := swept.idle[: _share(STEP_RESTORES, len(partitions))]:
-                closing[Step(partition, set(idle))] = idle
+            if idle := swept.idle[: _share(BATCH_RESTORES, len(partitions))]:
+                closing[MicroBatch(partition, set(idle))] = idle
         self._metrics.open_conversations.set(sum(swept.open_count for swept in found))
         if closing:
             await self._close_idle(closing)
@@ -165,9 +165,9 @@ class Keeper:
     async def clear_outboxes(self) -> None:
         """Spare the next owner sending again what has been delivered."""
         if partitions := self._writable():
-            steps = [Step(partition, set()) for partition in partitions]
-            with _abandoning(steps):
-                await self._commit(steps)
+            batches = [MicroBatch(partition, set()) for partition in partitions]
+            with _abandoning(batches):
+                await self._commit(batches)
 
     def _fit_in_memory(self) -> None:
         """Too many conversations make the worker slow, which shows as lag, where they would have had it killed."""
@@ -180,29 +180,29 @@ class Keeper:
     def _writable(self) -> list[Partition]:
         return [partition for partition in self.partitions.values() if partition.is_claimed and not partition.outbox]
 
-    async def _restore(self, steps: Sequence[Step], backlogs: Sequence[Backlog]) -> None:
-        """Bring back what the steps lack. A new conversation that several backlogs name belongs where it came first."""
-        wanted = [(step, name) for step in steps for name in step.missing]
-        found = await self._store.load([(step.partition.number, name) for step, name in wanted])
-        for (step, name), stored in zip(wanted, found, strict=True):
+    async def _restore(self, batches: Sequence[MicroBatch], backlogs: Sequence[Backlog]) -> None:
+        """Bring back what the batches lack. A new conversation in several backlogs belongs where it came first."""
+        wanted = [(batch, name) for batch in batches for name in batch.missing]
+        found = await self._store.load([(batch.partition.number, name) for batch, name in wanted])
+        for (batch, name), stored in zip(wanted, found, strict=True):
             is_new = stored.home is None and not stored.gone
             home = _first_to_name(name, backlogs) if is_new else None
-            step.admit(name, stored if home in (None, step.partition.number) else Stored(home))
+            batch.admit(name, stored if home in (None, batch.partition.number) else StoredConversation(home))
 
-    async def _close_idle(self, idle: Mapping[Step, list[str]]) -> None:
-        steps = list(idle)
-        with _abandoning(steps):
-            await self._restore(steps, ())
-            deadline = time.monotonic() + STEP_SECONDS
-            for step, conversation_ids in idle.items():
-                step.close_idle(conversation_ids, deadline)
-            await self._commit(steps)
+    async def _close_idle(self, idle: Mapping[MicroBatch, list[str]]) -> None:
+        batches = list(idle)
+        with _abandoning(batches):
+            await self._restore(batches, ())
+            deadline = time.monotonic() + BATCH_SECONDS
+            for batch, conversation_ids in idle.items():
+                batch.close_idle(conversation_ids, deadline)
+            await self._commit(batches)
         await self.deliver()
 
-    async def _commit(self, steps: Sequence[Step]) -> None:
-        token = await self._store.commit([step.write for step in steps])
-        for step in steps:
-            step.commit(token)
+    async def _commit(self, batches: Sequence[MicroBatch]) -> None:
+        token = await self._store.commit([batch.write for batch in batches])
+        for batch in batches:
+            batch.commit(token)
 
 
 def _first_to_name(conversation_id: str, backlogs: Sequence[Backlog]) -> int | None:
@@ -215,11 +215,11 @@ def _share(bound: int, sharing: int) -> int:
 
 
 @contextmanager
-def _abandoning(steps: Sequence[Step]) -> Iterator[None]:
-    """Whatever interrupts these steps, the caches do not run ahead of Redis."""
+def _abandoning(batches: Sequence[MicroBatch]) -> Iterator[None]:
+    """Whatever interrupts these batches, the caches do not run ahead of Redis."""
     try:
         yield
     except BaseException:
-        for step in steps:
-            step.abandon()
+        for batch in batches:
+            batch.abandon()
         raise

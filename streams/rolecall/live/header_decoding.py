@@ -38,7 +38,7 @@ class _Records(_MemoryRecordsPy):  # type: ignore[misc]
         return _Batch(data) if data[self.MAGIC_OFFSET] >= 2 else batch
 
 
-def read_leniently() -> bool:
+def tolerate_invalid_header_names() -> bool:
     """From now on, use a slower reader that replaces such bytes. Tells whether that is a change."""
     if fetcher.MemoryRecords is _Records:
         return False

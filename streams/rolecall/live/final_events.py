@@ -11,7 +11,7 @@ from rolecall.readers import read
 from rolecall.results import Rejected
 
 
-class Archive:
+class FinalEvents:
     """Reads files into their conversations' final form: what is stated, the clean transcript, and a close.
 
     A correction or a change of name, sent twice, would be undone and done again. So only its outcome is kept.

@@ -18,10 +18,10 @@ from rolecall.engine.analysis import Analysis
 from rolecall.engine.conversation import Conversation
 from rolecall.errors import RolecallError
 from rolecall.events import Close, SpeakerUpdate, Utterance, decode_event, encode_event
-from rolecall.live.keeper import STEP_RESTORES, Keeper
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError
-from rolecall.live.records import Slice
+from rolecall.live.processor import BATCH_RESTORES, PartitionProcessor
+from rolecall.live.records import FetchedRange
 from rolecall.live.settings import Limits
 from rolecall.live.store import Store
 from rolecall.results import encode_result
@@ -33,22 +33,22 @@ SAMPLE = Path(__file__).with_name("redis-format-1.json")
 
 
 class Bench:
-    """Keepers, and a made-up input topic for them to read."""
+    """Processors, and a made-up input topic for them to read."""
 
     def __init__(self, runner, settings, model):
         self.run, self._settings = runner.run, settings
         self._new_engine = functools.partial(Engine, model, keep_log=True)
         self.clock = itertools.count(1)
-        self.topic, self.keepers = defaultdict(list), []
+        self.topic, self.processors = defaultdict(list), []
 
-    def keeper(self, partitions=(0, 1), **limits):
-        keeper = Keeper(self._settings, Limits(**limits), self._new_engine, Metrics())
-        self.keepers.append(keeper)
-        self.run(keeper.connect())
-        keeper.assign(set(partitions))
-        self.run(keeper.claim())
-        self.run(keeper.deliver())
-        return keeper
+    def processor(self, partitions=(0, 1), **limits):
+        processor = PartitionProcessor(self._settings, Limits(**limits), self._new_engine, Metrics())
+        self.processors.append(processor)
+        self.run(processor.connect())
+        processor.assign(set(partitions))
+        self.run(processor.claim())
+        self.run(processor.deliver())
+        return processor
 
     def append(self, events, partition=0):
         for event in events:
@@ -57,15 +57,17 @@ class Bench:
                 SimpleNamespace(offset=len(records), timestamp=next(self.clock), key=None, value=value, headers=())
             )
 
-    def read(self, keeper, events=(), partition=0, *, is_caught_up=True):
+    def read(self, processor, events=(), partition=0, *, is_caught_up=True):
         self.append(events, partition)
         batch = {
-            number: Slice(each.position, self.topic[number][each.position :], len(self.topic[number]), is_caught_up)
-            for number, each in keeper.partitions.items()
+            number: FetchedRange(
+                each.position, self.topic[number][each.position :], len(self.topic[number]), is_caught_up
+            )
+            for number, each in processor.partitions.items()
         }
-        backlogs = keeper.backlogs(batch)
+        backlogs = processor.backlogs(batch)
         while backlogs:
-            backlogs = self.run(keeper.step(backlogs))
+            backlogs = self.run(processor.process(backlogs))
 
 
 @pytest.fixture
@@ -73,8 +75,8 @@ def bench(live_settings, model, outsider):
     with asyncio.Runner() as runner:
         bench = Bench(runner, live_settings, model)
         yield bench
-        for keeper in bench.keepers:
-            runner.run(keeper.close())
+        for processor in bench.processors:
+            runner.run(processor.close())
 
 
 def stored_keys(outsider, conversation_id):
@@ -91,14 +93,14 @@ def age(outsider, seconds):
         client.hincrbyfloat(partition, "watched_since", -seconds)
 
 
-def sweep(bench, keeper, unread=0):
-    for partition in keeper.partitions.values():
+def sweep(bench, processor, unread=0):
+    for partition in processor.partitions.values():
         partition.note_end(partition.position + unread, time.monotonic())
-    return bench.run(keeper.sweep())
+    return bench.run(processor.sweep())
 
 
 def test_a_stale_owner_cannot_write(bench, outsider):
-    stale, owner = bench.keeper(), bench.keeper()
+    stale, owner = bench.processor(), bench.processor()
     bench.append([Utterance("a", "Once."), Close("a")])
     with pytest.raises(FencedError):
         bench.read(stale)
@@ -108,34 +110,34 @@ def test_a_stale_owner_cannot_write(bench, outsider):
 
 
 def test_a_cache_outlives_a_rebalance_only_if_nobody_else_had_the_partition(bench):
-    keeper = bench.keeper()
+    processor = bench.processor()
     for partition in (0, 1):
-        bench.read(keeper, speech(f"on-{partition}", 3), partition)
-    bench.keeper(partitions=[1])
-    keeper.assign({0, 1})
-    bench.run(keeper.claim())
-    assert "on-0" in keeper.partitions[0].engine
-    assert "on-1" not in keeper.partitions[1].engine
+        bench.read(processor, speech(f"on-{partition}", 3), partition)
+    bench.processor(partitions=[1])
+    processor.assign({0, 1})
+    bench.run(processor.claim())
+    assert "on-0" in processor.partitions[0].engine
+    assert "on-1" not in processor.partitions[1].engine
 
 
 def test_a_conversation_stays_where_it_first_appeared(bench, outsider):
-    keeper = bench.keeper()
+    processor = bench.processor()
     bench.append(speech("a", 5), partition=1)
-    bench.read(keeper, [Utterance("a", "A stray in the same fetch.")])
-    bench.read(bench.keeper(partitions=[2]), [Utterance("a", "A stray on another worker.")], partition=2)
-    bench.read(keeper, [Close("a")], partition=1)
+    bench.read(processor, [Utterance("a", "A stray in the same fetch.")])
+    bench.read(bench.processor(partitions=[2]), [Utterance("a", "A stray on another worker.")], partition=2)
+    bench.read(processor, [Close("a")], partition=1)
     assert outsider.wait_for("labels")[0]["utterances"] == 5
     assert all("home is partition 1" in result["reason"] for result in outsider.wait_for("rejected", 2))
 
 
 def test_two_workers_cannot_both_start_a_conversation(bench, outsider, monkeypatch):
-    slow, quick = bench.keeper(partitions=[0]), bench.keeper(partitions=[1])
+    slow, quick = bench.processor(partitions=[0]), bench.processor(partitions=[1])
     bench.append(speech("a", 2), partition=1)
     commit = Store.commit
 
     async def overtaken(store, writes):
         monkeypatch.undo()
-        await quick.step(quick.backlogs({1: Slice(0, bench.topic[1], 2, True)}))
+        await quick.process(quick.backlogs({1: FetchedRange(0, bench.topic[1], 2, True)}))
         return await commit(store, writes)
 
     monkeypatch.setattr(Store, "commit", overtaken)
@@ -147,24 +149,24 @@ def test_two_workers_cannot_both_start_a_conversation(bench, outsider, monkeypat
 
 
 def test_only_the_newest_snapshot_is_sent_when_catching_up(bench, outsider):
-    keeper = bench.keeper()
-    bench.read(keeper, speech("a", 35), is_caught_up=False)
-    bench.read(keeper, speech("b", 9))
+    processor = bench.processor()
+    bench.read(processor, speech("a", 35), is_caught_up=False)
+    bench.read(processor, speech("b", 9))
     assert [(each["conversation_id"], each["seq"]) for each in outsider.wait_for("snapshot")] == [("a", 34)]
 
 
 def test_many_cold_conversations_are_taken_a_few_at_a_time(bench, outsider):
     names = [f"talk-{number}" for number in range(700)]
     said = [Utterance(name, "Hello.", speaker="A") for name in names]
-    bench.read(bench.keeper(), said * 5, is_caught_up=False)
-    keeper = bench.keeper(partitions=[0])
+    bench.read(bench.processor(), said * 5, is_caught_up=False)
+    processor = bench.processor(partitions=[0])
     bench.append([*said, b"junk"] * 5)
-    partition = keeper.partitions[0]
-    batch = {0: Slice(partition.position, bench.topic[0][partition.position :], len(bench.topic[0]), True)}
-    backlogs = bench.run(keeper.step(keeper.backlogs(batch)))
-    assert len(partition.engine.open_conversations()) == STEP_RESTORES
+    partition = processor.partitions[0]
+    batch = {0: FetchedRange(partition.position, bench.topic[0][partition.position :], len(bench.topic[0]), True)}
+    backlogs = bench.run(processor.process(processor.backlogs(batch)))
+    assert len(partition.engine.open_conversations()) == BATCH_RESTORES
     while backlogs:
-        backlogs = bench.run(keeper.step(backlogs))
+        backlogs = bench.run(processor.process(backlogs))
     assert [snapshot["seq"] for snapshot in outsider.wait_for("snapshot", 700)] == [9] * 700
     assert len(outsider.wait_for("rejected", 5)) == 5
 
@@ -172,7 +174,7 @@ def test_many_cold_conversations_are_taken_a_few_at_a_time(bench, outsider):
 def test_an_analysis_that_raises_harms_no_other_conversation(bench, outsider, monkeypatch):
     labels = Analysis.labels
     monkeypatch.setattr(Analysis, "labels", lambda self, *rest: labels(self, *rest) if len(self.topics()) else 1 / 0)
-    bench.read(bench.keeper(), [Close("cursed"), *speech("sound", 5), Close("sound")])
+    bench.read(bench.processor(), [Close("cursed"), *speech("sound", 5), Close("sound")])
     assert "ZeroDivisionError" in outsider.wait_for("rejected")[0]["reason"]
     assert [each["conversation_id"] for each in outsider.wait_for("labels")] == ["sound"]
 
@@ -186,28 +188,28 @@ def test_an_event_that_causes_a_fault_is_rejected_and_leaves_no_trace(bench, out
 
     monkeypatch.setattr(Conversation, "accept", half_accept)
     events = [Utterance("a", text) for text in ("One.", "Poison.", "Two.", "Poison.", "Three.")]
-    bench.read(bench.keeper(), [*events, Close("a")])
+    bench.read(bench.processor(), [*events, Close("a")])
     assert outsider.wait_for("labels")[0]["utterances"] == 3
     assert [decode_event(each["original"]).text for each in outsider.wait_for("rejected", 2)] == ["Poison."] * 2
 
 
 def test_a_damaged_log_blocks_nothing_and_is_not_retried_for_ever(bench, outsider):
-    bench.read(bench.keeper(), speech("a", 3))
+    bench.read(bench.processor(), speech("a", 3))
     outsider.redis.rpush(f"{outsider.settings.prefix}:log:a", "damage")
-    keeper = bench.keeper()
-    bench.read(keeper, [Utterance("a", "More."), *speech("b", 2), Close("b")])
-    sweep(bench, keeper)
+    processor = bench.processor()
+    bench.read(processor, [Utterance("a", "More."), *speech("b", 2), Close("b")])
+    sweep(bench, processor)
     age(outsider, 601)
-    assert sweep(bench, keeper)
-    assert not sweep(bench, keeper)
+    assert sweep(bench, processor)
+    assert not sweep(bench, processor)
     assert all("cannot be restored" in result["reason"] for result in outsider.wait_for("rejected", 2))
     assert outsider.wait_for("labels")[0]["conversation_id"] == "b"
 
 
 def test_the_labels_of_two_thousand_speakers_arrive_whole_or_as_a_notice(bench, outsider):
-    keeper = bench.keeper()
+    processor = bench.processor()
     crowd = [Utterance("a", "I have a question.", speaker=f"Speaker {number}") for number in range(2000)]
-    bench.read(keeper, [*crowd, Close("a")], is_caught_up=False)
+    bench.read(processor, [*crowd, Close("a")], is_caught_up=False)
     assert len(outsider.wait_for("labels")[0]["speakers"]) == 2000
 
     admin, topic = AdminClient(outsider.config), outsider.settings.output_topics["labels"]
@@ -215,47 +217,49 @@ def test_the_labels_of_two_thousand_speakers_arrive_whole_or_as_a_notice(bench, 
     resource = ConfigResource("topic", topic, incremental_configs=[limit])
     admin.incremental_alter_configs([resource])[resource].result(PATIENCE)
     wait_until(lambda: admin.describe_configs([resource])[resource].result()[limit.name].value == limit.value)
-    bench.read(keeper, [SpeakerUpdate("a", "Speaker 1", name="Ada"), *speech("b", 3), Close("b")], is_caught_up=False)
+    bench.read(
+        processor, [SpeakerUpdate("a", "Speaker 1", name="Ada"), *speech("b", 3), Close("b")], is_caught_up=False
+    )
     assert f"too large for the topic {topic}" in outsider.wait_for("rejected")[0]["reason"]
     assert sorted(each["conversation_id"] for each in outsider.wait_for("labels", 2)) == ["a", "b"]
     assert json.loads(outsider.redis.hget(f"{outsider.settings.prefix}:conversation:a", "latest"))["revision"] == 2
 
 
 def test_silence_closes_a_conversation_only_if_it_was_heard(bench, outsider):
-    keeper = bench.keeper()
-    bench.read(keeper, speech("a", 5))
-    sweep(bench, keeper)
+    processor = bench.processor()
+    bench.read(processor, speech("a", 5))
+    sweep(bench, processor)
     age(outsider, 400)
-    assert not sweep(bench, keeper), "too soon"
+    assert not sweep(bench, processor), "too soon"
 
     age(outsider, 400)
-    keeper = bench.keeper()
-    bench.read(keeper)
-    assert not sweep(bench, keeper, unread=1), "the worker is behind"
+    processor = bench.processor()
+    bench.read(processor)
+    assert not sweep(bench, processor, unread=1), "the worker is behind"
 
     outsider.redis.hincrbyfloat(f"{outsider.settings.prefix}:partition:0", "watched_at", -60)
-    assert not sweep(bench, keeper), "nobody was watching"
+    assert not sweep(bench, processor), "nobody was watching"
 
     age(outsider, 601)
-    assert sweep(bench, keeper)
+    assert sweep(bench, processor)
     assert outsider.wait_for("labels")[0]["closed_by"] == "idle"
 
 
 def test_a_closed_conversation_leaves_memory_and_then_redis(bench, outsider):
-    keeper = bench.keeper(retention=1000)
-    bench.read(keeper, [*speech("a", 5), Close("a")])
+    processor = bench.processor(retention=1000)
+    bench.read(processor, [*speech("a", 5), Close("a")])
     for _ in range(2):
-        sweep(bench, keeper)
-    assert "a" not in keeper.partitions[0].engine
-    bench.read(keeper, [Utterance("a", "One more thing."), Close("a")])
+        sweep(bench, processor)
+    assert "a" not in processor.partitions[0].engine
+    bench.read(processor, [Utterance("a", "One more thing."), Close("a")])
     assert [each["utterances"] for each in outsider.wait_for("labels", 2)] == [5, 6]
 
     age(outsider, 1001)
-    sweep(bench, keeper)
+    sweep(bench, processor)
     assert stored_keys(outsider, "a") == [b"conversation"]
     assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"expired"}
     assert outsider.redis.ttl(f"{outsider.settings.prefix}:conversation:a") > 86_400
-    bench.read(keeper, [Utterance("a", "A straggler.")])
+    bench.read(processor, [Utterance("a", "A straggler.")])
     assert "retention" in outsider.wait_for("rejected")[0]["reason"]
 
 
@@ -263,53 +267,53 @@ def test_erasing_survives_a_rebuild_from_kafka(bench, outsider):
     bench.append([*speech("a", 20), b'{"type": "erase", "conversation_id": "a"}', Utterance("a", "Late.")])
     for _ in range(2):
         outsider.redis.flushall()
-        bench.read(bench.keeper())
+        bench.read(bench.processor())
         assert stored_keys(outsider, "a") == [b"conversation"]
         assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"erased"}
     assert "erased" in outsider.wait_for("rejected")[0]["reason"]
 
 
 def test_a_replaced_topic_is_read_from_its_start(bench, outsider):
-    bench.read(bench.keeper(), speech("old", 10))
+    bench.read(bench.processor(), speech("old", 10))
     bench.topic.clear()
-    keeper = bench.keeper()
-    bench.read(keeper, [*speech("new", 30), Close("new")])
-    bench.read(keeper)
+    processor = bench.processor()
+    bench.read(processor, [*speech("new", 30), Close("new")])
+    bench.read(processor)
     assert outsider.wait_for("labels")[0]["utterances"] == 30
 
 
 @pytest.mark.parametrize("timestamp", [-1, 1_800_000_000_123_456_789], ids=["none", "nanoseconds"])
 def test_any_timestamp_shows_that_the_log_is_the_same(bench, outsider, timestamp):
     bench.clock = itertools.repeat(timestamp)
-    bench.read(bench.keeper(), [Utterance("a", "Once.")] * 2)
-    bench.read(bench.keeper(), [Close("a")])
+    bench.read(bench.processor(), [Utterance("a", "Once.")] * 2)
+    bench.read(bench.processor(), [Close("a")])
     assert outsider.wait_for("labels")[0]["utterances"] == 2
 
 
 def test_the_quietest_conversations_leave_a_full_memory_and_lose_nothing(bench, outsider):
-    keeper = bench.keeper(memory=1_000_000)
+    processor = bench.processor(memory=1_000_000)
     talks = {f"talk-{number}": list(speech(f"talk-{number}", 60)) for number in range(60)}
     for said in talks.values():
-        bench.read(keeper, said[:30])
-    sweep(bench, keeper)
-    held = keeper.partitions[0].engine.open_conversations()
+        bench.read(processor, said[:30])
+    sweep(bench, processor)
+    held = processor.partitions[0].engine.open_conversations()
     assert 10 < len(held) < 30
     assert held == list(talks)[-len(held) :]
 
-    bench.read(keeper, [*talks["talk-0"][30:], Close("talk-0")])
+    bench.read(processor, [*talks["talk-0"][30:], Close("talk-0")])
     assert outsider.wait_for("labels") == [json.loads(encode_result(labels_of([*talks["talk-0"], Close("talk-0")])))]
 
 
 @pytest.mark.parametrize("utterances", [20, 2000])
 def test_the_estimate_of_memory_is_about_right(bench, utterances):
-    keeper = bench.keeper()
-    bench.read(keeper, speech("warming", 20), partition=1)
+    processor = bench.processor()
+    bench.read(processor, speech("warming", 20), partition=1)
     for number in range(5):
         bench.append(speech(f"talk-{number}", utterances))
     tracemalloc.start()
-    bench.read(keeper)
-    estimate, (before, _) = keeper.partitions[0].memory(), tracemalloc.get_traced_memory()
-    keeper.partitions[0].shed(1)
+    bench.read(processor)
+    estimate, (before, _) = processor.partitions[0].memory(), tracemalloc.get_traced_memory()
+    processor.partitions[0].shed(1)
     freed = before - tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert 0.5 < freed / estimate < 1.5
@@ -317,8 +321,8 @@ def test_the_estimate_of_memory_is_about_right(bench, utterances):
 
 def test_an_id_is_only_text(bench, outsider):
     names = ["a", "a:log:a", "*", "{a}", "]]'\"\n\0", "圆桌派", "0", "x" * 512]
-    bench.read(bench.keeper(), [event for count, name in enumerate(names, 1) for event in speech(name, count)])
-    bench.read(bench.keeper(), map(Close, names))
+    bench.read(bench.processor(), [event for count, name in enumerate(names, 1) for event in speech(name, count)])
+    bench.read(bench.processor(), map(Close, names))
     counts = {each["conversation_id"]: each["utterances"] for each in outsider.wait_for("labels", len(names))}
     assert counts == {name: count for count, name in enumerate(names, 1)}
 
@@ -332,9 +336,9 @@ def test_state_in_format_1_still_loads(bench, outsider):
     outsider.redis.hset(f"{prefix}:meta", "input_topic", outsider.settings.input_topic)
     bench.append(json.dumps(event).encode() for event in sample["events"])
 
-    keeper = bench.keeper()
+    processor = bench.processor()
     assert [each["conversation_id"] for each in outsider.wait_for("labels")] == ["closed"]
-    bench.read(keeper, [Close("open"), Utterance("erased", "Late.")])
+    bench.read(processor, [Close("open"), Utterance("erased", "Late.")])
     history = [*(event for event in sample["events"] if event["conversation_id"] == "open"), Close("open")]
     assert json.loads(encode_result(labels_of(history))) in outsider.wait_for("labels", 2)
     assert "erased" in outsider.wait_for("rejected")[0]["reason"]
@@ -342,19 +346,19 @@ def test_state_in_format_1_still_loads(bench, outsider):
 
 @pytest.mark.parametrize(("field", "value", "advice"), [("format", 99, "upgrade"), ("input_topic", "b", "--prefix")])
 def test_state_that_would_be_misread_is_refused(bench, outsider, field, value, advice):
-    keeper = bench.keeper()
+    processor = bench.processor()
     outsider.redis.hset(f"{outsider.settings.prefix}:meta", field, value)
     with pytest.raises(RolecallError, match=advice):
-        bench.keeper()
-    keeper.assign({0})
+        bench.processor()
+    processor.assign({0})
     with pytest.raises(RolecallError, match=advice):
-        bench.run(keeper.claim())
+        bench.run(processor.claim())
 
 
 def test_a_redis_that_evicts_is_refused(bench, outsider):
     outsider.redis.config_set("maxmemory", "10gb", "maxmemory-policy", "allkeys-lru")
     try:
         with pytest.raises(RolecallError, match="noeviction"):
-            bench.keeper()
+            bench.processor()
     finally:
         outsider.redis.config_set("maxmemory", "0", "maxmemory-policy", "noeviction")

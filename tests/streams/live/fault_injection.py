@@ -1,4 +1,4 @@
-"""Runs rolecall with one step of the commit sabotaged: `python sabotage.py POINT HOW worker ...`.
+"""Runs rolecall with a fault at one step of the commit: `python fault_injection.py POINT HOW worker ...`.
 
 HOW is `crash`, `freeze`, `outage` or `bug`. It strikes once, at a moment when there is something to lose.
 """
@@ -16,14 +16,14 @@ from rolecall.live.store import Store
 POINTS = ("after-claim", "after-restore", "before-write", "after-write", "half-sent", "after-send")
 
 
-def sabotage(point, how):
+def inject(point, how):
     strikes, commits = itertools.count(), itertools.count()
     claim, load, commit, send = Store.claim, Store.load, Store.commit, Sender.send
 
     def reach(here, matters=True):
         if here != point or not matters or next(strikes):
             return
-        print("sabotaged", file=sys.stderr, flush=True)
+        print("injected", file=sys.stderr, flush=True)
         if how in ("crash", "freeze"):
             os.kill(os.getpid(), signal.SIGKILL if how == "crash" else signal.SIGSTOP)
         else:
@@ -64,5 +64,5 @@ def program(point, how):
 
 
 if __name__ == "__main__":
-    sabotage(sys.argv.pop(1), sys.argv.pop(1))
+    inject(sys.argv.pop(1), sys.argv.pop(1))
     main()

@@ -10,8 +10,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from rolecall.errors import RolecallError
 
 
-def serve_pages(host: str, port: int, registry: CollectorRegistry, why_not_ready: Callable[[], str | None]) -> None:
-    class Pages(BaseHTTPRequestHandler):
+def start_health_server(
+    host: str, port: int, registry: CollectorRegistry, why_not_ready: Callable[[], str | None]
+) -> None:
+    class Handler(BaseHTTPRequestHandler):
         timeout = 10
 
         def do_GET(self) -> None:
@@ -43,7 +45,7 @@ def serve_pages(host: str, port: int, registry: CollectorRegistry, why_not_ready
             """A client that hangs up is not worth a traceback."""
 
     try:
-        server = Server((host, port), Pages)
+        server = Server((host, port), Handler)
     except OSError as error:
         raise RolecallError(f"cannot serve on {host}:{port}: {error.strerror}") from None
-    threading.Thread(target=server.serve_forever, name="pages", daemon=True).start()
+    threading.Thread(target=server.serve_forever, name="health-server", daemon=True).start()

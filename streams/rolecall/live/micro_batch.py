@@ -1,4 +1,4 @@
-"""The step from a partition's records to its next write, with no I/O."""
+"""Turns some of a partition's records into its next write to Redis, with no I/O."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from rolecall.events import Close, Utterance
 from rolecall.live.layout import decode_frames, encode_frame
 from rolecall.live.partition import Partition
 from rolecall.live.records import Erase, Record, Request, Unreadable
-from rolecall.live.store import Message, Stored, Write
+from rolecall.live.store import Message, PartitionWrite, StoredConversation
 from rolecall.results import Result, encode_result, rejection
 
 logger = logging.getLogger(__name__)
@@ -20,20 +20,20 @@ _GONE = {
 }
 
 
-class Step:
+class MicroBatch:
     """Builds one partition's next write. It must end in `commit` or `abandon`."""
 
     def __init__(self, partition: Partition, conversation_ids: set[str]) -> None:
         self.partition = partition
         self.missing = partition.hold(conversation_ids)
-        self.write = Write(partition.number, partition.token, partition.offset, partition.timestamp)
+        self.write = PartitionWrite(partition.number, partition.token, partition.offset, partition.timestamp)
         self._conversation_ids = conversation_ids
         self._engine = partition.engine
         self._refusals: dict[str, str] = {}
         self._unknown: set[str] = set()
         self._elsewhere: set[str] = set()
 
-    def admit(self, conversation_id: str, stored: Stored) -> None:
+    def admit(self, conversation_id: str, stored: StoredConversation) -> None:
         """Take in one of the `missing` conversations, or learn why its events must be refused."""
         if stored.gone:
             self._refusals[conversation_id] = _GONE[stored.gone]
@@ -117,7 +117,7 @@ class Step:
             self._collect()
             self._engine.forget(conversation_id)
             self._refusals[conversation_id] = _GONE["erased"]
-            self._note_newcomers([conversation_id])
+            self._note_created([conversation_id])
             self.write.erased.append(conversation_id)
         elif isinstance(request, Erase) or conversation_id in self._refusals:
             raise EventError(self._refusals[conversation_id])
@@ -140,12 +140,12 @@ class Step:
         changes = self._engine.changes()
         self.write.changes += [(change.conversation_id, encode_frame(change), change.closed) for change in changes]
         if self._unknown:
-            self._note_newcomers(change.conversation_id for change in changes)
+            self._note_created(change.conversation_id for change in changes)
 
-    def _note_newcomers(self, conversation_ids: Iterable[str]) -> None:
-        newcomers = self._unknown.intersection(conversation_ids)
-        self._unknown -= newcomers
-        self.write.newcomers += newcomers
+    def _note_created(self, conversation_ids: Iterable[str]) -> None:
+        created = self._unknown.intersection(conversation_ids)
+        self._unknown -= created
+        self.write.created += created
 
     def _send(self, results: Iterable[Result]) -> None:
         self.write.outbox += map(to_message, results)
