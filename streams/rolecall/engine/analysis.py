@@ -1,9 +1,11 @@
 """A conversation's tracker, as a cache of its speech, and the results that are read from it."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rolecall.engine.caveats import caveats
+from rolecall.engine.message_reader import MessageReader
 from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
 from rolecall.engine.topics import describe_shift, describe_topics
@@ -20,6 +22,7 @@ class Method(NamedTuple):
 
     model: Model
     granularity: float
+    message_reader: Callable[[str], MessageReader]
 
 
 class Analysis:

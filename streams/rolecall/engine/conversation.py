@@ -9,9 +9,12 @@ is collected. So results do not depend on batching, and restoring a log analyses
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from rolecall.engine.analysis import Analysis, Method
 from rolecall.engine.log import Sent
+from rolecall.engine.message_reader import MessageReader
+from rolecall.engine.rebuild_schedule import NEVER, RebuildSchedule
 from rolecall.engine.speech import APPENDED, REPEATED, Speech
 from rolecall.engine.statements import Statements
 from rolecall.engine.verdicts import revised
@@ -28,13 +31,19 @@ from rolecall.events import (
     Verdict,
 )
 from rolecall.limits import MAX_LOG_ENTRIES
-from rolecall.readers.live import LiveSpeech
 from rolecall.results import Labels, Result, Topic, rejection
 from rolecall_models.shifts.detector import STRIDE
 
 logger = logging.getLogger(__name__)
 
-NEVER = 2**62
+
+class ConversationState(NamedTuple):
+    """`statements` is the conversation's own, so read it and do not change it."""
+
+    statements: Statements
+    closed_by: ClosedBy | None
+    revision: int
+    utterances: int
 
 
 class Conversation:
@@ -58,10 +67,9 @@ class Conversation:
         self._revision = 0
         self._provisional: Labels | None = None
         self._verdict: dict[str, RoleVerdict] = {}
-        self._live: LiveSpeech | None = None
+        self._message_reader: MessageReader | None = None
         self._analysis: Analysis | None = None
-        self._rebuild_at_entry = NEVER
-        self._rebuilt_at = 0
+        self._schedule = RebuildSchedule()
         self._silent = False
         self._failed = False
 
@@ -81,6 +89,9 @@ class Conversation:
             self.accept(event)
         self._silent = self.shifts_due = False
         self.last_shift_seq, self.utterances_at_snapshot = sent.last_shift_seq, sent.utterances_at_snapshot
+
+    def state(self) -> ConversationState:
+        return ConversationState(self.statements, self.closed_by, self._revision, self.speech.count)
 
     def analysis(self) -> Analysis:
         if self._analysis is None:
@@ -136,23 +147,23 @@ class Conversation:
         if self.closed_by:
             self._reopen()
         if delivery is not APPENDED:
-            # Rebuilding only each time the log has grown by a quarter keeps the cost linear.
-            self._rebuild_at_entry = min(self._rebuild_at_entry, self._entries + max(STRIDE, speech.count // 4))
+            self._schedule.note_edit(self._entries, speech.count)
             return True
         self._last_appended_entry = self._entries
-        length = len(speech.transcript.seqs)
-        if length % STRIDE == 0 or length == self._rebuilt_at + 1 > 1:
+        length, schedule = len(speech.transcript.seqs), self._schedule
+        if length % STRIDE == 0 or length == schedule.rebuilt_at + 1 > 1:
             self.shifts_due = True
-        if self._entries >= self._rebuild_at_entry:
+        if self._entries >= schedule.due_at_entry:
             self._rebuild()
-            self._rebuilt_at, self.shifts_due = self._rebuilt_at - 1, True
+            schedule.note_rebuild(len(speech.transcript) - 1)
+            self.shifts_due = True
         if speech.arrivals - self.utterances_at_snapshot >= self._snapshot_every:
             self._send_snapshot()
         return True
 
     def _recognise(self, message: RecogniserMessage) -> bool:
-        self._live = self._live or LiveSpeech(self.id)
-        utterances = self._live.accept(message)
+        self._message_reader = self._message_reader or self._method.message_reader(self.id)
+        utterances = self._message_reader.accept(message)
         if utterances is None:
             return False
         # Even half a sentence is new speech, which a later close must bring out.
@@ -188,8 +199,8 @@ class Conversation:
     def _close(self, closed_by: ClosedBy) -> bool:
         if self.closed_by:
             return False
-        if self._live:
-            self._say_all(self._live.flush())
+        if self._message_reader:
+            self._say_all(self._message_reader.flush())
         if self.speech.edits:
             self._rebuild()
         self.send_shifts()
@@ -201,7 +212,7 @@ class Conversation:
         self.send_shifts()
         self.speech.settle()
         self._analysis, self._failed = None, False
-        self._rebuild_at_entry, self._rebuilt_at = NEVER, len(self.speech.transcript)
+        self._schedule.note_rebuild(len(self.speech.transcript))
 
     def _send_snapshot(self) -> None:
         self.send_shifts()
@@ -217,7 +228,7 @@ class Conversation:
 
     def _shifts(self) -> Sequence[Result]:
         newest = len(self.speech.transcript) - 1
-        shifts = self.analysis().new_shifts(self.last_shift_seq, min(self._rebuilt_at, newest))
+        shifts = self.analysis().new_shifts(self.last_shift_seq, min(self._schedule.rebuilt_at, newest))
         if shifts:
             self.last_shift_seq = shifts[-1].seq
         return shifts
