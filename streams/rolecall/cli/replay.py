@@ -1,7 +1,8 @@
 """`rolecall replay`: analyses transcripts in this process."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +18,11 @@ from rolecall.cli.options import (
     option,
 )
 from rolecall.output import Format, Output, tell
+from rolecall.results import Labels, Result
+from rolecall.sinks import Prepared, Sink
+
+if TYPE_CHECKING:
+    from rolecall.engine import Engine
 
 
 def replay(
@@ -39,8 +45,8 @@ def replay(
     from rolecall.engine import Engine
     from rolecall.output.progress import ProgressBar
     from rolecall.replaying import run_files
+    from rolecall.replaying.job_runner import ReplaySettings
     from rolecall.replaying.jobs import is_stream, list_inputs
-    from rolecall.replaying.steps import Replay
 
     announce_compiling()
     inputs = list_inputs(files)
@@ -52,25 +58,43 @@ def replay(
         granularity=granularity,
         detector=detector,
     )
-    steps = run_files(inputs, Replay(engine, input_format, pages=report is not None), jobs)
     live = any(map(is_stream, inputs))
-    pages = None
+    output = Output(output_format, live)
+    sinks: list[Sink] = [output]
     if report:
-        from rolecall.web.report import ReportWriter
-
-        pages = ReportWriter(report)
-    output, finished, events = Output(output_format, live), 0, 0
+        sinks.append(_Reports(report))
+    files_finished = events_read = 0
     with ProgressBar(len(inputs) if len(inputs) > 1 else None, enabled=not live) as progress:
-        for step in steps:
+        for batch in run_files(inputs, ReplaySettings(engine, input_format, [sink.prepare for sink in sinks]), jobs):
             with progress.aside():
-                output.write(step.results)
-            for labels, page in step.pages:
-                assert pages
-                pages.add(labels, page)
-            finished, events = finished + len(step.finished), events + step.events
-            progress.show(finished, f"{events:,} events")
-    output.finish()
-    if pages and (page_to_open := pages.finish()):
-        tell(f"wrote {page_to_open}")
+                batch.write_to(sinks)
+            files_finished += batch.files_finished
+            events_read += batch.events_read
+            progress.show(files_finished, f"{events_read:,} events")
+    for sink in sinks:
+        sink.finish()
     if output.rejections:
         raise typer.Exit(1)
+
+
+class _Reports:
+    def __init__(self, out: Path) -> None:
+        from rolecall.web.report import ReportWriter
+
+        self._writer = ReportWriter(out)
+
+    @staticmethod
+    def prepare(engine: "Engine", labels: Labels) -> str:
+        from rolecall.web.report import render_report
+        from rolecall.web.view import mixture_words
+
+        timeline = engine.timeline(labels.conversation_id)
+        return render_report(labels, timeline, mixture_words(engine.model, timeline, labels))
+
+    def write(self, results: Sequence[Result], prepared: Prepared) -> None:
+        for labels, page in prepared:
+            self._writer.add(labels, page)
+
+    def finish(self) -> None:
+        if page_to_open := self._writer.finish():
+            tell(f"wrote {page_to_open}")

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from rolecall.output.text import printable
 from rolecall.results import Labels, Rejected, Result, encode_result
+from rolecall.sinks import Prepared
 
 _SAME_WARNINGS = 5  # shown with their conversations, before the rest are only counted
 
@@ -51,13 +52,15 @@ _FORMATTERS = {
 class Output:
     """Sends results to standard output, and warnings and the reasons for rejections to standard error."""
 
+    prepare = None
+
     def __init__(self, chosen: Format | str, live: bool = False) -> None:
         self.rejections = 0
         self._warned: Counter[str] = Counter()
         formatter = resolve_name(_FORMATTERS[Format(chosen)])
         self._formatter: Formatter = formatter(live) if chosen == Format.TABLE else formatter()
 
-    def write(self, results: Sequence[Result]) -> None:
+    def write(self, results: Sequence[Result], prepared: Prepared = ()) -> None:
         _emit(self._formatter.format(results))
         for result in results:
             if isinstance(result, Rejected):

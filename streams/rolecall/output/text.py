@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+_NEVER_WRAP = 1_000_000
+
 
 def printable(text: str) -> str:
     """Text with no control characters, which could otherwise move the cursor or recolour the screen."""
@@ -16,20 +18,16 @@ def clock(seconds: float) -> str:
 
 def columns(rows: Sequence[Sequence[str]], alignments: str, indent: str = "  ") -> list[str]:
     """Line up cells, each column to the left (`<`) or right (`>`). A column with only a heading is left out."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    kept = [at for at in range(len(alignments)) if any(row[at] for row in cells[1:])]
-    widths = {at: max(_width(row[at]) for row in cells) for at in kept}
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
-    def padded(cell: str, at: int) -> str:
-        padding = " " * (widths[at] - _width(cell))
-        return cell + padding if alignments[at] == "<" else padding + cell
-
-    return [(indent + "  ".join(padded(row[at], at) for at in kept)).rstrip() for row in cells]
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    # Rich's cost is by the cell, so each column is one cell of many lines.
+    table, cells = Table.grid(padding=(0, 2)), []
+    for alignment, column in zip(alignments, zip(*rows, strict=True), strict=True):
+        if any(column[1:]):
+            table.add_column(justify="left" if alignment == "<" else "right", no_wrap=True)
+            cells.append(Text("\n".join(map(printable, column))))
+    table.add_row(*cells)
+    lines = Console(width=_NEVER_WRAP).render_lines(table, pad=False)
+    return [(indent + "".join(segment.text for segment in line)).rstrip() for line in lines]

@@ -7,8 +7,9 @@ from pathlib import Path
 from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
 from rolecall.events import Genre
+from rolecall.replaying.batches import ResultBatch
+from rolecall.replaying.job_runner import ReplaySettings, run_job
 from rolecall.replaying.jobs import is_stream, list_inputs, names_conversations, plan_jobs, size_of
-from rolecall.replaying.steps import Replay, Step, run_job
 from rolecall.results import Result
 from rolecall_models.model import Model
 
@@ -32,23 +33,25 @@ def replay(
     engine = Engine(
         model, genre=genre, language=language, snapshot_every=snapshot_every, granularity=granularity, detector=detector
     )
-    steps = run_files(list_inputs(map(Path, paths)), Replay(engine, input_format), processes=1)
-    return (result for step in steps for result in step.results)
+    batches = run_files(list_inputs(map(Path, paths)), ReplaySettings(engine, input_format), processes=1)
+    return (result for batch in batches for result in batch.results)
 
 
-def run_files(files: list[Path], how: Replay, processes: int | None = None) -> Iterator[Step]:
-    """The steps of all the files, in order. By default enough input is spread over every core."""
+def run_files(files: list[Path], settings: ReplaySettings, processes: int | None = None) -> Iterator[ResultBatch]:
+    """The results of all the files, in order. By default enough input is spread over every core."""
     processes = processes or _cores()
-    if processes > 1 and not any(map(is_stream, files)) and sum(map(size_of, files)) >= _PARALLEL_BYTES:
-        from rolecall.replaying.by_conversation import run_by_conversation
-        from rolecall.replaying.by_file import run_by_file
+    if processes > 1 and _is_worth_spreading(files):
+        from rolecall.replaying.parallel import run_in_parallel
 
-        warm_up(how.engine.model)
-        if len(files) > 1:
-            return run_by_file(files, how, min(processes, len(files)))
-        if names_conversations(files[0]):
-            return run_by_conversation(files, how, processes)
-    return (step for job in plan_jobs(files) for step in run_job(job, how))
+        warm_up(settings.engine.model)
+        return run_in_parallel(files, settings, processes)
+    return (batch for job in plan_jobs(files) for batch in run_job(job, settings))
+
+
+def _is_worth_spreading(files: list[Path]) -> bool:
+    if any(map(is_stream, files)) or sum(map(size_of, files)) < _PARALLEL_BYTES:
+        return False
+    return len(files) > 1 or names_conversations(files[0])
 
 
 def _cores() -> int:
