@@ -1,39 +1,22 @@
-"""A model, and the folder that holds it: `model.json`, and a file of plain arrays for each part."""
+"""A model, and the folder that holds it: `model.json`, and a file of plain arrays for each part of the registry."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
 from rolecall_models.parts import ModelError, load_part, save_part
 from rolecall_models.phrases.counts import PhraseLists
+from rolecall_models.registry import PARTS, Method, resolve
 from rolecall_models.shifts.detector import ShiftMethod
-from rolecall_models.shifts.margin import MarginMethod
 from rolecall_models.speakers.labeller import LabelMethod
-from rolecall_models.speakers.rule import Rule
 from rolecall_models.text.lexicon import Lexicon, primary_code
 from rolecall_models.topics.mixtures import TopicModel
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "bundled"
-
-# The methods that `model.json` may name, and the part that each keeps. None needs no file.
-_DETECTORS = {"trained": "rolecall_models.shifts.trained:ShiftModel", "margin": None}
-_LABELLERS = {
-    "trained": "rolecall_models.speakers.trained:SpeakerModel",
-    "clusters": "rolecall_models.clustering.labeller:RoleClusters",
-    "rule": None,
-}
-
-
-class _Manifest(NamedTuple):
-    name: str
-    detector: str
-    labeller: str
-    labelled_languages: list[str]
-    checksums: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -48,6 +31,8 @@ class Model:
     speakers: LabelMethod
     labelled_languages: tuple[str, ...]
     """Those in which the labeller has learnt what words say about roles."""
+    borrowed: frozenset[str]
+    """The parts that its folder lacks, and that are therefore the bundled model's. They are not saved."""
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Model":
@@ -57,24 +42,45 @@ class Model:
     def knows(self, language: str) -> bool:
         return primary_code(language) in self.labelled_languages
 
+    def method_of(self, part: str) -> Method:
+        methods, chosen_by, _ = PARTS[part]
+        return methods[getattr(self, chosen_by) if chosen_by else "trained"]
+
+    def with_part(self, part: str, method: str, fitted: Any = None) -> "Model":
+        """This model with one part replaced. A method that has no file needs nothing `fitted`."""
+        methods, chosen_by, _ = PARTS[part]
+        derive = methods[method].derive
+        fields = {part: derive(self.topics) if derive else fitted} | ({chosen_by: method} if chosen_by else {})
+        return replace(self, borrowed=self.borrowed - {part}, **fields)
+
     def with_detector(self, detector: str | None) -> "Model":
         """This model, finding shifts with the method named, if any."""
-        if detector in (None, self.detector):
+        if detector is None or detector == self.detector:
             return self
-        if detector != "margin":
-            raise ModelError(f"the model {self.name} has no {detector} detector of topic shifts")
-        return replace(self, detector=detector, shifts=MarginMethod(self.topics.settings))
+        usable = [name for name, method in PARTS["shifts"].methods.items() if method.derive or name == self.detector]
+        if detector not in usable:
+            raise ModelError(
+                f"the model {self.name} has no {detector} detector of topic shifts: use {' or '.join(usable)}"
+            )
+        return self.with_part("shifts", detector)
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, only: Collection[str] = ()) -> None:
+        """Write the model. With `only`, the folder holds its other parts already, and their files are left alone."""
         folder.mkdir(parents=True, exist_ok=True)
-        parts: dict[str, Any] = {"lexicon": self.lexicon, "topics": self.topics, "phrases": self.phrases}
-        if _DETECTORS[self.detector]:
-            parts["shifts"] = self.shifts
-        if _LABELLERS[self.labeller]:
-            parts["speakers"] = self.speakers
-        checksums = {name: save_part(folder / f"{name}.npz", part) for name, part in parts.items()}
-        described = _Manifest(self.name, self.detector, self.labeller, list(self.labelled_languages), checksums)
-        manifest = {"format": FORMAT_VERSION, **described._asdict()}
+        stored = [part for part in PARTS if part not in self.borrowed and self.method_of(part).stored]
+        kept = _read_manifest(folder)["checksums"] if only else {}
+        manifest = {
+            "format": FORMAT_VERSION,
+            "name": self.name,
+            **{part.chosen_by: getattr(self, part.chosen_by) for part in PARTS.values() if part.chosen_by},
+            "labelled_languages": self.labelled_languages,
+            "checksums": {
+                part: kept[part]
+                if only and part not in only
+                else save_part(folder / f"{part}.npz", getattr(self, part))
+                for part in stored
+            },
+        }
         (folder / "model.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
@@ -92,28 +98,32 @@ def _load(folder: Path) -> Model:
         raise ModelError(f"the model file {folder / 'model.json'} is damaged: {error!r}") from None
 
 
-def _read_manifest(folder: Path) -> _Manifest:
-    fields = json.loads((folder / "model.json").read_bytes())
-    if fields["format"] != FORMAT_VERSION:
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads((folder / "model.json").read_bytes())
+    if manifest["format"] != FORMAT_VERSION:
         raise ModelError(
-            f"the model in {folder} has format {fields['format']}, and this rolecall reads {FORMAT_VERSION}"
+            f"the model in {folder} has format {manifest['format']}, and this rolecall reads {FORMAT_VERSION}"
         )
-    return _Manifest(*(fields[name] for name in _Manifest._fields))
+    return manifest
 
 
-def _assemble(folder: Path, manifest: _Manifest) -> Model:
-    def part(name: str, kind: type) -> Any:
-        return load_part(folder / f"{name}.npz", kind, manifest.checksums[name])
-
-    shifts, speakers, topics = _DETECTORS[manifest.detector], _LABELLERS[manifest.labeller], part("topics", TopicModel)
-    return Model(
-        manifest.name,
-        part("lexicon", Lexicon),
-        topics,
-        part("phrases", PhraseLists),
-        manifest.detector,
-        part("shifts", resolve_name(shifts)) if shifts else MarginMethod(topics.settings),
-        manifest.labeller,
-        part("speakers", resolve_name(speakers)) if speakers else Rule(),
-        tuple(manifest.labelled_languages),
-    )
+def _assemble(folder: Path, manifest: dict[str, Any]) -> Model:
+    fields: dict[str, Any] = {}
+    borrowed = set()
+    for name, (methods, chosen_by, reads_labels) in PARTS.items():
+        chosen = manifest[chosen_by] if chosen_by else "trained"
+        if chosen not in methods:
+            raise ModelError(f"the model in {folder} has the {chosen_by} {chosen!r}, which this rolecall does not know")
+        if chosen_by:
+            fields[chosen_by] = chosen
+        method = methods[chosen]
+        if method.derive:
+            fields[name] = method.derive(fields["topics"])
+        elif name in manifest["checksums"] or chosen_by or not reads_labels:
+            fields[name] = load_part(folder / f"{name}.npz", resolve(method.stored or ""), manifest["checksums"][name])
+        else:
+            # The bundled model itself lacks a part only until a new entry of the registry is first fitted.
+            fields[name] = None if folder.resolve() == BUNDLED.resolve() else getattr(_bundled(), name)
+            borrowed.add(name)
+    languages = tuple(manifest["labelled_languages"])
+    return Model(name=manifest["name"], labelled_languages=languages, borrowed=frozenset(borrowed), **fields)

@@ -1,6 +1,9 @@
 """Saving a model's parts as plain arrays.
 
 A part is a NamedTuple whose fields are arrays, numbers, strings, other parts, or `tuple[Part, ...]`.
+
+Files that a release wrote must load in every later one. So a field that is added needs a default, which an older file
+then takes. For any other change, give the part a static method `upgrade`, which rewrites an older file's arrays.
 """
 
 import io
@@ -35,7 +38,8 @@ def load_part(path: Path, kind: type[_Part], checksum: int) -> _Part:
         if zlib.crc32(data) != checksum:
             raise ValueError("it is not the file that was saved with this model")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            part: _Part = _assemble(kind, dict(arrays), "")
+            upgrade = getattr(kind, "upgrade", dict)
+            part: _Part = _assemble(kind, upgrade(dict(arrays)), "")
     except (OSError, ValueError, TypeError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile) as error:
         raise ModelError(f"the model file {path} is missing or damaged: {error}") from None
     return part
@@ -51,7 +55,9 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, Array]]:
 
 def _assemble(kind: Any, arrays: Mapping[str, Array], name: str) -> Any:
     if hasattr(kind, "_fields"):
-        return kind(*(_assemble(kind.__annotations__[field], arrays, f"{name}{field}.") for field in kind._fields))
+        saved = {key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)}
+        fields = [field for field in kind._fields if field in saved or field not in kind._field_defaults]
+        return kind(**{field: _assemble(kind.__annotations__[field], arrays, f"{name}{field}.") for field in fields})
     if get_origin(kind) is tuple:
         length = len({key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)})
         return tuple(_assemble(get_args(kind)[0], arrays, f"{name}{index}.") for index in range(length))

@@ -1,20 +1,13 @@
-"""The order in which a model's parts are fitted, and what stands in for a part that the labels cannot support."""
+"""Fitting the parts of the registry in turn, and what stands in for a part that the labels cannot support."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from rolecall_models.clustering.fit import fit_clusters
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
-from rolecall_models.phrases.fit import fit_phrases
 from rolecall_models.phrases.news import NewsCounts
-from rolecall_models.shifts.fit import fit_shifts
-from rolecall_models.shifts.margin import MarginMethod
-from rolecall_models.speakers.fit import fit_speakers
-from rolecall_models.speakers.labeller import BROADCAST
-from rolecall_models.speakers.rule import Rule
-from rolecall_models.text.fit import extend_lexicon, fit_lexicon
-from rolecall_models.topics.fit import fit_topics
+from rolecall_models.registry import PARTS, Method, resolve
 from rolecall_models.topics.mixtures import TopicSettings
 from rolecall_models.training.examples import Example
 
@@ -23,60 +16,82 @@ Report = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Recipe:
-    """`base` lends its words, news counts and whichever classifiers are not fitted anew."""
+    """`base` lends whichever parts are not fitted anew and, unless `from_scratch`, what the others start from."""
 
     name: str
-    base: Model | None
+    base: Model
     topics: TopicSettings
     news: Sequence[NewsCounts] = ()
     seed: int = 0
-    cluster: bool = True
+    from_scratch: bool = False
+    only: Collection[str] = ()
+    """The parts to fit, or none for all."""
+    skipped_methods: Collection[str] = ()
+
+    def parts(self, *, reading_labels: bool) -> list[str]:
+        wanted = self.only or PARTS
+        return [name for name, part in PARTS.items() if name in wanted and part.reads_labels == reading_labels]
 
 
 def fit_without_labels(examples: Sequence[Example], recipe: Recipe, report: Report) -> Model:
-    """The lexicon, topics and phrase lists, with the base's classifiers."""
-    base = recipe.base
-    report("fitting the lexicon")
-    lexicon = extend_lexicon(base.lexicon, fit_lexicon(examples)) if base else fit_lexicon(examples)
-    report("fitting topics")
-    topics = fit_topics(examples, lexicon, recipe.topics, recipe.seed)
-    if not len(topics.weights):
-        raise ModelError("there is too little speech to fit topics to: give more transcripts")
-    report("mining phrases")
-    phrases = fit_phrases(examples, lexicon, [*(base.phrases.news if base else ()), *recipe.news])
-    model = Model(recipe.name, lexicon, topics, phrases, "margin", MarginMethod(recipe.topics), "rule", Rule(), ())
-    if base and base.detector == "trained":
-        model = replace(model, detector=base.detector, shifts=base.shifts)
-    if base:
-        model = replace(
-            model, labeller=base.labeller, speakers=base.speakers, labelled_languages=base.labelled_languages
-        )
+    """The parts that read no labels, with the base's classifiers."""
+    model = replace(recipe.base, name=recipe.name)
+    for part in recipe.parts(reading_labels=False):
+        method = model.method_of(part)
+        report(method.doing)
+        model = model.with_part(part, "trained", _fit(method, examples, model, recipe))
+    for part, entry in PARTS.items():
+        if entry.chosen_by and model.method_of(part).derive:
+            model = model.with_part(part, getattr(model, entry.chosen_by))
+    for part in recipe.parts(reading_labels=True) if recipe.from_scratch else ():
+        model = _untrained(model, part)
     return model
 
 
 def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, report: Report) -> Model:
-    """Fit what the labels allow. With no labels of roles, a pool of shows is clustered instead."""
-    if any(example.topic_starts for example in examples):
-        report("fitting the detector of topic shifts")
-        try:
-            model = replace(model, detector="trained", shifts=fit_shifts(examples, model.lexicon, recipe.seed))
-        except ModelError as error:
-            report(f"keeping the detector as it was: {error}")
-    languages = {example.language for example in examples if example.roles or example.leaders}
-    if languages:
-        report("fitting roles, leader and genre")
-        try:
-            speakers = fit_speakers(examples, model, recipe.seed)
-            known = model.labelled_languages if all(map(model.knows, languages)) else tuple(sorted(languages))
-            return replace(model, labeller="trained", speakers=speakers, labelled_languages=known)
-        except ModelError as error:
-            report(f"these labels are not enough: {error}")
-    shows = [example for example in examples if example.genre == BROADCAST]
-    if recipe.cluster and 2 * len(shows) > len(examples):
-        report(f"clustering the speakers of {len(shows):,} shows")
-        try:
-            return replace(model, labeller="clusters", speakers=fit_clusters(shows, model, recipe.seed))
-        except ModelError as error:
-            report(f"the shows cannot be clustered: {error}")
-    report("keeping the labeller of speakers as it was")
+    """Fit what the labels allow. A part that was asked for by name must be fitted."""
+    for part in recipe.parts(reading_labels=True):
+        if fitted := _with_first_fitted(examples, model, part, recipe, report):
+            model = fitted
+        elif recipe.only:
+            raise ModelError(f"the part {part} cannot be fitted to these transcripts and labels")
+        else:
+            report(f"keeping the {PARTS[part].chosen_by or part} as before")
     return model
+
+
+def _with_first_fitted(
+    examples: Sequence[Example], model: Model, part: str, recipe: Recipe, report: Report
+) -> Model | None:
+    for name, method in PARTS[part].methods.items():
+        if method.fit and name not in recipe.skipped_methods and method.suits(examples):
+            report(method.doing)
+            try:
+                fitted = model.with_part(part, name, _fit(method, examples, model, recipe))
+            except ModelError as error:
+                report(f"that is not possible: {error}")
+            else:
+                return _with_languages(fitted, examples) if part == "speakers" else fitted
+    return None
+
+
+def _fit(method: Method, examples: Sequence[Example], model: Model, recipe: Recipe) -> Any:
+    return resolve(method.fit or "")(examples, model, *(getattr(recipe, option) for option in method.options))
+
+
+def _untrained(model: Model, part: str) -> Model:
+    """The model with the method for this part that needs no fitting or, if there is none, with the part borrowed."""
+    if part == "speakers":
+        model = replace(model, labelled_languages=())
+    for name, method in PARTS[part].methods.items():
+        if method.derive:
+            return model.with_part(part, name)
+    return replace(model, borrowed=model.borrowed | {part})
+
+
+def _with_languages(model: Model, examples: Sequence[Example]) -> Model:
+    """A labeller that was trained in a new language knows the languages of its labels, and no other."""
+    languages = {example.language for example in examples if example.roles or example.leaders}
+    if model.labeller != "trained" or all(map(model.knows, languages)):
+        return model
+    return replace(model, labelled_languages=tuple(sorted(languages)))

@@ -1,5 +1,6 @@
 """`rolecall train`: fits a model folder to an archive."""
 
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -23,14 +24,23 @@ def train(
     folds: Annotated[int, option("folds", "Folds of cross-validation, or 0 for none.", min=0)] = 5,
     seed: Annotated[int, option("seed", "The same seed and input give the same model.", min=0, max=2**31)] = 0,
     name: Annotated[str | None, option("name", "The name that results give. [default: the folder's]")] = None,
-    from_scratch: Annotated[bool, option("from-scratch", "Take no word or classifier from the bundled model.")] = False,
+    from_scratch: Annotated[bool, option("from-scratch", "Take no word or classifier from the base model.")] = False,
     keep_labeller: Annotated[
         bool, option("keep-labeller", "With no labels, keep the bundled labeller instead of clustering roles.")
     ] = False,
+    base: Annotated[Path | None, option("base", "The model folder to start from instead of the bundled one.")] = None,
+    only: Annotated[
+        list[str] | None,
+        option("only", "Fit this part alone, and copy the base's others. May be repeated.", metavar="PART"),
+    ] = None,
     overwrite: Annotated[bool, option("overwrite", "Replace the model that is in the folder.")] = False,
     input_format: InputFormat = None,
 ) -> None:
     """Fit a model to transcripts, with or without labels."""
+    from rolecall_models.registry import PARTS
+
+    if unknown := [part for part in only or () if part not in PARTS]:
+        raise RolecallError(f"a model has no part {unknown[0]!r}: it has {', '.join(PARTS)}")
     if out.exists() and any(out.iterdir()) and not (overwrite and (out / "model.json").exists()):
         raise RolecallError(f"{out} is not empty: choose another folder or, if it holds a model, add --overwrite")
     out.mkdir(parents=True, exist_ok=True)
@@ -42,38 +52,53 @@ def train(
     from rolecall.training.news import read_news
     from rolecall.training.scores import score_table
     from rolecall.training.validation import cross_validate
+    from rolecall_models.model import BUNDLED
     from rolecall_models.parts import ModelError
     from rolecall_models.topics.mixtures import TopicSettings
     from rolecall_models.training.recipe import Recipe, fit_classifiers, fit_without_labels
 
     announce_compiling()
-    bundled, complaints = Engine().model, Complaints()
+    start, complaints = Engine(base).model, Complaints()
     examples = read_examples(
-        files, labels or (), language=language, genre=genre, input_format=input_format, warn=complaints
+        files, labels or (), model=start, language=language, genre=genre, input_format=input_format, warn=complaints
     )
     labelled = [example for example in examples if example.is_labelled]
     tell(f"read {len(examples):,} conversations, {len(labelled):,} of them labelled")
     recipe = Recipe(
         name or out.resolve().name,
-        None if from_scratch else bundled,
+        start,
         TopicSettings(topics, window, least_tokens),
-        [read_news(path, bundled.lexicon, language) for path in news or ()],
+        [read_news(path, start.lexicon, language) for path in news or ()],
         seed,
-        cluster=not keep_labeller,
+        from_scratch,
+        only or (),
+        ["clusters"] if keep_labeller else [],
     )
     try:
         unlabelled = fit_without_labels(examples, recipe, tell)
         model = fit_classifiers(examples, unlabelled, recipe, tell)
-        model.save(out)
+        if only:
+            _copy_model(base or BUNDLED, out)
+        model.save(out, only or ())
         tell(f"wrote {out}: use it with --model")
         scores = cross_validate(examples, unlabelled, recipe, folds, tell)
     except ModelError as error:
         raise RolecallError(str(error)) from None
-    if model.labeller == "clusters" and all(bundled.knows(example.language) for example in examples):
+    if model.labeller == "clusters" and all(start.knows(example.language) for example in examples):
         tell("in this language the bundled labeller is usually more accurate than clusters: --keep-labeller keeps it")
     if scores:
-        print(score_table(scores, "Yours, cross-validated", ("Bundled", summarise(tally_all(bundled, labelled)))))
+        print(
+            score_table(
+                scores, "Yours, cross-validated", ("Base" if base else "Bundled", summarise(tally_all(start, labelled)))
+            )
+        )
     elif folds and labelled:
         tell("with labels for two or more groups, this would also say whether the model beats the bundled one")
     if complaints.made:
         raise typer.Exit(1)
+
+
+def _copy_model(source: Path, target: Path) -> None:
+    if not source.samefile(target):
+        for path in [source / "model.json", *source.glob("*.npz")]:
+            shutil.copyfile(path, target / path.name)

@@ -16,7 +16,7 @@ from rolecall_models.training.examples import Example
 from rolecall_models.training.measures import Estimate, estimate_ratio, score_segmentation
 from rolecall_models.transcript import Line
 
-EARLY = 100  # utterances heard when provisional roles are judged
+EARLY = 100  # utterances read when provisional roles are judged
 
 _TITLES = re.compile(
     r"mr|mrs|ms|dr|jr|sen|senator|rep|congress(wo)?man|gov|governor|president|professor|general|judge|mayor"
@@ -44,14 +44,14 @@ class Score(NamedTuple):
     baseline: float | None
 
 
-class _Heard(NamedTuple):
+class _Analysed(NamedTuple):
     labels: Labels
     early: Snapshot | None
     shifts: list[int]
 
 
 def tally_all(model: Model, examples: Iterable[Example]) -> list[tuple[str, Tally]]:
-    """The model hears the utterances alone: it is told no genre, language or name."""
+    """The model is given the utterances alone: it is told no genre, language or name."""
     return [(example.corpus, tally) for example in examples for tally in _tallies(model, example)]
 
 
@@ -76,24 +76,24 @@ def _tallies(model: Model, example: Example) -> Iterator[Tally]:
     if not example.is_labelled:
         return
     lines = list(example.transcript)
-    heard = _hear(model, lines)
-    yield Tally("genre", (heard.labels.genre == example.genre, 1))
+    analysed = _analyse(model, lines)
+    yield Tally("genre", (analysed.labels.genre == example.genre, 1))
     if example.roles:
-        yield _roles("roles", example.roles, lines, heard.labels)
-        if heard.early:
-            yield _roles(f"roles after {EARLY} utterances", example.roles, lines[:EARLY], heard.early)
+        yield _roles("roles", example.roles, lines, analysed.labels)
+        if analysed.early:
+            yield _roles(f"roles after {EARLY} utterances", example.roles, lines[:EARLY], analysed.early)
         if example.people and example.language == "en":
-            yield from _names(example, heard.labels)
+            yield from _names(example, analysed.labels)
     if example.genre == MEETING and example.leaders:
-        yield _leader("leader", example.leaders, lines, heard.labels)
+        yield _leader("leader", example.leaders, lines, analysed.labels)
         middle = _middle_half(lines)
         if any(line.speaker in example.leaders for line in middle):
-            yield _leader("leader in the middle half", example.leaders, middle, _hear(model, middle).labels)
+            yield _leader("leader in the middle half", example.leaders, middle, _analyse(model, middle).labels)
     if example.topic_starts:
-        yield from _topics(len(lines), example.topic_starts, heard.shifts)
+        yield from _topics(len(lines), example.topic_starts, analysed.shifts)
 
 
-def _hear(model: Model, lines: Sequence[Line]) -> _Heard:
+def _analyse(model: Model, lines: Sequence[Line]) -> _Analysed:
     engine, early = Engine(model), None
     for position, line in enumerate(lines):
         if position == EARLY:
@@ -102,7 +102,7 @@ def _hear(model: Model, lines: Sequence[Line]) -> _Heard:
     engine.accept(Close("scored"))
     *shifts, labels = engine.results()
     assert isinstance(labels, Labels), labels
-    return _Heard(labels, early, [shift.seq for shift in shifts if isinstance(shift, TopicShift)])
+    return _Analysed(labels, early, [shift.seq for shift in shifts if isinstance(shift, TopicShift)])
 
 
 def _most_turns(lines: Sequence[Line]) -> str | None:

@@ -12,14 +12,14 @@ from rolecall.errors import InputError
 from rolecall.events import Genre, Role
 from rolecall.readers.source import open_source, to_text
 from rolecall.readers.times import clock
-from rolecall.training.labels import Labelling
+from rolecall.training.labelling import Labelling
 
 COLUMNS = ("conversation", "speaker", "role", "name", "topic_start", "group", "language", "genre")
 _OTHER_NAMES = {"conversation_id": "conversation", "file": "conversation"}
 _MOST_TITLE_LINES = 30
 
 
-def read_sheet(path: Path) -> list[Labelling]:
+def read_label_csv(path: Path) -> list[Labelling]:
     """An empty `conversation` cell means the one above."""
     labellings: dict[str, Labelling] = {}
     current = None

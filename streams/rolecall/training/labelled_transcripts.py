@@ -12,7 +12,8 @@ from rolecall.events import Genre
 from rolecall.replaying.jobs import Job, list_inputs, plan_jobs
 from rolecall.replaying.steps import Replay, run_job
 from rolecall.results import Labels, Rejected
-from rolecall.training.labels import Labelling, companion, is_companion, read_acts, read_labels
+from rolecall.training.labelling import Labelling
+from rolecall.training.labels import companion, is_companion, read_acts, read_labels
 from rolecall_models.model import Model
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING
 from rolecall_models.text.lexicon import primary_code
@@ -122,7 +123,8 @@ def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: d
         leaders=[speaker_called(name) for name in given.leaders or ()] or stated_leaders or None,
         people={speaker_called(name): person for name, person in (given.people or {}).items() if person},
         topic_starts=_topic_starts(transcript, given),
-        subtopic_starts=given.subtopic_starts and _positions(transcript, given.subtopic_starts, given),
+        topic_titles=_topic_titles(transcript, given),
+        advert_spans=_advert_spans(transcript, given),
         acts=acts and _acts_by_position(transcript, acts),
     )
 
@@ -151,6 +153,26 @@ def _topic_starts(transcript: Transcript, given: Labelling) -> list[int] | None:
             raise InputError(f"{given.source}: {given.conversation_id} has no timed speech near {time:g} s")
         seqs.append(min((abs(start - time), seq) for start, seq in starts)[1])
     return _positions(transcript, seqs, given)
+
+
+def _topic_titles(transcript: Transcript, given: Labelling) -> dict[int, str] | None:
+    if not given.topic_titles:
+        return None
+    if len(given.topic_titles) != len(given.topic_starts or ()):
+        raise InputError(f"{given.source}: {given.conversation_id} needs one of topic_titles for each of topic_starts")
+    titled = zip(given.topic_starts or (), given.topic_titles, strict=True)
+    return {bisect_left(transcript.seqs, seq): title for seq, title in titled if title}
+
+
+def _advert_spans(transcript: Transcript, given: Labelling) -> list[tuple[int, int]] | None:
+    if given.advert_spans is None:
+        return None
+    for first, stop in given.advert_spans:
+        if not 0 <= first < stop or first > transcript.seqs[-1]:
+            raise InputError(f"{given.source}: {given.conversation_id} has no utterances from seq {first} to {stop}")
+    return sorted(
+        (bisect_left(transcript.seqs, first), bisect_left(transcript.seqs, stop)) for first, stop in given.advert_spans
+    )
 
 
 def _positions(transcript: Transcript, seqs: list[int], given: Labelling) -> list[int]:

@@ -1,4 +1,4 @@
-"""Labels for conversations, and their JSON Lines form."""
+"""Finding and reading files of labels."""
 
 import gzip
 import zlib
@@ -11,30 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from rolecall.errors import InputError
-from rolecall.events import Genre
+from rolecall.training.label_csv import read_label_csv
+from rolecall.training.labelling import Labelling
 from rolecall_models.training.examples import Act
 
 _Line = TypeVar("_Line")
-
-
-class Labelling(Struct):
-    """What is known of one conversation. None means not labelled. Topics start at a `seq`, or at a time."""
-
-    conversation_id: str
-    source: str = ""
-    group: str | None = None
-    language: str | None = None
-    genre: Genre | None = None
-    roles: dict[str, str | None] | None = None
-    leaders: list[str] | None = None
-    people: dict[str, str | None] | None = None
-    topic_starts: list[int] | None = None
-    topic_times: list[float] | None = None
-    subtopic_starts: list[int] | None = None
-
-    def updated(self, later: "Labelling") -> "Labelling":
-        given = {name: value for name, value in msgspec.structs.asdict(later).items() if value is not None}
-        return msgspec.structs.replace(self, **given)
 
 
 class _ActLine(Struct):
@@ -48,9 +29,7 @@ class _ActLine(Struct):
 def read_labels(path: Path) -> list[Labelling]:
     """Labels from JSON Lines, or else from a spreadsheet's CSV."""
     if ".jsonl" not in path.suffixes:
-        from rolecall.training.label_csv import read_sheet
-
-        return read_sheet(path)
+        return read_label_csv(path)
     return [msgspec.structs.replace(labels, source=place) for place, labels in _lines(path, Labelling)]
 
 

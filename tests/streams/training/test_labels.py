@@ -7,7 +7,7 @@ from rolecall.errors import InputError
 from rolecall.training import read_examples
 from tests.support import MEETING, SHOW, utterances_of
 
-SHEET = """conversation,speaker,role,topic_start,group
+LABELS = """conversation,speaker,role,topic_start,group
 talk-show.jsonl,SPEAKER_00,host,,Evening Hour
 ,SPEAKER_01,soundbite,,
 ,,,4:30,
@@ -16,26 +16,26 @@ meeting,Nadia Haddad,leader,,
 """
 
 
-def read_with(tmp_path, sheet, encoding="utf-8", **options):
-    (tmp_path / "labels.csv").write_bytes(sheet.encode(encoding))
+def read_with(tmp_path, table, encoding="utf-8", **options):
+    (tmp_path / "labels.csv").write_bytes(table.encode(encoding))
     return read_examples([SHOW, MEETING], [tmp_path / "labels.csv"], **options)
 
 
 @pytest.mark.parametrize(
-    ("sheet", "encoding"),
+    ("table", "encoding"),
     [
-        (SHEET, "utf-8"),
-        (SHEET.replace("\n", "\r\n").replace(",", ";"), "utf-8-sig"),
-        (SHEET.replace(",", "\t"), "utf-16"),
-        ("Our labels, by Zoë\n\n" + SHEET.replace("\n,", "\n,,,,\n,"), "cp1252"),
-        (SHEET.replace("conversation,speaker,role,topic_start", "File, Speaker, ROLE, Topic start"), "utf-8"),
-        (SHEET.replace("host", " Host ").replace("Nadia Haddad", "nadia haddad").replace("4:30", "270"), "utf-8"),
-        ("```csv\n" + SHEET.replace(" ", "\u00a0") + "```\n", "utf-8"),
+        (LABELS, "utf-8"),
+        (LABELS.replace("\n", "\r\n").replace(",", ";"), "utf-8-sig"),
+        (LABELS.replace(",", "\t"), "utf-16"),
+        ("Our labels, by Zoë\n\n" + LABELS.replace("\n,", "\n,,,,\n,"), "cp1252"),
+        (LABELS.replace("conversation,speaker,role,topic_start", "File, Speaker, ROLE, Topic start"), "utf-8"),
+        (LABELS.replace("host", " Host ").replace("Nadia Haddad", "nadia haddad").replace("4:30", "270"), "utf-8"),
+        ("```csv\n" + LABELS.replace(" ", "\u00a0") + "```\n", "utf-8"),
     ],
     ids=["clean", "semicolons", "tabs", "title and empty rows", "headings", "typed loosely", "pasted"],
 )
-def test_a_sheet_gives_the_same_labels_however_it_was_saved(tmp_path, sheet, encoding):
-    show, meeting = read_with(tmp_path, sheet, encoding)
+def test_a_csv_file_gives_the_same_labels_however_it_was_saved(tmp_path, table, encoding):
+    show, meeting = read_with(tmp_path, table, encoding)
     nearest = min(utterances_of(SHOW), key=lambda said: abs(said.start - 270)).seq
     assert show.roles == {"SPEAKER_00": "host", "SPEAKER_01": "soundbite"}
     assert (show.genre, show.group, show.topic_starts) == ("broadcast", "Evening Hour", [nearest])
@@ -59,14 +59,14 @@ def test_a_sheet_gives_the_same_labels_however_it_was_saved(tmp_path, sheet, enc
         ("show", "conversation", "need a header row"),
     ],
 )
-def test_a_mistake_in_a_sheet_is_named(tmp_path, wrong, right, cause):
+def test_a_mistake_in_a_csv_file_is_named(tmp_path, wrong, right, cause):
     with pytest.raises(InputError, match=cause):
-        read_with(tmp_path, SHEET.replace(right, wrong))
+        read_with(tmp_path, LABELS.replace(right, wrong))
 
 
 def test_labels_that_match_no_transcript_are_reported(tmp_path):
     warnings = []
-    read_with(tmp_path, SHEET.replace("meeting", "meting"), warn=warnings.append)
+    read_with(tmp_path, LABELS.replace("meeting", "meting"), warn=warnings.append)
     assert warnings == [f"{tmp_path}/labels.csv:5: no transcript is called 'meting', so its labels are unused"]
 
 
@@ -74,12 +74,12 @@ def test_a_name_that_two_files_share_is_refused_until_a_folder_tells_them_apart(
     for folder in ("may", "june"):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "board.vtt").write_text(MEETING.read_text() + f"\nNOTE {folder}\n")
-    sheet = tmp_path / "labels.csv"
-    sheet.write_text("conversation,speaker,role\nboard.vtt,Wei Zhang,leader\n")
+    table = tmp_path / "labels.csv"
+    table.write_text("conversation,speaker,role\nboard.vtt,Wei Zhang,leader\n")
     with pytest.raises(InputError, match=r"both .* are called 'board\.vtt'"):
-        read_examples([tmp_path], [sheet])
-    sheet.write_text("conversation,speaker,role\nmay/board.vtt,Wei Zhang,leader\n")
-    assert [(e.corpus, e.leaders) for e in read_examples([tmp_path], [sheet])] == [
+        read_examples([tmp_path], [table])
+    table.write_text("conversation,speaker,role\nmay/board.vtt,Wei Zhang,leader\n")
+    assert [(e.corpus, e.leaders) for e in read_examples([tmp_path], [table])] == [
         ("june", None),
         ("may", ["Wei Zhang"]),
     ]
