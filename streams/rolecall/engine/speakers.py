@@ -1,23 +1,18 @@
 """The speakers of a snapshot or of labels: counts and judgements, overruled by what was stated."""
 
 import re
-from collections import Counter
 from typing import NamedTuple, cast
 
-import numpy as np
-
+from rolecall.engine.speaker_counts import describe_counts
 from rolecall.engine.statements import Stated, Statements
 from rolecall.events import Genre, Role
 from rolecall.results import NameEvidence, Speaker
-from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING, Evidence, Judgement
-from rolecall_models.structure import shares
 from rolecall_models.tracker import Tracker
 
 LONGEST_QUOTE = 300
 _NOTHING_STATED = Stated()
 _STATED = NameEvidence("stated")
-_OVERLAP_COUNTS = ["overlaps_made", "overlaps_suffered", "interruptions_made", "interruptions_suffered"]
 
 
 class Cast(NamedTuple):
@@ -30,7 +25,20 @@ class Cast(NamedTuple):
     method: str
 
 
-def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
+class Identities(NamedTuple):
+    """Roles and names by speaker number, which cost less than a whole `Cast`."""
+
+    language: str
+    evidence: Evidence
+    judgement: Judgement
+    stated: list[Stated]
+    roles: list[tuple[Role, float]]
+    leader: int | None
+    leader_scores: list[float]
+    names: dict[int, tuple[str, NameEvidence]]
+
+
+def identify_speakers(tracker: Tracker, statements: Statements) -> Identities:
     ids, by_speaker = tracker.reader.speakers, statements.by_speaker()
     stated = [by_speaker.get(speaker, _NOTHING_STATED) for speaker in ids]
     language = statements.language or tracker.language()
@@ -38,9 +46,30 @@ def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
     judgement = tracker.labeller.judge(evidence, statements.genre or _genre_implied(stated))
     roles, leader, scores = _settle_roles(judgement, stated)
     names = _names(tracker, evidence, judgement, statements, stated)
-    speakers = _speakers(tracker, evidence, stated, roles, scores, names) if ids else []
-    leader_id = None if leader is None else ids[leader]
-    return Cast(cast(Genre, judgement.genre), language, leader_id, speakers, judgement.method)
+    return Identities(language, evidence, judgement, stated, roles, leader, scores, names)
+
+
+def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
+    ids, who = tracker.reader.speakers, identify_speakers(tracker, statements)
+    speakers = []
+    for number, counts in enumerate(describe_counts(tracker, who.evidence)):
+        role, confidence = who.roles[number]
+        name, name_evidence = who.names.get(number, (None, None))
+        speakers.append(
+            Speaker(
+                speaker=ids[number],
+                role=role,
+                confidence=round(confidence, 3),
+                role_stated=who.stated[number].role is not None,
+                leader_score=round(who.leader_scores[number], 3),
+                name=name,
+                name_evidence=name_evidence,
+                title=who.stated[number].title,
+                **counts,
+            )
+        )
+    leader = None if who.leader is None else ids[who.leader]
+    return Cast(cast(Genre, who.judgement.genre), who.language, leader, speakers, who.judgement.method)
 
 
 def _genre_implied(stated: list[Stated]) -> str | None:
@@ -92,67 +121,3 @@ def _quote(text: str, name: str) -> str:
     mention = re.search("|".join(rf"(?<![a-z]){re.escape(word)}" for word in name.split()), text, re.IGNORECASE)
     start = max(0, mention.start() - LONGEST_QUOTE // 2) if mention else 0
     return text[start : start + LONGEST_QUOTE]
-
-
-def _speakers(
-    tracker: Tracker,
-    evidence: Evidence,
-    stated: list[Stated],
-    roles: list[tuple[Role, float]],
-    scores: list[float],
-    names: dict[int, tuple[str, NameEvidence]],
-) -> list[Speaker]:
-    ids, counts, phrases = tracker.reader.speakers, evidence.counts, evidence.phrases
-    whole = {name: counts[name].tolist() for name in ("words", "utterances", "turns", "questions", "estimated")}
-    punctuated = any(whole["questions"]) or counts["stops"].sum() * 10 >= sum(whole["utterances"])
-    overlaps = np.column_stack([counts[name] for name in _OVERLAP_COUNTS])
-    overlap_rows = overlaps.tolist() if overlaps.any() else [[None] * 4] * len(ids)
-    pace = 60 * counts["measured_words"] / np.maximum(counts["measured_time"], 1e-9)
-    times = _rounded(counts["talk_time"], counts["longest_turn"], counts["last_end"] - counts["first_start"], pace)
-    judged = _rounded([sure for _, sure in roles], scores, phrases["signature"], phrases["conversational"])
-    normalised, timed = shares(counts).round(4).tolist(), (counts["measured_time"] > 0).tolist()
-    openings = [0, *(shift.position for shift in evidence.shifts)]
-    opened = Counter(evidence.utterances["speaker"][openings].tolist())
-    signature_phrases = tracker.phrases.signature_phrases(len(ids))
-    return [
-        Speaker(
-            speaker=speaker,
-            role=roles[number][0],
-            confidence=judged[number][0],
-            role_stated=stated[number].role is not None,
-            leader_score=judged[number][1],
-            name=names[number][0] if number in names else None,
-            name_evidence=names[number][1] if number in names else None,
-            title=stated[number].title,
-            words=whole["words"][number],
-            utterances=whole["utterances"][number],
-            turns=whole["turns"][number],
-            questions=whole["questions"][number] if punctuated else None,
-            talk_time=times[number][0],
-            longest_turn=times[number][1],
-            span=times[number][2],
-            times_estimated=whole["estimated"][number] > 0,
-            words_per_minute=times[number][3] if timed[number] else None,
-            word_share=normalised[number][0],
-            utterance_share=normalised[number][1],
-            turn_share=normalised[number][2],
-            talk_share=normalised[number][3],
-            longest_turn_share=normalised[number][4],
-            span_share=normalised[number][5],
-            overlaps_made=overlap_rows[number][0],
-            overlaps_suffered=overlap_rows[number][1],
-            interruptions_made=overlap_rows[number][2],
-            interruptions_suffered=overlap_rows[number][3],
-            follows={ids[before]: turns for before, turns in evidence.follows.get(number, {}).items()},
-            topics_opened=opened.get(number, 0),
-            signature_score=judged[number][2],
-            conversational_score=judged[number][3],
-            signature_phrases=signature_phrases[number],
-        )
-        for number, speaker in enumerate(ids)
-    ]
-
-
-def _rounded(*columns: Array | list[float]) -> list[list[float]]:
-    rows: list[list[float]] = np.array(columns).T.round(3).tolist()
-    return rows
