@@ -31,7 +31,7 @@ from rolecall.events import (
     Verdict,
 )
 from rolecall.limits import MAX_LOG_ENTRIES
-from rolecall.results import Labels, Result, Topic, rejection
+from rolecall.results import Labels, Result, rejection
 from rolecall_models.shifts.detector import STRIDE
 
 logger = logging.getLogger(__name__)
@@ -98,14 +98,14 @@ class Conversation:
             self._analysis = Analysis(self.id, self._method, self.speech.transcript, self.statements)
         return self._analysis
 
-    def topics(self) -> list[Topic]:
-        """The segments of the clean transcript so far."""
+    def settled_analysis(self) -> Analysis:
+        """Of the clean transcript so far, with any waiting edits in place."""
         if not self.closed_by and not self.speech.edits:
-            return self.analysis().topics()
+            return self.analysis()
         analysis = Analysis(self.id, self._method, self.speech.settled(), self.statements)
         if self.closed_by:
             analysis.tracker.finish()
-        return analysis.topics()
+        return analysis
 
     def send_shifts(self) -> None:
         """Queue the shifts that have been decided."""

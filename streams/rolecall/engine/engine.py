@@ -11,6 +11,7 @@ from rolecall.engine.conversation import Conversation, ConversationState
 from rolecall.engine.log import Change, Sent
 from rolecall.engine.message_reader import MessageReader, default_message_reader
 from rolecall.engine.statements import Statements
+from rolecall.engine.times import UtteranceTime, times_of
 from rolecall.errors import EventError, RolecallError
 from rolecall.events import Close, ClosedBy, Event, Genre, Utterance, decode_event, event_from_fields
 from rolecall.results import Result, Snapshot, Topic, rejection
@@ -23,11 +24,12 @@ LIVE_SNAPSHOT_EVERY = 10
 
 
 class Timeline(NamedTuple):
-    """A conversation laid out for display. `mixtures` has a row for each of `utterances`."""
+    """A conversation laid out for display. `mixtures` and `times` have a row for each of `utterances`."""
 
     utterances: list[Utterance]
     topics: list[Topic]
     mixtures: Array
+    times: list[UtteranceTime]
 
 
 class Engine:
@@ -148,8 +150,10 @@ class Engine:
     def timeline(self, conversation_id: str) -> Timeline:
         """A conversation as it stands, with merged labels resolved. This reads all of it, so it costs its length."""
         conversation = self._conversations[conversation_id]
-        mixtures = mixture_series(self.model.topics, self.model.lexicon, conversation.speech.settled())
-        return Timeline(self.transcript(conversation_id, merged=True), conversation.topics(), mixtures)
+        analysis = conversation.settled_analysis()
+        topics, reader = analysis.topics(), analysis.tracker.reader
+        mixtures = mixture_series(self.model.topics, self.model.lexicon, reader.transcript)
+        return Timeline(self.transcript(conversation_id, merged=True), topics, mixtures, times_of(reader.utterances))
 
     def open_conversations(self) -> list[str]:
         return [key for key, conversation in self._conversations.items() if not conversation.closed_by]
