@@ -1,7 +1,7 @@
 """Topic shifts on train splits: on unmet groups, on unmet corpora, and there without each group of features."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,29 +11,26 @@ from benchmarks.corpora import MODEL_LABELLED_TOPICS, read_split
 from benchmarks.timing import print_table
 from rolecall import Model
 from rolecall_models.shifts import cohesion, fit, signals
-from rolecall_models.shifts.features import FEATURES, SIGNAL_VIEWS
+from rolecall_models.shifts.features import FEATURE_NAMES, FEATURES
 from rolecall_models.tracker import Tracker
 from rolecall_models.training.examples import Example
 from rolecall_models.training.folds import FOLDS, by_group
 from rolecall_models.training.measures import score_segmentation
 
 SCORED = ("ami", "icsi", "datatalks", "vcsum")  # those whose topics people have labelled
-_MEASURES_AT = SIGNAL_VIEWS * signals.SIGNALS
 
 Found = Iterator[tuple[Example, list[int]]]
 
 
-def without(signal_columns: Collection[int] = (), measure_columns: Collection[int] = ()) -> list[int]:
-    kept = [column for column in range(_MEASURES_AT) if column % signals.SIGNALS not in signal_columns]
-    rest = range(FEATURES - _MEASURES_AT)
-    return kept + [_MEASURES_AT + column for column in rest if column % cohesion.MEASURES not in measure_columns]
+def without(*names: str) -> list[int]:
+    return [column for column, name in enumerate(FEATURE_NAMES) if name not in names]
 
 
 ABLATIONS = {
-    "cues": without([signals.OPENER, *range(signals.FIRST_CUE, signals.SIGNALS)]),
-    "turn-taking": without(set(range(signals.NEW_TURN, signals.FIRST_CUE)) - {signals.OPENER}),
-    "pauses": without([signals.PAUSE]),
-    "repeated words": without(measure_columns=range(cohesion.ELAPSED)),
+    "phrases": without("opener", "phrases"),
+    "turn-taking": without(*set(signals.SIGNAL.names[4:13]) - {"opener"}),
+    "pauses": without("pause"),
+    "repeated words": without(*cohesion.MEASURE.names[:6]),
 }
 
 

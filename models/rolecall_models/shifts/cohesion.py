@@ -13,77 +13,73 @@ from rolecall_models.token_blocks import TokenBlock, is_measured
 
 AHEAD = 16  # utterances, from a position on, that are heard before it is described
 
-# Columns. REPEATS has four, for terms soon or later after the position that were said just or long before it.
-REPEATS, CONTENT = 0, 4
-ELAPSED, REMAINING, TIMED = range(6, 9)
-MEASURES = 9
+# A repeat is a term said *soon* or *later* after the position that was also said *just* or *long* before it.
+MEASURE = np.dtype(
+    [(name, "f4") for name in ("soon_and_just", "later_and_just", "soon_and_long", "later_and_long")]
+    + [(name, "f4") for name in ("content_soon", "content_later", "elapsed", "remaining", "timed")]
+)
+MEASURES = len(MEASURE)
 
+_SOON, _LATER, _JUST, _LONG = np.float32([40, 300, 60, 600])  # words at which a link has faded to a quarter
 _TERMS = 1024  # remembered at once; a new term takes the place of an old one with the same low bits
 _TERM = np.dtype([("tag", "u2"), ("uses", "u2"), ("said_until", "f4")])
 _NEVER = np.float32(-1e9)
 
-# Rows of `pending`, which has a column for each position that is still to be described.
-_CLOCK, _FRESH, _JUST_BEFORE, _LONG_BEFORE, _SUMS = range(5)
-_ROWS = _SUMS + 6
+# The weight of all terms, and of the repeats among them. Each has an entry for each position still to be described.
+_ALL, _SAID_JUST_BEFORE, _SAID_LONG_BEFORE = range(3)
+_STATE = np.dtype(
+    [("words", "f8"), ("words_before", "f4", (AHEAD,))]
+    + [(name, "f4", (3, AHEAD)) for name in ("newest", "soon", "later")],
+    align=True,
+)
 
 
 class Cohesion:
     """Follows one conversation's words."""
 
-    __slots__ = ("_clock", "_pending", "_terms")
+    __slots__ = ("_state", "_terms")
 
     def __init__(self) -> None:
-        self._clock = 0.0
+        self._state = np.zeros(1, _STATE)
         self._terms = np.zeros(_TERMS, _TERM)
-        self._pending = np.zeros((_ROWS, AHEAD), np.float32)
 
     def read(self, block: TokenBlock) -> Array:
-        """For each new utterance, the MEASURES of the position AHEAD - 1 before it.
+        """For each new utterance, the MEASURE of the position AHEAD - 1 before it.
 
-        `heard.bounds` may run on past the last utterance, to describe the positions that the end leaves waiting.
+        `block.bounds` may run on past the last utterance, to describe the positions that the end leaves waiting.
         """
-        utterances, first, tokens, bounds, _ = block
-        measures = np.zeros((len(bounds) - 1, MEASURES), np.float32)
-        self._clock = _follow(utterances, first, tokens, bounds, self._clock, self._terms, self._pending, measures)
+        measures = np.zeros(len(block.bounds) - 1, MEASURE)
+        _follow(block, self._state, self._terms, measures)
         return measures
 
 
 @kernel
-def _follow(
-    utterances: Array,
-    first: int,
-    tokens: Array,
-    bounds: Array,
-    clock: float,
-    terms: Array,
-    pending: Array,
-    measures: Array,
-) -> float:
+def _follow(block: TokenBlock, states: Array, terms: Array, measures: Array) -> None:
+    state, tokens, bounds = states[0], block.tokens, block.bounds
     for index in range(len(measures)):
-        position = first + index
+        position, clock = block.first + index, state["words"]
         newest, oldest = np.uint64(position % AHEAD), np.uint64((position + 1) % AHEAD)
         words = words_among(tokens, bounds[index], bounds[index + 1])
-        for row in range(_ROWS):
-            pending[row, newest] = 0
-        pending[_CLOCK, newest] = clock
+        for kind in range(3):
+            state["soon"][kind, newest] = state["later"][kind, newest] = 0
+        state["words_before"][newest] = clock
         for at in range(bounds[index], bounds[index + 1]):
             token = tokens[np.uint64(at)]
             if token["weight"] > 0:
-                _link(token, np.float32(clock), np.float32(clock + words), terms, pending)
-        _add_links(np.float32(clock), pending)
-        clock += float(words)
+                _link(token, np.float32(clock), np.float32(clock + words), terms, state)
+        _add_links(np.float32(clock), state)
+        state["words"] += words
         described = position + 1 - AHEAD
         if described >= 0:
             measure = measures[index]
-            _compare(pending, oldest, measure)
-            measure[ELAPSED] = log(1 + min(pending[_CLOCK, oldest], 1500) / 50)
-            measure[REMAINING] = min(len(utterances) - described, AHEAD) / AHEAD
-            measure[TIMED] = is_measured(utterances, described)
-    return clock
+            _compare(state, oldest, measure)
+            measure["elapsed"] = log(1 + min(state["words_before"][oldest], 1500) / 50)
+            measure["remaining"] = min(len(block.utterances) - described, AHEAD) / AHEAD
+            measure["timed"] = is_measured(block.utterances, described)
 
 
 @inlined
-def _link(token: Array, start: np.float32, end: np.float32, terms: Array, pending: Array) -> None:
+def _link(token: Array, start: np.float32, end: np.float32, terms: Array, state: Array) -> None:
     """Count a term for each position since its last use, by how long before that position the use was."""
     term, tag = terms[token["term"] & np.uint64(_TERMS - 1)], np.uint16(token["term"] >> np.uint64(48))
     if term["tag"] != tag or not term["uses"]:
@@ -94,23 +90,25 @@ def _link(token: Array, start: np.float32, end: np.float32, terms: Array, pendin
     # A term that the whole conversation uses says little about any part of it.
     weight = token["weight"] / np.float32(math.sqrt(1 + term["uses"] / (1 + start / 1500)))
     term["uses"], term["said_until"] = min(term["uses"] + 1, 0xFFFF), end
+    words_before, newest = state["words_before"], state["newest"]
     for column in range(AHEAD):
-        distance = pending[_CLOCK, column] - said_until
-        fresh = weight if distance >= 0 else np.float32(0)
-        pending[_FRESH, column] += fresh
-        pending[_JUST_BEFORE, column] += fresh * _fading(abs(distance), np.float32(60))
-        pending[_LONG_BEFORE, column] += fresh * _fading(abs(distance), np.float32(600))
+        distance = words_before[column] - said_until
+        first_use = weight if distance >= 0 else np.float32(0)
+        newest[_ALL, column] += first_use
+        newest[_SAID_JUST_BEFORE, column] += first_use * _fading(abs(distance), _JUST)
+        newest[_SAID_LONG_BEFORE, column] += first_use * _fading(abs(distance), _LONG)
 
 
 @inlined
-def _add_links(clock: np.float32, pending: Array) -> None:
-    """Move one utterance's counts into the sums, by how long after each position it comes."""
+def _add_links(clock: np.float32, state: Array) -> None:
+    """Move the newest utterance's counts into the sums, by how long after each position it comes."""
+    words_before, newest, soon, later = state["words_before"], state["newest"], state["soon"], state["later"]
     for kind in range(3):
         for column in range(AHEAD):
-            distance, count = clock - pending[_CLOCK, column], pending[_FRESH + kind, column]
-            pending[_SUMS + 2 * kind, column] += count * _fading(distance, np.float32(40))
-            pending[_SUMS + 2 * kind + 1, column] += count * _fading(distance, np.float32(300))
-            pending[_FRESH + kind, column] = 0
+            distance, count = clock - words_before[column], newest[kind, column]
+            soon[kind, column] += count * _fading(distance, _SOON)
+            later[kind, column] += count * _fading(distance, _LATER)
+            newest[kind, column] = 0
 
 
 @inlined
@@ -120,9 +118,10 @@ def _fading(distance: np.float32, scale: np.float32) -> np.float32:
 
 
 @inlined
-def _compare(pending: Array, oldest: np.uint64, measure: Array) -> None:
-    for reach in range(2):
-        fresh = pending[_SUMS + reach, oldest]
-        measure[CONTENT + reach] = log(1 + fresh)
-        measure[REPEATS + reach] = math.sqrt((pending[_SUMS + 2 + reach, oldest] + 0.1) / (fresh + 1))
-        measure[REPEATS + 2 + reach] = math.sqrt((pending[_SUMS + 4 + reach, oldest] + 0.4) / (fresh + 1))
+def _compare(state: Array, column: np.uint64, measure: Array) -> None:
+    soon, later = state["soon"][:, column], state["later"][:, column]
+    measure["content_soon"], measure["content_later"] = log(1 + soon[_ALL]), log(1 + later[_ALL])
+    measure["soon_and_just"] = math.sqrt((soon[_SAID_JUST_BEFORE] + 0.1) / (soon[_ALL] + 1))
+    measure["later_and_just"] = math.sqrt((later[_SAID_JUST_BEFORE] + 0.1) / (later[_ALL] + 1))
+    measure["soon_and_long"] = math.sqrt((soon[_SAID_LONG_BEFORE] + 0.4) / (soon[_ALL] + 1))
+    measure["later_and_long"] = math.sqrt((later[_SAID_LONG_BEFORE] + 0.4) / (later[_ALL] + 1))

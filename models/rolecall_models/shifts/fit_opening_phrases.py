@@ -1,4 +1,4 @@
-"""Fitting the cues of a topic's opening: choosing the phrases, and a logistic regression for each cue."""
+"""Fitting the phrases of a topic's opening: choosing them, and a logistic regression for each score."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from rolecall_models.kernels import Array
-from rolecall_models.shifts.opening_phrases import CUES, DAMPING, HEAD, Cues
+from rolecall_models.shifts.opening_phrases import DAMPING, FIRST_TOKENS, SCORES, OpeningPhrases
 from rolecall_models.text.fit import least_groups
 from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import PhraseTable
@@ -18,7 +18,7 @@ from rolecall_models.text.tokens import KNOWN, combine_each, hash_phrases, spell
 from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.training.examples import Example
 
-_OFFSETS = ((0,), range(-6, 0), range(1, 7))  # from a topic's start, at which each cue holds
+_OFFSETS = ((0,), range(-6, 0), range(1, 7))  # from a topic's start, at which each score holds
 _OTHERS_KEPT = 0.15
 _STRENGTH = 0.2
 _STOCK = read_lists(Path(__file__).with_name("stock_phrases.txt"))
@@ -32,7 +32,7 @@ def near_starts(examples: Sequence[Example], *offsets: int) -> Array:
     )
 
 
-class Heads(NamedTuple):
+class PhraseMatrix(NamedTuple):
     """The utterances' first words. `counts` has a column for each phrase anywhere, and then for each at the start."""
 
     phrases: PhraseTable
@@ -42,7 +42,7 @@ class Heads(NamedTuple):
     targets: list[Array]
 
     @classmethod
-    def of(cls, examples: Sequence[Example], blocks: Sequence[TokenBlock]) -> "Heads":
+    def of(cls, examples: Sequence[Example], blocks: Sequence[TokenBlock]) -> "PhraseMatrix":
         stock = [hash_phrases(phrases) for phrases in _STOCK.values()]
         uses = [_phrases_used(talk) for talk in blocks]
         spellings = _recurring(examples, blocks, uses)
@@ -60,7 +60,7 @@ class Heads(NamedTuple):
             [near_starts(examples, *offsets) for offsets in _OFFSETS],
         )
 
-    def fit(self, weights: Array, random: np.random.Generator) -> Cues:
+    def fit(self, weights: Array, random: np.random.Generator) -> OpeningPhrases:
         """Fit to the utterances that have any weight."""
         columns = []
         for target in self.targets:
@@ -68,12 +68,12 @@ class Heads(NamedTuple):
             regression = LogisticRegression(C=_STRENGTH, solver="liblinear", dual=True, tol=0.1, random_state=0)
             regression.fit(self.counts[kept] @ self.sharing, target[kept], weights[kept])
             columns.append(self.sharing @ regression.coef_[0])
-        anywhere_and_at_start = np.array(columns, np.float32).T.reshape(2, -1, CUES).cumsum(axis=0)
-        return Cues(self.phrases, anywhere_and_at_start.transpose(1, 0, 2).copy())
+        anywhere_and_at_start = np.array(columns, np.float32).T.reshape(2, -1, SCORES).cumsum(axis=0)
+        return OpeningPhrases(self.phrases, anywhere_and_at_start.transpose(1, 0, 2).copy())
 
 
 class _Uses(NamedTuple):
-    """An entry for each word and pair in the head of each utterance."""
+    """An entry for each word and pair among the first tokens of each utterance."""
 
     codes: Array
     utterances: Array
@@ -85,7 +85,7 @@ class _Uses(NamedTuple):
 def _phrases_used(talk: TokenBlock) -> _Uses:
     hashes, utterances = talk.tokens["hash"], np.repeat(np.arange(len(talk.utterances)), np.diff(talk.bounds))
     places = np.arange(len(hashes)) - talk.bounds[utterances]
-    usable = (talk.tokens["marks"] & KNOWN > 0) & (places < HEAD)
+    usable = (talk.tokens["marks"] & KNOWN > 0) & (places < FIRST_TOKENS)
     words, pairs = np.flatnonzero(usable), np.flatnonzero(usable[:-1] & usable[1:] & (places[1:] > 0))
     codes, firsts = np.append(hashes[words], combine_each(hashes[pairs], hashes[pairs + 1])), np.append(words, pairs)
     return _Uses(codes, utterances[firsts], places[firsts] == 0, firsts, np.repeat([1, 2], [len(words), len(pairs)]))

@@ -1,19 +1,34 @@
-"""What each utterance shows as soon as it is heard: its length, the pause before it, its cues, and who says it."""
+"""What each utterance shows as soon as it is heard: its length, the pause before it, its phrases, and who says it."""
 
 import math
 
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel, with_room
-from rolecall_models.shifts.opening_phrases import CUES, OPENS
+from rolecall_models.shifts.opening_phrases import OPENS, SCORES
 from rolecall_models.text.tokens import IDEOGRAPHIC
 from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
+from rolecall_models.turn_boundaries import opens_turn
 
-LENGTH, SHORT, ASKS, PAUSE = range(4)
-NEW_TURN, ABSENCE, TURN_SO_FAR, FLOOR_TAKEN = range(4, 8)
-TURN_SHARE, TURN_LENGTH, OPENER, ASKER, FIRST_VOICE = range(8, 13)
-FIRST_CUE = 13
-SIGNALS = FIRST_CUE + CUES
+SIGNAL = np.dtype(
+    [
+        ("length", "f4"),
+        ("short", "f4"),
+        ("asks", "f4"),
+        ("pause", "f4"),
+        ("new_turn", "f4"),
+        ("absence", "f4"),  # words since this speaker last spoke
+        ("turn_so_far", "f4"),
+        ("floor_taken", "f4"),  # how long the last speaker had held it
+        ("turn_share", "f4"),  # this and the next three set the speaker's habits against the others'
+        ("turn_length", "f4"),
+        ("opener", "f4"),
+        ("asker", "f4"),
+        ("first_voice", "f4"),
+        ("phrases", "f4", (SCORES,)),  # less their usual scores in this conversation
+    ]
+)
+SIGNALS = SIGNAL.itemsize // 4
 
 MEMORY = 300  # utterances over which the conversation's own averages are taken
 _WORDS_AN_IDEOGRAPH = 0.6
@@ -21,7 +36,7 @@ _FLOOR_WORDS = 5  # fewer are a nod, which takes the floor from nobody
 
 _TALLY = np.dtype([(name, "f4") for name in ("words", "utterances", "turns", "questions", "openings", "last_heard")])
 _TALK = np.dtype(
-    [("most_turns", "f4"), ("turn", "f4"), ("held", "f4"), ("holder", "i4"), ("usual_cues", "f4", (CUES,))]
+    [("most_turns", "f4"), ("turn", "f4"), ("held", "f4"), ("holder", "i4"), ("usual_scores", "f4", (SCORES,))]
 )
 _EVERYONE = 0
 _FIRST_SPEAKER = 2  # the row between them is NOBODY's
@@ -36,11 +51,11 @@ class Signals:
         self._talk = np.zeros(1, _TALK)
         self._tallies = np.zeros(_FIRST_SPEAKER, _TALLY)
 
-    def read(self, block: TokenBlock, cues: Array) -> Array:
-        """A row of SIGNALS for each new utterance."""
+    def read(self, block: TokenBlock, scores: Array) -> Array:
+        """A SIGNAL for each new utterance, given the scores of its phrases."""
         self._tallies = with_room(self._tallies, _FIRST_SPEAKER + block.speakers)
-        signals = np.zeros((len(cues), SIGNALS), np.float32)
-        _describe(block.utterances, block.tokens, block.bounds, cues, self._talk, self._tallies, signals)
+        signals = np.zeros(len(scores), SIGNAL)
+        _describe(block, scores, self._talk, self._tallies, signals)
         return signals
 
 
@@ -60,23 +75,23 @@ def log(value: float | np.float32) -> np.float32:
 
 
 @kernel
-def _describe(
-    utterances: Array, tokens: Array, bounds: Array, cues: Array, state: Array, tallies: Array, signals: Array
-) -> None:
+def _describe(block: TokenBlock, scores: Array, state: Array, tallies: Array, signals: Array) -> None:
+    utterances, tokens, bounds = block.utterances, block.tokens, block.bounds
     talk, everyone = state[0], tallies[_EVERYONE]
+    usual = talk["usual_scores"]
     for index in range(len(signals)):
-        position = len(utterances) - len(signals) + index
+        position = block.first + index
         utterance, row = utterances[position], signals[index]
         speaker = utterance["speaker"] + _FIRST_SPEAKER
         own, words = tallies[speaker], words_among(tokens, bounds[index], bounds[index + 1])
-        new_turn = position > 0 and utterances[position - 1]["speaker"] != utterance["speaker"]
+        new_turn = position > 0 and opens_turn(utterances, position)
         asks = utterance["questions"] > 0
-        row[LENGTH], row[SHORT], row[ASKS], row[NEW_TURN] = log(1 + words), words <= 3, asks, new_turn
+        row["length"], row["short"], row["asks"], row["new_turn"] = log(1 + words), words <= 3, asks, new_turn
         if utterance["floor"] >= 0 and is_measured(utterances, position) and is_measured(utterances, position - 1):
-            row[PAUSE] = log(1 + min(max(utterance["start"] - end_of(utterances, utterance["floor"]), 0), 20))
-        for cue in range(CUES):
-            talk["usual_cues"][cue] += (cues[index, cue] - talk["usual_cues"][cue]) / min(position + 1, MEMORY)
-            row[FIRST_CUE + cue] = cues[index, cue] - talk["usual_cues"][cue]
+            row["pause"] = log(1 + min(max(utterance["start"] - end_of(utterances, utterance["floor"]), 0), 20))
+        for kind in range(SCORES):
+            usual[kind] += (scores[index, kind] - usual[kind]) / min(position + 1, MEMORY)
+            row["phrases"][kind] = scores[index, kind] - usual[kind]
 
         absence = min(everyone["words"] - own["last_heard"], 2000) if own["utterances"] else 2000
         for tally in (own, everyone):
@@ -84,20 +99,20 @@ def _describe(
             tally["utterances"] += 1
             tally["turns"] += new_turn
             tally["questions"] += asks
-            tally["openings"] += max(cues[index, OPENS], 0) ** 2
+            tally["openings"] += max(scores[index, OPENS], 0) ** 2
         own["last_heard"] = everyone["words"]
         talk["most_turns"] = max(talk["most_turns"], own["turns"])
         talk["turn"] = words if new_turn else talk["turn"] + words
         if words >= _FLOOR_WORDS and speaker != talk["holder"]:
-            row[FLOOR_TAKEN] = log(1 + talk["held"] / 30)
+            row["floor_taken"] = log(1 + talk["held"] / 30)
             talk["holder"], talk["held"] = speaker, 0
         talk["held"] += words * (speaker == talk["holder"])
 
-        row[ABSENCE], row[TURN_SO_FAR] = log(1 + absence / 20), log(1 + talk["turn"] / 10)
-        row[TURN_SHARE], row[FIRST_VOICE] = (own["turns"] + 1) / (talk["most_turns"] + 1), speaker == _FIRST_SPEAKER
-        row[TURN_LENGTH] = log(_turn_length(own) / _turn_length(everyone))
-        row[OPENER] = log(_opening_rate(own) / _opening_rate(everyone))
-        row[ASKER] = _question_rate(own) - _question_rate(everyone)
+        row["absence"], row["turn_so_far"] = log(1 + absence / 20), log(1 + talk["turn"] / 10)
+        row["turn_share"], row["first_voice"] = (own["turns"] + 1) / (talk["most_turns"] + 1), speaker == _FIRST_SPEAKER
+        row["turn_length"] = log(_turn_length(own) / _turn_length(everyone))
+        row["opener"] = log(_opening_rate(own) / _opening_rate(everyone))
+        row["asker"] = _question_rate(own) - _question_rate(everyone)
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The trained detector: cues, turns and cohesion give each position a chance, and strong peaks become shifts."""
+"""The trained detector: phrases, turns and cohesion give each position a chance, and strong peaks become shifts."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from rolecall_models.shifts import peaks
 from rolecall_models.shifts.cohesion import AHEAD
 from rolecall_models.shifts.detector import STRIDE, Shift
 from rolecall_models.shifts.features import Features
-from rolecall_models.shifts.opening_phrases import Cues
+from rolecall_models.shifts.opening_phrases import OpeningPhrases
 from rolecall_models.shifts.peaks import Peak, Peaks
 from rolecall_models.token_blocks import TokenBlock
 
@@ -19,7 +19,7 @@ LAG = AHEAD - 1 + peaks.LAG  # utterances after a peak that are heard before it 
 GRANULARITIES = 2 ** np.linspace(-2, 2, 9)
 
 
-class Scale(NamedTuple):
+class Calibration(NamedTuple):
     """What a peak's strength means: the least for each of GRANULARITIES, and a line from its logarithm to log odds."""
 
     thresholds: Array
@@ -34,9 +34,9 @@ class Scale(NamedTuple):
 
 
 class ShiftModel(NamedTuple):
-    cues: Cues
+    cues: OpeningPhrases
     network: Network
-    scale: Scale
+    scale: Calibration
 
     def start(self, granularity: float) -> "TrainedDetector":
         return TrainedDetector(self, granularity)

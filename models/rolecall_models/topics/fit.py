@@ -1,7 +1,7 @@
 """Fitting the topic model with gensim."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +15,7 @@ from rolecall_models.text.tokens import hash_phrases
 from rolecall_models.token_blocks import tokens_of
 from rolecall_models.topics.mixtures import MOST_WORDS, TopicModel, TopicSettings
 from rolecall_models.training.examples import Example
+from rolecall_models.training.languages import by_language
 from rolecall_models.transcript import Transcript
 
 MOST_VOCABULARY = 8_000
@@ -46,15 +47,12 @@ class Vocabulary:
 
 
 def fit_topics(examples: Sequence[Example], lexicon: Lexicon, settings: TopicSettings, seed: int) -> TopicModel:
-    by_language = defaultdict(list)
-    for example in examples:
-        by_language[example.language].append(example)
     unclaimed = [
         word for word, weight in zip(lexicon.words.phrases(), lexicon.weights, strict=True) if weight >= LEAST_WEIGHT
     ]
     words: list[str] = []
     weights, languages = [np.zeros((0, settings.count), np.float32)], []
-    for language, spoken in sorted(by_language.items(), key=lambda item: -len(item[1])):
+    for language, spoken in by_language(examples).items():
         candidates = Vocabulary(lexicon, unclaimed)
         windows = _sample_windows(spoken, candidates, settings, np.random.default_rng(seed))
         kept = [word for word, uses in Counter(itertools.chain(*windows)).most_common(MOST_VOCABULARY) if uses > 2]

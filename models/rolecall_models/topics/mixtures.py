@@ -51,35 +51,40 @@ class TopicModel(NamedTuple):
     languages: Array
 
 
+class _Window(NamedTuple):
+    """One conversation's sliding window, and the parts of the model that move it."""
+
+    slots: Array
+    weights: Array
+    least_tokens: int
+    gaussian: Array
+    words: Array
+    """A row for each utterance in the window, oldest first, which ends in ABSENT."""
+    recent: Array
+    """The mixtures that the Gaussian still reaches, as a ring."""
+
+
 class Mixtures:
     """Follows one conversation's topic mixture."""
 
-    __slots__ = ("_model", "_recent", "_window", "current")
+    __slots__ = ("_window", "current")
 
     def __init__(self, model: TopicModel) -> None:
         settings = model.settings
-        self._model = model
-        self._window = np.full((settings.window, MOST_WORDS + 1), ABSENT, np.int32)
-        self._recent = np.full((2 * settings.radius + 1, settings.count), 1 / settings.count, np.float32)
-        self.current: Array = self._recent[0].copy()
+        self._window = _Window(
+            slots=model.words.slots,
+            weights=model.weights,
+            least_tokens=settings.least_tokens,
+            gaussian=_gaussian(settings.smoothing, settings.radius),
+            words=np.full((settings.window, MOST_WORDS + 1), ABSENT, np.int32),
+            recent=np.full((2 * settings.radius + 1, settings.count), 1 / settings.count, np.float32),
+        )
+        self.current: Array = self._window.recent[0].copy()
 
     def read(self, block: TokenBlock) -> Array:
         """A smoothed mixture for each new utterance, which describes the talk `lag` utterances earlier."""
-        model = self._model
-        settings = model.settings
-        smoothed = np.empty((len(block.bounds) - 1, settings.count), np.float32)
-        _follow(
-            block.tokens,
-            block.bounds,
-            block.first,
-            model.words.slots,
-            model.weights,
-            settings.least_tokens,
-            _gaussian(settings.smoothing, settings.radius),
-            self._window,
-            self._recent,
-            smoothed,
-        )
+        smoothed = np.empty((len(block.bounds) - 1, len(self.current)), np.float32)
+        _follow(block, self._window, smoothed)
         self.current = smoothed[-1].copy()
         return smoothed
 
@@ -100,26 +105,22 @@ def _gaussian(sigma: float, radius: int) -> Array:
 
 
 @kernel
-def _follow(
-    tokens: Array,
-    bounds: Array,
-    first: int,
-    slots: Array,
-    weights: Array,
-    least_tokens: int,
-    gaussian: Array,
-    window: Array,
-    recent: Array,
-    smoothed: Array,
-) -> None:
+def _follow(block: TokenBlock, window: _Window, smoothed: Array) -> None:
+    tokens, bounds, weights, gaussian, recent = (
+        block.tokens,
+        block.bounds,
+        window.weights,
+        window.gaussian,
+        window.recent,
+    )
     topics, span = weights.shape[1], len(recent)
-    words = np.empty(window.size, np.int32)
+    words = np.empty(window.words.size, np.int32)
     scratch = np.empty((3, topics), np.float32)
     for index in range(len(smoothed)):
-        newest = (first + index) % span
+        newest = (block.first + index) % span
         count = 0
-        if bounds[index + 1] - bounds[index] >= least_tokens:
-            count = _slide(window, tokens[bounds[index] : bounds[index + 1]], slots, words)
+        if bounds[index + 1] - bounds[index] >= window.least_tokens:
+            count = _slide(window.words, tokens[bounds[index] : bounds[index + 1]], window.slots, words)
         if count:
             infer(words[:count], weights, scratch, recent[newest])
         else:

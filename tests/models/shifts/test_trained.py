@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from rolecall_models.parts import ModelError
-from rolecall_models.shifts.cohesion import AHEAD, REPEATS, Cohesion
+from rolecall_models.shifts.cohesion import AHEAD, Cohesion
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
 from rolecall_models.shifts.features import FEATURES, Features, features_of
 from rolecall_models.shifts.fit import fit_shifts
-from rolecall_models.shifts.opening_phrases import CUES, DAMPING, Cues
+from rolecall_models.shifts.opening_phrases import DAMPING, SCORES, OpeningPhrases
 from rolecall_models.shifts.peaks import Peaks
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.token_blocks import BlockReader, read_as_block
@@ -33,16 +33,16 @@ def agenda(number):
 
 
 def test_a_cue_sums_its_words_and_pairs_and_weighs_the_first_apart(model):
-    weights = np.zeros((2, 2, CUES), np.float32)
+    weights = np.zeros((2, 2, SCORES), np.float32)
     weights[:, :, 0] = [[1, 10], [100, 1000]]
     block = read_as_block(model.lexicon, transcript_of(("A", "Next, item."), ("A", "The next item"), ("A", "Nothing")))
-    scores = Cues(PhraseTable.of(["next", "next item"]), weights).score(block)[:, 0]
+    scores = OpeningPhrases(PhraseTable.of(["next", "next item"]), weights).score(block)[:, 0]
     assert scores == pytest.approx(np.array([1010, 101, 0]) * 3**-DAMPING)
 
 
 def test_repeats_are_fewest_across_a_change_of_words(model):
     said = [("A", "Turbine gearbox bearings.")] * 30 + [("A", "Orchard harvest pruning.")] * 40
-    repeats = Cohesion().read(read_as_block(model.lexicon, transcript_of(*said)))[AHEAD - 1 :, REPEATS]
+    repeats = Cohesion().read(read_as_block(model.lexicon, transcript_of(*said)))["soon_and_just"][AHEAD - 1 :]
     assert repeats[1:].argmin() + 1 == 30
 
 
