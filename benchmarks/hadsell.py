@@ -20,9 +20,9 @@ from rolecall_models.shifts.margin import MarginMethod
 from rolecall_models.speakers.around_shifts import AroundShifts
 from rolecall_models.speakers.features import SPEAKER_FEATURES
 from rolecall_models.speakers.fit import WORDLESS
-from rolecall_models.speakers.fit_role_phrases import invitations
+from rolecall_models.speakers.fit_ngrams import invitations
 from rolecall_models.speakers.labeller import UNLABELLED
-from rolecall_models.speakers.role_phrases import CueScores
+from rolecall_models.speakers.ngram_scores import NgramScores
 from rolecall_models.speakers.samples import observe
 from rolecall_models.speakers.variants import excerpt
 from rolecall_models.token_blocks import TokenBlock, read_as_block
@@ -72,7 +72,7 @@ def segmenters(examples: Sequence[Example], model: Model) -> Iterator[tuple[str,
 
 
 def invites(block: TokenBlock, model: Model) -> Array:
-    cues = CueScores(model.speakers.cues)
+    cues = NgramScores(model.speakers.cues)
     cues.read(block)
     return cues.invites[: len(block.utterances)]
 

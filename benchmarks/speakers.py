@@ -16,7 +16,7 @@ from rolecall.training.evaluation import EARLY
 from rolecall_models.speakers.features import GROUPS
 from rolecall_models.speakers.fit import WORDED, WORDLESS, fit_classifiers, gather_samples
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
-from rolecall_models.speakers.role_phrases import CueModel
+from rolecall_models.speakers.ngram_scores import NgramModel
 from rolecall_models.speakers.samples import Sample, observe
 from rolecall_models.speakers.trained import Classifiers
 from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, without_leader
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 Heard = list[tuple[str, Sample]]
 
 
-def hear(examples: Iterable[Example], cues: CueModel, degradation: str = "clean") -> Heard:
+def hear(examples: Iterable[Example], cues: NgramModel, degradation: str = "clean") -> Heard:
     """Each conversation whole, and the start of a show or the middle half of a meeting."""
     heard = []
     for example in examples:

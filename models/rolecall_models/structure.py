@@ -7,6 +7,7 @@ import numpy as np
 from rolecall_models.kernels import Array, kernel, with_room
 from rolecall_models.token_blocks import end_of, is_measured
 from rolecall_models.transcript import NOBODY
+from rolecall_models.turn_boundaries import opens_turn
 
 COUNTS = np.dtype(
     [(name, "i8") for name in ("words", "utterances", "turns", "questions", "stops", "estimated", "measured_words")]
@@ -72,7 +73,7 @@ def _count(utterances: Array, first: int, counts: Array) -> None:
             own["measured_words"] += utterance["words"]
         else:
             own["estimated"] += 1
-        if position == 0 or utterances[position - 1]["speaker"] != utterance["speaker"]:
+        if opens_turn(utterances, position):
             own["turns"] += 1
             own["this_turn"] = 0.0
         own["utterances"] += 1

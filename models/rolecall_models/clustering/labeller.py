@@ -6,6 +6,7 @@ import numpy as np
 
 from rolecall_models.clustering.features import TALK_TIME, TURNS, measures_of, scaled
 from rolecall_models.kernels import Array
+from rolecall_models.network import Network
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, HOST, Evidence, Judgement
 from rolecall_models.token_blocks import TokenBlock
 
@@ -15,18 +16,21 @@ _NO_ROLES = np.zeros((0, len(BROADCAST_ROLES)))
 
 
 class RoleClusters(NamedTuple):
-    """A network with one hidden layer that has learnt the archive's clusters, as a `LabelMethod` with no state.
-
-    It cannot tell the genre, and takes a broadcast unless told. A meeting's leader is whoever is most like a host.
-    """
+    """The layers of a network that has learnt the archive's clusters."""
 
     hidden_weights: Array
     hidden_biases: Array
     role_weights: Array
     role_biases: Array
 
-    def start(self) -> "RoleClusters":
-        return self
+    def start(self) -> "ClusterLabeller":
+        return ClusterLabeller(Network.of_layers(*self))
+
+
+class ClusterLabeller(NamedTuple):
+    """It takes a broadcast unless told otherwise. A meeting's leader is whoever is most like a host."""
+
+    network: Network
 
     def read(self, block: TokenBlock) -> None:
         pass
@@ -40,7 +44,7 @@ class RoleClusters(NamedTuple):
         return Judgement(genre, roles, roles[:, HOST] / max(roles[:, HOST].sum(), 1), "clusters")
 
     def _probabilities(self, inputs: Array) -> Array:
-        scores = np.maximum(inputs @ self.hidden_weights + self.hidden_biases, 0) @ self.role_weights + self.role_biases
+        scores = self.network.logits(inputs.astype(np.float32, order="C")).astype(float)
         roles: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         roles /= roles.sum(axis=1, keepdims=True)
         # Every show has a host.

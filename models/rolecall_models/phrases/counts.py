@@ -33,29 +33,33 @@ class PhraseLists(NamedTuple):
     """Not needed to analyse. They are kept so that lists can be mined from another archive."""
 
 
+class _Weights(NamedTuple):
+    """What the kernel needs of both lists."""
+
+    signature_slots: Array
+    signature: Array
+    conversational_slots: Array
+    conversational: Array
+
+
 class PhraseCounts:
     """Running sums, a row of PHRASE_COUNTS for each speaker."""
 
-    __slots__ = ("_lists", "rows")
+    __slots__ = ("_lists", "_weights", "rows")
 
     def __init__(self, lists: PhraseLists) -> None:
         self.rows = np.zeros(0, PHRASE_COUNTS)
         self._lists = lists
+        self._weights = _Weights(
+            signature_slots=lists.signature.table.slots,
+            signature=lists.signature.weights,
+            conversational_slots=lists.conversational.table.slots,
+            conversational=lists.conversational.weights,
+        )
 
     def read(self, block: TokenBlock) -> None:
-        signature, conversational, _ = self._lists
         self.rows = with_room(self.rows, block.speakers)
-        _count(
-            block.utterances,
-            block.first,
-            block.tokens,
-            block.bounds,
-            signature.table.slots,
-            signature.weights,
-            conversational.table.slots,
-            conversational.weights,
-            self.rows,
-        )
+        _count(block, self._weights, self.rows)
 
     def signature_phrases(self, speakers: int) -> list[list[str]]:
         """The highest-ranked signature phrases that each speaker has used."""
@@ -64,30 +68,21 @@ class PhraseCounts:
 
 
 @kernel
-def _count(
-    utterances: Array,
-    first: int,
-    tokens: Array,
-    bounds: Array,
-    signature_slots: Array,
-    signature_weights: Array,
-    conversational_slots: Array,
-    conversational_weights: Array,
-    rows: Array,
-) -> None:
+def _count(block: TokenBlock, weights: _Weights, rows: Array) -> None:
+    tokens, bounds = block.tokens, block.bounds
     for index in range(len(bounds) - 1):
-        speaker = utterances[first + index]["speaker"]
+        speaker = block.utterances[block.first + index]["speaker"]
         if speaker == NOBODY:
             continue
         own, stop = rows[speaker], bounds[index + 1]
         for at in range(bounds[index], stop - 1):
             bigram = combine(tokens[at]["hash"], tokens[at + 1]["hash"])
-            row = find(conversational_slots, bigram)
+            row = find(weights.conversational_slots, bigram)
             if row != ABSENT:
-                own["conversational"] += conversational_weights[row]
-            row = find(signature_slots, combine(bigram, tokens[at + 2]["hash"])) if at + 2 < stop else ABSENT
+                own["conversational"] += weights.conversational[row]
+            row = find(weights.signature_slots, combine(bigram, tokens[at + 2]["hash"])) if at + 2 < stop else ABSENT
             if row != ABSENT:
-                own["signature"] += signature_weights[row]
+                own["signature"] += weights.signature[row]
                 _keep_best(own["best"], row + 1)
 
 

@@ -5,7 +5,6 @@ DF / SF + alpha log DF. Conversational bigrams rank by SF log(GR + 1), where GR 
 the shows than in news. No role label is read.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -14,13 +13,14 @@ from rolecall_models.kernels import Array
 from rolecall_models.parts import ModelError
 from rolecall_models.phrases.counts import PhraseList, PhraseLists
 from rolecall_models.phrases.news import NewsCounts
-from rolecall_models.phrases.survey import Survey, ngrams
+from rolecall_models.phrases.ngram_usage import NgramUsage, ngrams
 from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.text.fit import EMPTY_LEXICON, least_groups
 from rolecall_models.text.lexicon import Lexicon, primary_code
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.token_blocks import tokens_of
 from rolecall_models.training.examples import Example
+from rolecall_models.training.languages import by_language
 from rolecall_models.transcript import Line, Transcript
 
 RANK_SCALE = 100
@@ -54,77 +54,74 @@ def fit_phrases(
         lexicon: Tells names and topic words, which no phrase may hold.
         news: Counts for any languages, of which the last for each is used and kept. Without any for a language, the
             shows' own long turns stand in for news.
-        screened: Keep only those signature phrases that lean to the speaker who drives each show.
+        screened: Keep only those signature phrases that lean to each show's main speaker.
     """
-    by_language = defaultdict(list)
-    for show in shows:
-        by_language[show.language].append(show)
     contrasts = {primary_code(counts.language): counts for counts in news}
     signature, conversational = {}, {}
-    for language, spoken in sorted(by_language.items()):
+    for language, spoken in sorted(by_language(shows).items()):
         mined = np.array([show.genre != MEETING for show in spoken])
         if mined.sum() < LEAST_BROADCASTS:
             mined[:] = True
-        signature[language] = _signature(Survey.of(spoken, lexicon, 3), mined, screened)
-        conversational[language] = _conversational(Survey.of(spoken, lexicon, 2), mined, contrasts.get(language))
+        signature[language] = _signature(NgramUsage.of(spoken, lexicon, 3), mined, screened)
+        conversational[language] = _conversational(NgramUsage.of(spoken, lexicon, 2), mined, contrasts.get(language))
     return PhraseLists(_ranked(signature), _ranked(conversational), tuple(contrasts.values()))
 
 
-def _signature(survey: Survey, mined: Array, screened: bool) -> list[str]:
+def _signature(usage: NgramUsage, mined: Array, screened: bool) -> list[str]:
     # That one voice has a phrase to itself says more in a show of twenty than of two, and nothing in a monologue.
-    weights = mined * np.maximum(survey.totals["speakers"] - 1, 0)
-    df = survey.sum(1, weights) / max(weights.sum(), 1)
-    kept = _recurs(survey, mined) & (df > 0)
+    weights = mined * np.maximum(usage.totals["speakers"] - 1, 0)
+    df = usage.sum(1, weights) / max(weights.sum(), 1)
+    kept = _recurs(usage, mined) & (df > 0)
     if screened:
-        kept &= _leans_to_driver(survey, mined)
+        kept &= _leans_to_main_speaker(usage, mined)
     if not kept.any():
         return []
-    speakers = weights @ survey.totals["speakers"]
-    sf = survey.sum(survey.uses["speakers"], weights)[kept] / speakers
+    speakers = weights @ usage.totals["speakers"]
+    sf = usage.sum(usage.uses["speakers"], weights)[kept] / speakers
     alpha = ALPHA_A_SPEAKER * speakers / weights.sum()
-    return _best(survey, kept, df[kept] / sf + alpha * np.log(df[kept]))
+    return _best(usage, kept, df[kept] / sf + alpha * np.log(df[kept]))
 
 
-def _leans_to_driver(survey: Survey, mined: Array) -> Array:
-    """Whether whoever drives a show, by turns and questions, says the phrase well beyond their share of the talk.
+def _leans_to_main_speaker(usage: NgramUsage, mined: Array) -> Array:
+    """Whether a show's main speaker, by turns and questions, says the phrase well beyond their share of the talk.
 
     DF / SF alone cannot tell a host's phrase from one that is just rare enough for one speaker a show to say it.
     """
-    uses, totals = survey.uses, survey.totals
-    chance = (totals["by_driver"] / np.maximum(totals["uses"], 1))[uses["show"]]
-    excess = survey.sum(uses["by_driver"] / uses["uses"] - chance, mined)
-    error = np.sqrt(survey.sum(chance * (1 - chance), mined))
-    leans: Array = excess > np.maximum(LEAST_LEANING * survey.sum(1 - chance, mined), LEAST_STANDARD_ERRORS * error)
+    uses, totals = usage.uses, usage.totals
+    chance = (totals["by_main_speaker"] / np.maximum(totals["uses"], 1))[uses["show"]]
+    excess = usage.sum(uses["by_main_speaker"] / uses["uses"] - chance, mined)
+    error = np.sqrt(usage.sum(chance * (1 - chance), mined))
+    leans: Array = excess > np.maximum(LEAST_LEANING * usage.sum(1 - chance, mined), LEAST_STANDARD_ERRORS * error)
     return leans
 
 
-def _conversational(survey: Survey, mined: Array, news: NewsCounts | None) -> list[str]:
-    uses, totals, kept = survey.uses, survey.totals, _recurs(survey, mined)
+def _conversational(usage: NgramUsage, mined: Array, news: NewsCounts | None) -> list[str]:
+    uses, totals, kept = usage.uses, usage.totals, _recurs(usage, mined)
     if not kept.any():
         return []
-    sf = survey.sum(uses["speakers"], mined)[kept] / (mined @ totals["speakers"])
-    counts, total = survey.sum(uses["uses"], mined)[kept], mined @ totals["uses"]
+    sf = usage.sum(uses["speakers"], mined)[kept] / (mined @ totals["speakers"])
+    counts, total = usage.sum(uses["uses"], mined)[kept], mined @ totals["uses"]
     if news:
-        ratio = counts / total / news.frequency(survey.hashes[kept])
+        ratio = counts / total / news.frequency(usage.hashes[kept])
     else:
-        long, long_total = survey.sum(uses["in_long_turns"], mined)[kept], mined @ totals["in_long_turns"]
+        long, long_total = usage.sum(uses["in_long_turns"], mined)[kept], mined @ totals["in_long_turns"]
         ratio = (counts - long + 1) / (total - long_total + 1) / ((long + 1) / (long_total + 1))
     # A topic is missing from many of the shows in which so frequent a phrase should turn up by chance.
     by_chance = sum(-np.expm1(-counts / total * length) for length in totals["uses"][mined].tolist())
-    chosen = (ratio >= LEAST_RATIO) & (survey.sum(1, mined)[kept] >= LEAST_EVENNESS * by_chance)
+    chosen = (ratio >= LEAST_RATIO) & (usage.sum(1, mined)[kept] >= LEAST_EVENNESS * by_chance)
     kept[kept] = chosen
-    return _best(survey, kept, (sf * np.log1p(ratio))[chosen])
+    return _best(usage, kept, (sf * np.log1p(ratio))[chosen])
 
 
-def _recurs(survey: Survey, mined: Array) -> Array:
+def _recurs(usage: NgramUsage, mined: Array) -> Array:
     """Whether a phrase is used in enough shows and programmes to be more than one's title or one day's story."""
-    in_shows = survey.sum(1, mined) >= max(2, LEAST_DF * mined.sum())
-    recurs: Array = in_shows & (survey.groups() >= least_groups(survey.shows))
+    in_shows = usage.sum(1, mined) >= max(2, LEAST_DF * mined.sum())
+    recurs: Array = in_shows & (usage.groups() >= least_groups(usage.shows))
     return recurs
 
 
-def _best(survey: Survey, kept: Array, scores: Array) -> list[str]:
-    return survey.spell(np.flatnonzero(kept)[np.argsort(-scores, kind="stable")[:LIST_LENGTH]])
+def _best(usage: NgramUsage, kept: Array, scores: Array) -> list[str]:
+    return usage.spell(np.flatnonzero(kept)[np.argsort(-scores, kind="stable")[:LIST_LENGTH]])
 
 
 def _ranked(lists: dict[str, list[str]]) -> PhraseList:

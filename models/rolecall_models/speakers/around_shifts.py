@@ -20,15 +20,23 @@ REACH = 12
 # is in a shift's window was at the *previous* or *next* shift by saying the second utterance of that one.
 _EVENTS = ("caused", "previous", "current", "next")
 _CAUSED, _PREVIOUS, _CURRENT, _NEXT = range(4)
+_EVENT_MEASURES = ("per_utterance", "per_shift", "time")
 
 SHIFT_FEATURES = (
     "shift_utterances",
     "shift_time",
-    *(f"{event}_{measure}" for measure in ("per_utterance", "per_shift", "time") for event in _EVENTS),
+    *(f"{event}_{measure}" for measure in _EVENT_MEASURES for event in _EVENTS),
     "shift_interruptions",
     "shift_interrupted",
     "shift_overlap",
     "shift_invitations",
+)
+
+# The same columns by name, with one column an event in the three middle fields.
+_FEATURES = np.dtype(
+    [(name, "f4") for name in SHIFT_FEATURES[:2]]
+    + [(measure, "f4", (len(_EVENTS),)) for measure in _EVENT_MEASURES]
+    + [(name, "f4") for name in SHIFT_FEATURES[-4:]]
 )
 
 _OVERLAP_BINS = 32
@@ -58,7 +66,7 @@ class AroundShifts:
             _add_shift(utterances, invites, shifts[self._counted].position, self._counted + 1, self._tallies)
             self._counted += 1
         features = np.empty((speakers, len(SHIFT_FEATURES)), np.float32)
-        _describe(self._tallies, self._counted, features)
+        _describe(self._tallies, self._counted, features.view(_FEATURES)[:, 0])
         return features
 
 
@@ -126,14 +134,14 @@ def _describe(tallies: Array, shifts: int, features: Array) -> None:
     for speaker in range(len(features)):
         interrupted += tallies[speaker]["interrupted"]
     for speaker in range(len(features)):
-        own = tallies[speaker]
+        own, row = tallies[speaker], features[speaker]
         utterances = max(own["utterances"], 1)
-        features[speaker, 0], features[speaker, 1] = own["utterances"], own["time"]
+        row["shift_utterances"], row["shift_time"] = own["utterances"], own["time"]
         for event in range(4):
-            features[speaker, 2 + event] = own["events"][event] / utterances
-            features[speaker, 6 + event] = own["events"][event] / max(shifts, 1)
-            features[speaker, 10 + event] = own["event_times"][event] / max(own["time"], 1.0)
-        features[speaker, 14] = own["interruptions"] / max(own["turns"], 1)
-        features[speaker, 15] = own["interrupted"] / max(interrupted, 1)
-        features[speaker, 16] = _median_overlap(own["overlaps"])
-        features[speaker, 17] = own["invitations"] / utterances
+            row["per_utterance"][event] = own["events"][event] / utterances
+            row["per_shift"][event] = own["events"][event] / max(shifts, 1)
+            row["time"][event] = own["event_times"][event] / max(own["time"], 1.0)
+        row["shift_interruptions"] = own["interruptions"] / max(own["turns"], 1)
+        row["shift_interrupted"] = own["interrupted"] / max(interrupted, 1)
+        row["shift_overlap"] = _median_overlap(own["overlaps"])
+        row["shift_invitations"] = own["invitations"] / utterances

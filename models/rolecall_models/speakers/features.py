@@ -12,7 +12,13 @@ import numpy as np
 from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
 from rolecall_models.speakers.labeller import Evidence
-from rolecall_models.speakers.role_phrases import MEETING_CUE, SPEAKER_CUES, STOCK_CUE, CueModel, CueScores
+from rolecall_models.speakers.ngram_scores import (
+    MEETING_SCORE,
+    SPEAKER_CLASSIFIERS,
+    STOCK_SCORE,
+    NgramModel,
+    NgramScores,
+)
 from rolecall_models.speakers.turns import PARTNERS, TurnTaking
 from rolecall_models.token_blocks import TokenBlock
 
@@ -30,7 +36,7 @@ GROUPS = {
     "turns": _TURN_MEASURES,
     "phrases": ("signature", "conversational"),
     "shifts": SHIFT_FEATURES,
-    "cues": tuple(f"{cue}_{pooling}" for cue in SPEAKER_CUES for pooling in _POOLINGS),
+    "ngrams": tuple(f"{name}_{pooling}" for name in SPEAKER_CLASSIFIERS for pooling in _POOLINGS),
 }
 MEASURES = [name for names in GROUPS.values() for name in names]
 VIEWS = ("own", "lead", "partners")
@@ -49,8 +55,26 @@ SPEAKER_FEATURES = [f"{name}:{view}" for view in VIEWS for name in MEASURES] + l
 CONVERSATION_FEATURES = [f"{name}:{view}" for view in ("highest", "mean") for name in MEASURES] + list(SETTING)
 
 _MEASURES, _SETTING = len(MEASURES), len(VIEWS) * len(MEASURES)
-_QUESTIONS_AT, _TURNS_AT, _PHRASES_AT, _SHIFTS_AT, _CUES_AT, _ = np.cumsum([*map(len, GROUPS.values())]).tolist()
-_SHIFT_WIDTH, _WIDTH = len(SHIFT_FEATURES), len(SPEAKER_FEATURES)
+_WORD_SHARE = MEASURES.index("word_share")
+
+# A speaker's row, as the kernels that fill it see it. The other views follow these fields.
+_SPEAKER = np.dtype(
+    [(name, "f4") for group in ("amounts", "questions", "turns", "phrases") for name in GROUPS[group]]
+    + [("shifts", "f4", (len(SHIFT_FEATURES),))]
+    + [("ngrams", "f4", (len(GROUPS["ngrams"]),)), ("views", "f4", (len(SPEAKER_FEATURES) - len(MEASURES),))]
+)
+_SETTING_RECORD = np.dtype([(name, "f4") for name in SETTING])
+_SHIFT_WIDTH = len(SHIFT_FEATURES)
+
+
+class _Tallies(NamedTuple):
+    """What each tracker has counted, with a row for each speaker. `pools` has one more before them, for NOBODY."""
+
+    counts: Array
+    turns: Array
+    phrases: Array
+    shifts: Array
+    pools: Array
 
 
 class Features(NamedTuple):
@@ -63,33 +87,27 @@ class Features(NamedTuple):
 class FeatureTracker:
     """Follows one conversation, for serving and for training alike."""
 
-    __slots__ = ("_around_shifts", "_cues", "_turns")
+    __slots__ = ("_around_shifts", "_ngrams", "_turns")
 
-    def __init__(self, cues: CueModel) -> None:
-        self._cues = CueScores(cues)
+    def __init__(self, ngrams: NgramModel) -> None:
+        self._ngrams = NgramScores(ngrams)
         self._turns = TurnTaking()
         self._around_shifts = AroundShifts()
 
     def read(self, block: TokenBlock) -> None:
-        self._cues.read(block)
+        self._ngrams.read(block)
 
     def features(self, evidence: Evidence) -> Features:
         utterances, speakers = evidence.utterances, len(evidence.counts)
-        pools, turns = self._cues.pools(speakers), self._turns.count(utterances, speakers)
-        shifts = self._around_shifts.features(utterances, self._cues.invites, evidence.shifts, speakers)
-        rows, setting = np.empty((speakers, _WIDTH), np.float32), np.empty((1, len(SETTING)), np.float32)
-        _measure(evidence.counts, turns, evidence.phrases, shifts, pools, rows)
-        _describe_setting(evidence.counts, pools, setting)
+        pools, turns = self._ngrams.pools(speakers), self._turns.count(utterances, speakers)
+        shifts = self._around_shifts.features(utterances, self._ngrams.invites, evidence.shifts, speakers)
+        rows, setting = np.empty((speakers, len(SPEAKER_FEATURES)), np.float32), np.empty((1, len(SETTING)), np.float32)
+        _measure(_Tallies(evidence.counts, turns, evidence.phrases, shifts, pools), rows.view(_SPEAKER)[:, 0])
+        _describe_setting(evidence.counts, pools, setting.view(_SETTING_RECORD)[0])
         _compare(turns, setting, rows)
         conversation = np.zeros((1, len(CONVERSATION_FEATURES)), np.float32)
         _summarise(rows, setting, conversation)
         return Features(rows, conversation)
-
-
-@inlined
-def _write(rows: Array, row: int, first: int, values: tuple[float, ...]) -> None:
-    for offset in range(len(values)):
-        rows[row, first + offset] = values[offset]
 
 
 @inlined
@@ -107,7 +125,8 @@ def _bits(mask: np.uint64) -> int:
 
 
 @kernel
-def _measure(counts: Array, turns: Array, phrases: Array, shifts: Array, pools: Array, rows: Array) -> None:
+def _measure(tallies: _Tallies, rows: Array) -> None:
+    counts, turns, phrases, shifts, pools = tallies
     words = utterances = time = 1e-9
     length = 1
     for speaker in range(len(rows)):
@@ -116,30 +135,28 @@ def _measure(counts: Array, turns: Array, phrases: Array, shifts: Array, pools: 
         time += counts[speaker]["talk_time"]
         length = max(length, turns[speaker]["last_word"])
     for speaker in range(len(rows)):
-        own, taken = counts[speaker], turns[speaker]
-        amounts = (
-            _log(own["words"]),
-            math.sqrt(own["words"] / words),
-            math.sqrt(own["utterances"] / utterances),
-            math.sqrt(own["talk_time"] / time),
-            math.sqrt(own["longest_turn"] / time),
-            (taken["last_word"] - taken["first_word"]) / length,
-            math.sqrt(taken["first_word"] / length),
-            math.sqrt((length - taken["last_word"]) / length),
-            _log(100 * own["questions"] / (own["words"] + 30)),
-            taken["asks"] / (taken["turns"] + 2),
-            taken["answers"] / (taken["turns"] + 2),
-        )
-        _write(rows, speaker, 0, amounts)
-        rows[speaker, _PHRASES_AT] = _log(phrases[speaker]["signature"])
-        rows[speaker, _PHRASES_AT + 1] = _log(100 * phrases[speaker]["conversational"] / (own["words"] + 30))
+        own, taken, row = counts[speaker], turns[speaker], rows[speaker]
+        row["words"] = _log(own["words"])
+        row["word_share"] = math.sqrt(own["words"] / words)
+        row["utterance_share"] = math.sqrt(own["utterances"] / utterances)
+        row["talk_share"] = math.sqrt(own["talk_time"] / time)
+        row["longest_turn"] = math.sqrt(own["longest_turn"] / time)
+        row["span"] = (taken["last_word"] - taken["first_word"]) / length
+        row["entry"] = math.sqrt(taken["first_word"] / length)
+        row["exit"] = math.sqrt((length - taken["last_word"]) / length)
+        row["question_rate"] = _log(100 * own["questions"] / (own["words"] + 30))
+        row["asks"] = taken["asks"] / (taken["turns"] + 2)
+        row["answers"] = taken["answers"] / (taken["turns"] + 2)
+        row["signature"] = _log(phrases[speaker]["signature"])
+        row["conversational"] = _log(100 * phrases[speaker]["conversational"] / (own["words"] + 30))
         for column in range(_SHIFT_WIDTH):
-            rows[speaker, _SHIFTS_AT + column] = _log(shifts[speaker, column])
-        for cue in range(MEETING_CUE):
-            pool = pools[speaker + 1, cue]
+            row["shifts"][column] = _log(shifts[speaker, column])
+        for classifier in range(MEETING_SCORE):
+            pool = pools[speaker + 1, classifier]
             mean = pool["total"] / (pool["spans"] + 2.0)
             pooled = (mean, _log(pool["above"]), _log(pool["below"]), pool["highest"] * 1.0)
-            _write(rows, speaker, _CUES_AT + len(pooled) * cue, pooled)
+            for pooling in range(len(pooled)):
+                row["ngrams"][len(pooled) * classifier + pooling] = pooled[pooling]
     _measure_turns(turns, length, rows)
 
 
@@ -149,34 +166,32 @@ def _measure_turns(turns: Array, length: int, rows: Array) -> None:
     for speaker in range(len(rows)):
         total += turns[speaker]["turns"]
     for speaker in range(len(rows)):
-        own = turns[speaker]
+        own, row = turns[speaker], rows[speaker]
         most, taken = 0, own["turns"] + 2.0
         for place in range(PARTNERS):
             most = max(most, own["exchanges"][place])
-        measures = (
-            _log(own["turns"]),
-            math.sqrt(own["turns"] / total),
-            own["log_lengths"] / max(own["turns"], 1.0),
-            _log(own["longest"]),
-            own["long_turns"] / taken,
-            own["present"] / length,
-            _log(own["visits"]),
-            _log(_bits(own["met"])),
-            most / taken,
-            _log(own["bridges"]),
-            own["bridges"] / taken,
-            own["returns"] / taken,
-            _log(own["introduces"]),
-            _log(own["recalls"]),
-            own["before_long"] / taken,
-            own["after_long"] / taken,
-            1.0 * (speaker == 0),
-        )
-        _write(rows, speaker, _TURNS_AT, measures)
+        row["turns"] = _log(own["turns"])
+        row["turn_share"] = math.sqrt(own["turns"] / total)
+        row["turn_length"] = own["log_lengths"] / max(own["turns"], 1.0)
+        row["longest"] = _log(own["longest"])
+        row["long_turns"] = own["long_turns"] / taken
+        row["presence"] = own["present"] / length
+        row["visits"] = _log(own["visits"])
+        row["met"] = _log(_bits(own["met"]))
+        row["top_partner"] = most / taken
+        row["bridges"] = _log(own["bridges"])
+        row["bridge_rate"] = own["bridges"] / taken
+        row["return_rate"] = own["returns"] / taken
+        row["introduces"] = _log(own["introduces"])
+        row["recalls"] = _log(own["recalls"])
+        row["before_long"] = own["before_long"] / taken
+        row["after_long"] = own["after_long"] / taken
+        row["opens"] = 1.0 * (speaker == 0)
 
 
 @kernel
-def _describe_setting(counts: Array, pools: Array, setting: Array) -> None:
+def _describe_setting(counts: Array, pools: Array, settings: Array) -> None:
+    setting = settings[0]
     words = squares = turns = marks = spans = total = meeting = broadcast = 0.0
     for speaker in range(len(counts)):
         own = counts[speaker]
@@ -185,22 +200,19 @@ def _describe_setting(counts: Array, pools: Array, setting: Array) -> None:
         turns += own["turns"]
         marks += own["questions"]
     for row in range(len(pools)):
-        pool = pools[row, MEETING_CUE]
+        pool = pools[row, MEETING_SCORE]
         spans += pool["spans"]
         total += pool["total"]
-        meeting += pools[row, STOCK_CUE]["above"]
-        broadcast += pools[row, STOCK_CUE]["below"]
-    described = (
-        _log(words),
-        _log(len(counts)),
-        _log(words * words / max(squares, 1.0)),
-        _log(words / max(turns, 1.0)),
-        1.0 * (marks > 0),
-        total / (spans + 5),
-        _log(meeting * 100 / (spans + 30)),
-        _log(broadcast * 100 / (spans + 30)),
-    )
-    _write(setting, 0, 0, described)
+        meeting += pools[row, STOCK_SCORE]["above"]
+        broadcast += pools[row, STOCK_SCORE]["below"]
+    setting["all_words"] = _log(words)
+    setting["speakers"] = _log(len(counts))
+    setting["voices"] = _log(words * words / max(squares, 1.0))
+    setting["all_turn_length"] = _log(words / max(turns, 1.0))
+    setting["punctuated"] = 1.0 * (marks > 0)
+    setting["meeting_mean"] = total / (spans + 5)
+    setting["meeting_phrases"] = _log(meeting * 100 / (spans + 30))
+    setting["broadcast_phrases"] = _log(broadcast * 100 / (spans + 30))
 
 
 @kernel
@@ -230,7 +242,7 @@ def _compare(turns: Array, setting: Array, rows: Array) -> None:
 @kernel
 def _summarise(rows: Array, setting: Array, conversation: Array) -> None:
     for speaker in range(len(rows)):
-        share = rows[speaker, 1] * rows[speaker, 1]
+        share = rows[speaker, _WORD_SHARE] * rows[speaker, _WORD_SHARE]
         for column in range(_MEASURES):
             value = rows[speaker, column]
             conversation[0, column] = max(conversation[0, column], value) if speaker else value

@@ -12,9 +12,9 @@ from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
 from rolecall_models.speakers.features import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES
-from rolecall_models.speakers.fit_role_phrases import Talk, fit_cues, gather_spans, starting_cues
+from rolecall_models.speakers.fit_ngrams import TokenisedExample, fit_ngrams, gather_spans, starting_ngrams
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, HOST, MEETING, UNLABELLED
-from rolecall_models.speakers.role_phrases import CueModel
+from rolecall_models.speakers.ngram_scores import NgramModel
 from rolecall_models.speakers.samples import Sample, observe_variant
 from rolecall_models.speakers.trained import Classifiers, SpeakerModel
 from rolecall_models.training.examples import Example
@@ -24,7 +24,7 @@ VARIANTS = 16  # of each conversation
 SPEAKER_SHAPE = Shape(units=32, passes=8, dropout=0.25, decay=0.7)
 GENRE_SHAPE = Shape(units=8, passes=6, dropout=0.0, decay=0.3)
 # How far the meeting cue's mean is off on a kind of talk that it has not met.
-_CUE_DRIFT = 0.5
+_SCORE_DRIFT = 0.5
 
 
 class Inputs(NamedTuple):
@@ -38,7 +38,7 @@ _SIZE = ("all_words", "speakers", "voices", "punctuated")
 _STRUCTURE = (*GROUPS["amounts"], *GROUPS["questions"], *GROUPS["turns"], *_SIZE)
 # The corpora are few, so that the genre is judged on few measures: with more, it learns to tell the corpora apart.
 WORDED = Inputs(
-    (*_STRUCTURE, *GROUPS["phrases"], *GROUPS["shifts"], *GROUPS["cues"]),
+    (*_STRUCTURE, *GROUPS["phrases"], *GROUPS["shifts"], *GROUPS["ngrams"]),
     ("all_words", "all_turn_length", "meeting_mean", "meeting_phrases", "broadcast_phrases"),
 )
 WORDLESS = Inputs(_STRUCTURE, _STRUCTURE)
@@ -63,20 +63,20 @@ def fit_speakers(examples: Sequence[Example], model: Model, seed: int) -> Speake
 
 
 def gather_samples(
-    examples: Sequence[Example], model: Model, base: CueModel | None, seed: int
-) -> tuple[CueModel, list[Sample]]:
+    examples: Sequence[Example], model: Model, base: NgramModel | None, seed: int
+) -> tuple[NgramModel, list[Sample]]:
     """Cues fitted to all the examples, and samples of each that are scored by cues fitted without it."""
-    talks = [Talk.of(example, model.lexicon) for example in examples]
-    start = starting_cues(talks, base)
+    talks = [TokenisedExample.of(example, model.lexicon) for example in examples]
+    start = starting_ngrams(talks, base)
     spans = gather_spans(talks, start, np.random.default_rng(seed))
-    unmet, random = fit_without_each(examples, lambda included: fit_cues(spans, start, included)), Random(seed)
+    unmet, random = fit_without_each(examples, lambda included: fit_ngrams(spans, start, included)), Random(seed)
     samples = [
         sample
         for example, cues in zip(examples, unmet, strict=True)
         for number in range(VARIANTS)
         for sample in observe_variant(example, model, cues[number % len(cues)], random)
     ]
-    return fit_cues(spans, start, np.ones(len(examples), bool)), samples
+    return fit_ngrams(spans, start, np.ones(len(examples), bool)), samples
 
 
 def fit_classifiers(samples: Sequence[Sample], inputs: Inputs, base: Classifiers | None, seed: int) -> Classifiers:
@@ -112,7 +112,7 @@ def _corpus_sizes(samples: Sequence[Sample]) -> Array:
 
 def _genres(samples: Sequence[Sample], random: np.random.Generator) -> Cases:
     rows = np.concatenate([sample.features.conversation for sample in samples])
-    rows[:, CONVERSATION_FEATURES.index("meeting_mean")] += random.normal(0, _CUE_DRIFT, len(rows))
+    rows[:, CONVERSATION_FEATURES.index("meeting_mean")] += random.normal(0, _SCORE_DRIFT, len(rows))
     return Cases.of_rows(
         rows, np.array([each.example.genre == MEETING for each in samples]), 1 / _corpus_sizes(samples)
     )

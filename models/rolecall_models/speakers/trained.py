@@ -8,7 +8,7 @@ from rolecall_models.kernels import Array
 from rolecall_models.network import Network, chances
 from rolecall_models.speakers.features import Features, FeatureTracker
 from rolecall_models.speakers.labeller import BROADCAST, HOST, MEETING, Evidence, Judgement
-from rolecall_models.speakers.role_phrases import CueModel
+from rolecall_models.speakers.ngram_scores import NgramModel
 from rolecall_models.token_blocks import TokenBlock
 
 _HOSTLESS = 0.1  # the odds of a broadcast in which no host has spoken, beside what its speakers suggest one by one
@@ -43,7 +43,7 @@ def role_chances(logits: Array) -> Array:
 class SpeakerModel(NamedTuple):
     """`wordless` reads only the structure of the talk, and serves the languages that the lexicon does not know."""
 
-    cues: CueModel
+    cues: NgramModel
     worded: Classifiers
     wordless: Classifiers
 
@@ -52,17 +52,17 @@ class SpeakerModel(NamedTuple):
 
 
 class TrainedLabeller:
-    __slots__ = ("_model", "_observer")
+    __slots__ = ("_features", "_model")
 
     def __init__(self, model: SpeakerModel) -> None:
         self._model = model
-        self._observer = FeatureTracker(model.cues)
+        self._features = FeatureTracker(model.cues)
 
     def read(self, block: TokenBlock) -> None:
-        self._observer.read(block)
+        self._features.read(block)
 
     def judge(self, evidence: Evidence, genre: str | None) -> Judgement:
-        features = self._observer.features(evidence)
+        features = self._features.features(evidence)
         if evidence.knows_language:
             return self._model.worded.judge(features, genre, "trained")
         return self._model.wordless.judge(features, genre, "structure")

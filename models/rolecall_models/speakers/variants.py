@@ -9,6 +9,7 @@ from random import Random
 from rolecall_models.speakers.labeller import BROADCAST, MEETING
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line
+from rolecall_models.turn_boundaries import turns_of
 
 LONGEST = 1_500  # utterances of one variant
 _PUNCTUATION = re.compile(r"[^\w\s']")
@@ -20,8 +21,7 @@ def bare(lines: list[Line], random: Random) -> list[Line]:
 
 
 def whole_turns(lines: list[Line], random: Random) -> list[Line]:
-    runs = (list(run) for _, run in itertools.groupby(lines, lambda line: line.speaker))
-    return [run[0]._replace(end=run[-1].end, text=" ".join(line.text for line in run)) for run in runs]
+    return [turn[0]._replace(end=turn[-1].end, text=" ".join(line.text for line in turn)) for turn in turns_of(lines)]
 
 
 def late_changes(lines: list[Line], random: Random) -> list[Line]:
@@ -69,7 +69,7 @@ def without_leader(example: Example, lines: list[Line]) -> list[Line]:
 def among_equals(lines: list[Line], random: Random) -> list[Line]:
     """The turns dealt out at random, so that nobody leads."""
     voices, dealt = [f"equal {number}" for number in range(random.randint(3, 8))], []
-    for _, turn in itertools.groupby(lines, lambda line: line.speaker):
+    for turn in turns_of(lines):
         voices.append(voices.pop(random.randrange(len(voices) - 1)))
         dealt += [line._replace(speaker=voices[-1]) for line in turn]
     return dealt

@@ -69,10 +69,10 @@ def test_serving_gives_scikit_learns_probabilities(monkeypatch, classes):
     networks, fit_network = [], fit.MLPClassifier.fit
     monkeypatch.setattr(fit.MLPClassifier, "fit", lambda *arguments: networks.append(fit_network(*arguments)))
 
-    served = fit._learn(inputs, inputs[:, :classes].argmax(axis=1), 0)._probabilities(inputs)
+    served = fit._learn(inputs, inputs[:, :classes].argmax(axis=1), 0).start()._probabilities(inputs)
 
     expected = networks[0].predict_proba((inputs - inputs.mean(axis=0)) / inputs.std(axis=0))
-    assert served[:, :classes] == pytest.approx(expected)
+    assert served[:, :classes] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(

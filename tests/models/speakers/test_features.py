@@ -3,8 +3,8 @@ import pytest
 
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
-from rolecall_models.speakers.fit_role_phrases import Talk, gather_spans, invitations, stock_phrases
-from rolecall_models.speakers.role_phrases import CUES, STOCK_CUE, CueScores
+from rolecall_models.speakers.fit_ngrams import TokenisedExample, gather_spans, invitations, stock_phrases
+from rolecall_models.speakers.ngram_scores import SPAN_CLASSIFIERS, STOCK_SCORE, NgramScores
 from rolecall_models.speakers.samples import observe
 from rolecall_models.speakers.turns import TurnTaking
 from rolecall_models.token_blocks import read_as_block
@@ -17,7 +17,7 @@ def example_of(transcript, **labels):
 
 
 def pools_of(model, transcript):
-    block, scores = read_as_block(model.lexicon, transcript), CueScores(model.speakers.cues)
+    block, scores = read_as_block(model.lexicon, transcript), NgramScores(model.speakers.cues)
     scores.read(block)
     return scores.pools(block.speakers)
 
@@ -61,9 +61,9 @@ def test_an_invitation_is_what_somebody_agrees_or_disagrees_with():
 
 @pytest.mark.parametrize("cue", ["host_body", "host_opening", "host_reply", "host_ending", "host_prompt"])
 def test_the_kernel_scores_the_spans_that_training_counts(model, cue):
-    transcript, cues, column = example_transcript(SHOW), model.speakers.cues, list(CUES).index(cue)
+    transcript, cues, column = example_transcript(SHOW), model.speakers.cues, list(SPAN_CLASSIFIERS).index(cue)
     example = example_of(transcript, genre="broadcast", roles=dict.fromkeys(transcript.labels, "guest"))
-    spans = gather_spans([Talk.of(example, model.lexicon)], cues, np.random.default_rng(0))[column]
+    spans = gather_spans([TokenisedExample.of(example, model.lexicon)], cues, np.random.default_rng(0))[column]
     pools, scores = (
         pools_of(model, transcript)[1:, column],
         spans.counts @ cues.weights[:, column] + cues.biases[column],
@@ -74,7 +74,7 @@ def test_the_kernel_scores_the_spans_that_training_counts(model, cue):
 
 def test_the_bundled_model_counts_every_stock_phrase(model):
     for phrase, weight in stock_phrases().items():
-        pool = pools_of(model, transcript_of(("A", phrase)))[1, STOCK_CUE]
+        pool = pools_of(model, transcript_of(("A", phrase)))[1, STOCK_SCORE]
         assert pool["above" if weight > 0 else "below"] >= 1, phrase
 
 

@@ -11,19 +11,21 @@ from rolecall_models.text.tokens import BEFORE_QUERY, BEFORE_STOP, IDEOGRAPHIC, 
 from rolecall_models.token_blocks import read_as_block, tokens_of
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY
+from rolecall_models.turn_boundaries import turn_openings
 
 MOST_TOPICAL = 0.35  # the highest weight in the lexicon that a word of a phrase may have
 LONG_TURN = 100  # words
 QUESTION_BONUS = 4
 
-# One n-gram's use in one show. Its `driver` has the most turns, with a bonus for each that ends in a question.
+# One n-gram's use in one show. Its main speaker has the most turns, with a bonus for each that ends in a question.
 _USE = np.dtype(
-    [("hash", "u8")] + [(name, "i4") for name in ("show", "place", "speakers", "uses", "by_driver", "in_long_turns")]
+    [("hash", "u8")]
+    + [(name, "i4") for name in ("show", "place", "speakers", "uses", "by_main_speaker", "in_long_turns")]
 )
-_SHOW = np.dtype([(name, "f8") for name in ("speakers", "uses", "by_driver", "in_long_turns")])
+_SHOW = np.dtype([(name, "f8") for name in ("speakers", "uses", "by_main_speaker", "in_long_turns")])
 
 
-class Survey(NamedTuple):
+class NgramUsage(NamedTuple):
     """`uses` has a row for each n-gram in each show, and `which` gives that n-gram's place in `hashes`."""
 
     shows: Sequence[Example]
@@ -36,11 +38,11 @@ class Survey(NamedTuple):
     """A row for each show: the same counts, over all its n-grams, whether they could be phrases or not."""
 
     @classmethod
-    def of(cls, shows: Sequence[Example], lexicon: Lexicon, size: int) -> "Survey":
-        surveyed = [_survey_show(number, show, lexicon, size) for number, show in enumerate(shows)]
-        uses = np.concatenate([uses for uses, _ in surveyed])
+    def of(cls, shows: Sequence[Example], lexicon: Lexicon, size: int) -> "NgramUsage":
+        counted = [_count_show(number, show, lexicon, size) for number, show in enumerate(shows)]
+        uses = np.concatenate([uses for uses, _ in counted])
         hashes, which = np.unique(uses["hash"], return_inverse=True)
-        return cls(shows, lexicon, size, hashes, which, uses, np.array([totals for _, totals in surveyed], _SHOW))
+        return cls(shows, lexicon, size, hashes, which, uses, np.array([totals for _, totals in counted], _SHOW))
 
     def sum(self, values: Array | float, weights: Array) -> Array:
         """For each n-gram, the sum of `values` over its rows of `uses`, given a weight for each show."""
@@ -86,19 +88,19 @@ def _is_plain(tokens: Array, places: Array, size: int) -> Array:
     return found
 
 
-def _survey_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tuple[Array, tuple[int, ...]]:
+def _count_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tuple[Array, tuple[int, ...]]:
     block = read_as_block(lexicon, show.transcript)
     voices = block.utterances["speaker"].astype(int)
-    opens_turn = np.diff(voices, prepend=NOBODY - 1) != 0
+    opens_turn = turn_openings(voices)
     turns = np.cumsum(opens_turn) - 1
     is_long = np.bincount(turns, block.utterances["words"])[turns] >= LONG_TURN
     asks = np.roll(opens_turn, -1) & (block.utterances["questions"] > 0)
-    driving = (opens_turn + QUESTION_BONUS * asks) * (voices != NOBODY)
-    driver = np.bincount(voices.clip(min=0), driving, minlength=1).argmax()
+    turn_scores = (opens_turn + QUESTION_BONUS * asks) * (voices != NOBODY)
+    main_speaker = np.bincount(voices.clip(min=0), turn_scores, minlength=1).argmax()
 
     hashes, places = ngrams(block.tokens, block.bounds, size)
     positions = block.bounds.searchsorted(places, "right") - 1
-    totals = block.speakers, len(hashes), np.sum(voices[positions] == driver), is_long[positions].sum()
+    totals = block.speakers, len(hashes), np.sum(voices[positions] == main_speaker), is_long[positions].sum()
     kept = (voices[positions] != NOBODY) & _is_plain(block.tokens, places, size)
     hashes, places, positions = hashes[kept], places[kept], positions[kept]
     distinct, first, which, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
@@ -106,6 +108,6 @@ def _survey_show(number: int, show: Example, lexicon: Lexicon, size: int) -> tup
     uses, width = np.zeros(len(distinct), _USE), max(block.speakers, 1)
     uses["hash"], uses["show"], uses["place"], uses["uses"] = distinct, number, places[first], counts
     uses["speakers"] = np.bincount(np.unique(which * width + voices[positions]) // width)
-    uses["by_driver"] = np.bincount(which, voices[positions] == driver)
+    uses["by_main_speaker"] = np.bincount(which, voices[positions] == main_speaker)
     uses["in_long_turns"] = np.bincount(which, is_long[positions])
     return uses, totals

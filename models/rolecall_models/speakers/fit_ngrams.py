@@ -13,20 +13,20 @@ from sklearn.linear_model import LogisticRegression
 
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
-from rolecall_models.speakers.role_phrases import (
+from rolecall_models.speakers.ngram_scores import (
     BODY,
-    CUES,
+    CHUNK,
+    DECAY,
     ENDING,
-    FADE,
     OPENING,
-    PIECE,
     PLACEHOLDERS,
-    STOCK_CUE,
+    SPAN_CLASSIFIERS,
+    STOCK_SCORE,
     STRONG,
     UTTERANCE,
     WIDTH,
-    Cue,
-    CueModel,
+    NgramModel,
+    SpanClassifier,
     phrase_rows,
 )
 from rolecall_models.text.fit import least_groups
@@ -36,7 +36,9 @@ from rolecall_models.text.table import ABSENT, PhraseTable
 from rolecall_models.text.tokens import KNOWN, NUMERIC, hash_phrases, spell
 from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
+from rolecall_models.training.languages import by_language
 from rolecall_models.transcript import NOBODY
+from rolecall_models.turn_boundaries import turn_openings
 
 MOST_WORDS = 1_500  # in each language
 MOST_PHRASES = 24_000  # pairs and triples, in the main language
@@ -49,7 +51,7 @@ _ENDING_TOKENS = 20  # what lies further back has faded
 _STANCES = frozenset(("POS", "NEG", "PART", "aa", "aap", "am", "ar", "arp", "na", "nd", "ng"))
 
 
-class Talk(NamedTuple):
+class TokenisedExample(NamedTuple):
     """An example's tokens, with where its turns and utterances start among them. The last bound is the end."""
 
     example: Example
@@ -59,13 +61,13 @@ class Talk(NamedTuple):
     turn_speakers: Array
 
     @classmethod
-    def of(cls, example: Example, lexicon: Lexicon) -> "Talk":
+    def of(cls, example: Example, lexicon: Lexicon) -> "TokenisedExample":
         block = read_as_block(lexicon, example.transcript)
         speakers = block.utterances["speaker"]
-        opening = np.flatnonzero(np.diff(speakers, prepend=NOBODY - 1))
+        opening = np.flatnonzero(turn_openings(speakers))
         return cls(example, block.tokens, block.bounds, block.bounds[np.append(opening, -1)], speakers[opening])
 
-    def rows(self, model: CueModel) -> Array:
+    def rows(self, model: NgramModel) -> Array:
         opens_turn = np.zeros(len(self.tokens) + 1, np.bool_)
         opens_turn[self.turn_bounds] = True
         return phrase_rows(model, self.tokens, opens_turn)
@@ -80,20 +82,20 @@ class Spans(NamedTuple):
     corpora: Array
 
 
-def blank_cues(phrases: Iterable[str]) -> CueModel:
+def blank_ngrams(phrases: Iterable[str]) -> NgramModel:
     listed = list(dict.fromkeys([*PLACEHOLDERS, *phrases]))
     weights, biases = np.zeros((len(listed) + 1, WIDTH), np.float32), np.zeros(WIDTH, np.float32)
-    return CueModel(PhraseTable.of(listed), hash_phrases(list(PLACEHOLDERS)), weights, biases)
+    return NgramModel(PhraseTable.of(listed), hash_phrases(list(PLACEHOLDERS)), weights, biases)
 
 
-def starting_cues(talks: Sequence[Talk], base: CueModel | None) -> CueModel:
+def starting_ngrams(talks: Sequence[TokenisedExample], base: NgramModel | None) -> NgramModel:
     """The phrases that the cues may weigh, with the weights of the base and of the stock phrases."""
     stock = stock_phrases()
     parts = [part for phrase in stock for part in _parts(phrase)]
-    model = blank_cues([*(base.phrases.phrases() if base else ()), *choose_phrases(talks), *parts])
+    model = blank_ngrams([*(base.phrases.phrases() if base else ()), *choose_phrases(talks), *parts])
     if base:
         model.weights[: len(base.weights)], model.biases[:] = base.weights, base.biases
-    model.weights[1:, STOCK_CUE] = [stock.get(phrase, 0) for phrase in model.phrases.phrases()]
+    model.weights[1:, STOCK_SCORE] = [stock.get(phrase, 0) for phrase in model.phrases.phrases()]
     return model
 
 
@@ -109,20 +111,19 @@ def _parts(phrase: str) -> list[str]:
     return [*words, " ".join(words[-2:]), phrase]
 
 
-def choose_phrases(talks: Sequence[Talk]) -> list[str]:
+def choose_phrases(talks: Sequence[TokenisedExample]) -> list[str]:
     """The words, pairs and triples that are most widely used, of tokens that the lexicon knows."""
-    by_language = defaultdict(list)
-    for talk in talks:
-        by_language[talk.example.language].append(talk)
+    of_example = {id(talk.example): talk for talk in talks}
+    languages = [[of_example[id(each)] for each in own] for own in by_language(talk.example for talk in talks).values()]
     phrases: list[str] = []
-    for spoken in by_language.values():
+    for spoken in languages:
         words = _choose_words(spoken)
-        share = len(spoken) / max(map(len, by_language.values()))
+        share = len(spoken) / len(languages[0])
         phrases += words + _choose_runs(spoken, words, int(MOST_PHRASES * share))
     return phrases
 
 
-def _most_widespread(talks: Sequence[Talk], codes: Sequence[Array], most: int) -> Array:
+def _most_widespread(talks: Sequence[TokenisedExample], codes: Sequence[Array], most: int) -> Array:
     """Of each talk's codes, those used in enough groups. The root favours a code of many corpora over one of few."""
     sizes = Counter(talk.example.corpus for talk in talks)
     used = [np.unique(own) for own in codes]
@@ -140,7 +141,7 @@ def _most_widespread(talks: Sequence[Talk], codes: Sequence[Array], most: int) -
     return chosen
 
 
-def _choose_words(talks: Sequence[Talk]) -> list[str]:
+def _choose_words(talks: Sequence[TokenisedExample]) -> list[str]:
     known = [talk.tokens["hash"][talk.tokens["marks"] & (KNOWN | NUMERIC) == KNOWN] for talk in talks]
     unspelt, words = _most_widespread(talks, known, MOST_WORDS), []
     for talk in talks:
@@ -151,9 +152,9 @@ def _choose_words(talks: Sequence[Talk]) -> list[str]:
     return words
 
 
-def _choose_runs(talks: Sequence[Talk], words: list[str], most: int) -> list[str]:
+def _choose_runs(talks: Sequence[TokenisedExample], words: list[str], most: int) -> list[str]:
     """A run is coded as a number whose digits are its words' rows, plus one."""
-    model = blank_cues(words)
+    model = blank_ngrams(words)
     spellings = ["", *model.phrases.phrases()]
     base, codes = len(spellings), []
     for talk in talks:
@@ -191,7 +192,7 @@ def _has_trait(example: Example, speaker: str | None, trait: str) -> int:
     return UNLABELLED if role is None or (trait, role) == ("soundbite", "host") else role == trait
 
 
-def _spans_of(talk: Talk, cue: Cue) -> tuple[Array, Array, Array, Array]:
+def _spans_of(talk: TokenisedExample, cue: SpanClassifier) -> tuple[Array, Array, Array, Array]:
     """Each span's first token, its end, its label, and the speaker whom that is about."""
     if cue.span == UTTERANCE:
         bounds = talk.utterance_bounds
@@ -199,25 +200,25 @@ def _spans_of(talk: Talk, cue: Cue) -> tuple[Array, Array, Array, Array]:
     starts, stops = talk.turn_bounds[:-1], talk.turn_bounds[1:]
     whose = np.pad(talk.turn_speakers, 1, constant_values=NOBODY)[1 + cue.whose :][: len(starts)] - NOBODY
     if cue.span == BODY:
-        pieces = -((starts - stops) // PIECE)
+        pieces = -((starts - stops) // CHUNK)
         within = np.arange(pieces.sum()) - np.repeat(pieces.cumsum() - pieces, pieces)
         starts, stops, whose = (np.repeat(column, pieces) for column in (starts, stops, whose))
-        starts = starts + within * PIECE
+        starts = starts + within * CHUNK
     if cue.span in (BODY, OPENING):
-        stops = np.minimum(stops, starts + PIECE)
+        stops = np.minimum(stops, starts + CHUNK)
     else:
         starts = np.maximum(starts, stops - _ENDING_TOKENS)
     speakers = [None, *talk.example.transcript.labels]
     return starts, stops, np.array([_has_trait(talk.example, who, cue.trait) for who in speakers], int)[whose], whose
 
 
-def gather_spans(talks: Sequence[Talk], model: CueModel, random: np.random.Generator) -> list[Spans]:
+def gather_spans(talks: Sequence[TokenisedExample], model: NgramModel, random: np.random.Generator) -> list[Spans]:
     """A sample of labelled spans for each cue. Small corpora, rare traits and quiet speakers count for more."""
     rows = np.concatenate([talk.rows(model) for talk in talks])
     offsets = np.cumsum([0, *(len(talk.tokens) for talk in talks)])
     corpus_of = np.unique([talk.example.corpus for talk in talks], return_inverse=True)[1]
     gathered = []
-    for cue in CUES.values():
+    for cue in SPAN_CLASSIFIERS.values():
         starts, stops, labels, whose = zip(*(_spans_of(talk, cue) for talk in talks), strict=True)
         sources = np.repeat(np.arange(len(talks)), [len(own) for own in starts])
         start, stop = (np.concatenate(column) + offsets[sources] for column in (starts, stops))
@@ -226,12 +227,12 @@ def gather_spans(talks: Sequence[Talk], model: CueModel, random: np.random.Gener
         odds /= np.bincount(kinds, odds)[kinds]
         usable = np.flatnonzero((label != UNLABELLED) & (stop > start))
         chosen = np.sort(usable[np.argsort(random.exponential(1 / odds[usable]))[:MOST_SPANS]])
-        counts = _count_phrases(rows, start[chosen], stop[chosen], FADE if cue.span == ENDING else 1, model)
+        counts = _count_phrases(rows, start[chosen], stop[chosen], DECAY if cue.span == ENDING else 1, model)
         gathered.append(Spans(counts, label[chosen], sources[chosen], corpus_of[sources[chosen]]))
     return gathered
 
 
-def _count_phrases(rows: Array, starts: Array, stops: Array, fade: float, model: CueModel) -> Any:
+def _count_phrases(rows: Array, starts: Array, stops: Array, fade: float, model: NgramModel) -> Any:
     sizes = stops - starts
     span = np.repeat(np.arange(len(sizes)), sizes)
     from_end = np.repeat(sizes.cumsum(), sizes) - np.arange(len(span)) - 1
@@ -245,10 +246,10 @@ def can_fit(spans: Spans) -> bool:
     return bool(np.bincount(spans.labels, minlength=2).min() >= LEAST_SPANS)
 
 
-def fit_cues(gathered: Sequence[Spans], start: CueModel, included: Array) -> CueModel:
+def fit_ngrams(gathered: Sequence[Spans], start: NgramModel, included: Array) -> NgramModel:
     """`start`, with each cue fitted anew for which the examples marked as `included` have enough labels."""
     weights, biases = start.weights.copy(), start.biases.copy()
-    for column, (cue, every) in enumerate(zip(CUES.values(), gathered, strict=True)):
+    for column, (cue, every) in enumerate(zip(SPAN_CLASSIFIERS.values(), gathered, strict=True)):
         spans = Spans(*(field[included[every.sources]] for field in every))
         if can_fit(spans):
             # The score so far is one more input, so that a few labels adjust a cue and do not replace it.
@@ -261,7 +262,7 @@ def fit_cues(gathered: Sequence[Spans], start: CueModel, included: Array) -> Cue
     return start._replace(weights=weights, biases=biases)
 
 
-def _balance(spans: Spans, cue: Cue) -> Array:
+def _balance(spans: Spans, cue: SpanClassifier) -> Array:
     """Weights under which a trait is as common as its absence in every corpus, so that no word gains by naming one."""
     kinds = spans.corpora * 2 + spans.labels
     sizes = np.bincount(kinds, minlength=2 * spans.corpora.max() + 2).reshape(-1, 2)
