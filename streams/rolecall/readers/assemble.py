@@ -6,11 +6,11 @@ from rolecall.limits import MAX_LABEL_LENGTH, MAX_SPEAKERS
 from rolecall.readers.diarization import absorb_stray_labels, diarization_warnings, distinct_tracks
 from rolecall.readers.labels import introduce, person_behind, valid_text
 from rolecall.readers.order import continue_clock, in_time_order
+from rolecall.readers.recording import Person, Recording
 from rolecall.readers.regroup import regroup
-from rolecall.readers.speech import Person, Transcript
 
 
-def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
+def assemble(transcript: Recording, conversation_id: str) -> list[Event]:
     """An `open`, what is known of the speakers, and the utterances; or nothing, if there is no speech."""
     tracks = [regroup(track, diarized=transcript.diarized, overlaps=transcript.overlaps) for track in transcript.tracks]
     tracks, warnings = distinct_tracks([track for track in tracks if track])
@@ -25,7 +25,7 @@ def assemble(transcript: Transcript, conversation_id: str) -> list[Event]:
     _check_labels([conversation_id, *speakers])
     if transcript.diarized:
         warnings += diarization_warnings(speech)
-    title = valid_text((transcript.title or transcript.recording or "")[:MAX_LABEL_LENGTH]) or None
+    title = valid_text((transcript.title or transcript.name or "")[:MAX_LABEL_LENGTH]) or None
     events: list[Event] = [Open(conversation_id, title=title, warnings=(*transcript.warnings, *warnings))]
     for speaker in speakers:
         person = person_behind(speaker, display_names=transcript.display_names)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from rolecall.readers.recording import Piece
 from rolecall.readers.regroup import ends_sentence, find_words
-from rolecall.readers.speech import Piece
 
 _PAIRS_COMPARED = 500
 _ENOUGH_UTTERANCES = 20

@@ -1,122 +1,102 @@
-"""The formats of whole documents: how each is recognised, and which function reads it."""
+"""The registry of formats that are read as whole documents."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any, NamedTuple
+from pathlib import Path
 
-from rolecall.readers.speech import Transcript
-from rolecall.readers.vendors import Json
-
-
-class Format(NamedTuple):
-    reader: str
-    """`module:function`, imported when first needed."""
-    signs: tuple[str, ...] = ()
-    """For JSON: paths of keys, any one of which marks the format; `+` joins two. A list stands for its first items."""
-
-    def load(self) -> Callable[[Any], list[Transcript]]:
-        module, _, function = self.reader.partition(":")
-        reader: Callable[[Any], list[Transcript]] = getattr(import_module(f"rolecall.readers.{module}"), function)
-        return reader
-
-
-ROW_LISTS = (
-    "segments",
-    "utterances",
-    "transcript",
-    "turns",
-    "sentences",
-    "entries",
-    "dialogue",
-    "audio_segments",
-    "words",
+from rolecall.errors import InputError
+from rolecall.readers import records
+from rolecall.readers.document import Document, Format
+from rolecall.readers.json_shapes import ROW_LISTS, json_format
+from rolecall.readers.text import nist, prose, scc, subtitles, table, teams
+from rolecall.readers.vendors import (
+    Json,
+    assemblyai,
+    aws,
+    azure,
+    deepgram,
+    elevenlabs,
+    google,
+    revai,
+    speechmatics,
+    whisper,
 )
 
 # The first that fits is taken, so the particular come before the general.
-JSON_FORMATS = {
-    "aws-transcribe": Format("vendors.aws:read_transcribe", ("results.items", "results.channel_labels")),
-    "aws-call-analytics": Format("vendors.aws:read_call_analytics", ("Transcript.Content",)),
-    "aws-healthscribe": Format("vendors.aws:read_healthscribe", ("Conversation.TranscriptSegments",)),
-    "aws-data-automation": Format(
-        "vendors.aws:read_data_automation", ("audio_segments.start_timestamp_millis", "chapters.audio_segments")
+FORMATS = (
+    json_format("aws-transcribe", aws.read_transcribe, "results.items", "results.channel_labels"),
+    json_format("aws-call-analytics", aws.read_call_analytics, "Transcript.Content"),
+    json_format("aws-healthscribe", aws.read_healthscribe, "Conversation.TranscriptSegments"),
+    json_format(
+        "aws-data-automation",
+        aws.read_data_automation,
+        "audio_segments.start_timestamp_millis",
+        "chapters.audio_segments",
     ),
-    "deepgram": Format("vendors.deepgram:read_deepgram", ("channels.alternatives",)),
-    "speechmatics": Format("vendors.speechmatics:read_speechmatics", ("results.alternatives.content", "words.name")),
-    "google": Format(
-        "vendors.google:read_google",
-        ("results.alternatives", "results.*.transcript", "results.*.inlineResult", "results.*.inline_result"),
+    json_format("deepgram", deepgram.read_deepgram, "channels.alternatives"),
+    json_format("speechmatics", speechmatics.read_speechmatics, "results.alternatives.content", "words.name"),
+    json_format(
+        "google",
+        google.read_google,
+        "results.alternatives",
+        "results.*.transcript",
+        "results.*.inlineResult",
+        "results.*.inline_result",
     ),
-    "azure": Format("vendors.azure:read_azure", ("recognizedPhrases", "combinedPhrases", "phrases.offsetMilliseconds")),
-    "revai": Format("vendors.revai:read_revai", ("monologues",)),
-    "assemblyai": Format(
-        "vendors.assemblyai:read_assemblyai",
-        ("acoustic_model", "audio_url+status", "audio_duration+confidence", "audio_duration+words.text"),
+    json_format("azure", azure.read_azure, "recognizedPhrases", "combinedPhrases", "phrases.offsetMilliseconds"),
+    json_format("revai", revai.read_revai, "monologues"),
+    json_format(
+        "assemblyai",
+        assemblyai.read_assemblyai,
+        "acoustic_model",
+        "audio_url+status",
+        "audio_duration+confidence",
+        "audio_duration+words.text",
     ),
-    "elevenlabs": Format("vendors.elevenlabs:read_elevenlabs", ("words.type", "words.speaker_id", "transcripts.words")),
-    "podcast-json": Format("records:read_podcast", ("segments.body",)),
-    "seglst": Format("records:read_records", ("segments.session_id",)),
-    "whisper-chunks": Format("vendors.whisper:read_chunks", ("speakers.timestamp", "chunks.timestamp")),
-    "whisper-cpp": Format("vendors.whisper:read_whisper_cpp", ("transcription.offsets",)),
-    "whisperx": Format(
-        "vendors.whisper:read_segments",
-        ("segments.words.word", "segments.avg_logprob", "segments.tokens", "word_segments"),
+    json_format("elevenlabs", elevenlabs.read_elevenlabs, "words.type", "words.speaker_id", "transcripts.words"),
+    json_format("podcast-json", records.read_podcast, "segments.body"),
+    json_format("seglst", records.read_records, "segments.session_id"),
+    json_format("whisper-chunks", whisper.read_chunks, "speakers.timestamp", "chunks.timestamp"),
+    json_format("whisper-cpp", whisper.read_whisper_cpp, "transcription.offsets"),
+    json_format(
+        "whisperx",
+        whisper.read_segments,
+        "segments.words.word",
+        "segments.avg_logprob",
+        "segments.tokens",
+        "word_segments",
     ),
-    "records": Format("records:read_records", tuple(f"{key}.*" for key in ROW_LISTS)),
-}
-TEXT_FORMATS = {
-    "vtt": Format("text.subtitles:read_subtitles"),
-    "srt": Format("text.subtitles:read_subtitles"),
-    "scc": Format("text.scc:read_scc"),
-    "teams": Format("text.teams:read_teams"),
-    "stm": Format("text.nist:read_stm"),
-    "csv": Format("text.table:read_table"),
-    "tsv": Format("text.table:read_table"),
-    "text": Format("text.prose:read_prose"),
-}
-NAMES = ("events", "live", *JSON_FORMATS, *TEXT_FORMATS, "ctm", "docx")
+    json_format("records", records.read_records, *(f"{key}.*" for key in ROW_LISTS)),
+    Format("scc", scc.is_scc, scc.read_scc),
+    Format("teams", teams.is_teams, teams.read_teams),
+    Format("vtt", subtitles.is_webvtt, subtitles.read_subtitles),
+    Format("srt", subtitles.is_srt, subtitles.read_subtitles),
+    Format("csv", table.is_table, table.read_table),
+    Format("ctm", nist.is_ctm, nist.read_ctm),
+    Format("stm", nist.is_stm, nist.read_stm),
+    Format("text", prose.is_prose, prose.read_prose),
+)
 
 # Other names for the same readers.
-ALIASES = {
-    "jsonl": "events",
+_ALIASES = {
     "webvtt": "vtt",
     "whisper": "whisperx",
     "openai": "whisperx",
     "aws": "aws-transcribe",
+    "tsv": "csv",
     **dict.fromkeys(("plain", "txt", "otter", "meet"), "text"),
 }
-
-_ITEMS_TRIED = 20
-_DEEPEST_ENVELOPE = 3
-# These mark one segment, which may have a list of words too.
-_ROW_FIELDS = ("speaker", "participant", "start", "start_time", "seq")
-_ENVELOPES = ("response", "result", "output", "data", "transcription", "transcript", "results")
+_BY_NAME = {entry.name: entry for entry in FORMATS}
 
 
-def find_json_format(document: Json, wanted: str | None = None) -> tuple[str, Json] | None:
-    """A document's format, and the document without the envelopes that APIs put round it."""
-    if not document.keys().isdisjoint(_ROW_FIELDS) and not any(
-        isinstance(document.get(key), list | dict) for key in (*ROW_LISTS, *_ENVELOPES) if key != "words"
-    ):
-        return None
-    layers = [document]
-    for depth in range(_DEEPEST_ENVELOPE):
-        layers += [
-            inner for key in _ENVELOPES if depth < len(layers) and isinstance(inner := layers[depth].get(key), dict)
-        ]
-    for name, candidate in JSON_FORMATS.items():
-        for layer in layers if wanted in (None, name) else ():
-            if any(all(_has(layer, path.split(".")) for path in sign.split("+")) for sign in candidate.signs):
-                return name, layer
-    return None
+def format_called(name: str) -> Format:
+    if entry := _BY_NAME.get(_ALIASES.get(name, name)):
+        return entry
+    raise InputError(f"unknown input format {name!r}: use one of events, live, {', '.join(_BY_NAME)}, tsv, docx")
 
 
-def _has(value: Any, path: list[str]) -> bool:
-    if not path:
-        return True
-    if isinstance(value, list):
-        return any(isinstance(item, dict) and _has(item, path) for item in value[:_ITEMS_TRIED])
-    if not isinstance(value, dict):
-        return False
-    if path[0] == "*":
-        return _has(list(value.values()), path[1:])
-    return path[0] in value and _has(value[path[0]], path[1:])
+def detect_format(document: Document) -> Format | None:
+    is_json = document.json is not None
+    return next((entry for entry in FORMATS if entry.is_json == is_json and entry.detect(document)), None)
+
+
+def detect_json_format(value: Json) -> Format | None:
+    return detect_format(Document(Path(), json=value))

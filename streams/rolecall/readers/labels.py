@@ -7,7 +7,7 @@ from typing import Any, cast, get_args
 
 from rolecall.events import Role, SpeakerUpdate
 from rolecall.limits import MAX_LABEL_LENGTH
-from rolecall.readers.speech import Person
+from rolecall.readers.recording import Person
 
 _NOBODY = frozenset(
     {"", "uu", "unk", "unknown", "unknown speaker", "speaker unknown", "speaker_unknown", "unknown_speaker"}
@@ -96,7 +96,7 @@ def looks_like_name(text: str) -> bool:
     return not words[0][0].islower() and all(not word[0].islower() or word in _PARTICLES for word in words)
 
 
-class LabelCensus:
+class LabelCounts:
     """Counts what stands before a colon at the start of each cue or line, to tell `pk910:` from `the point is:`."""
 
     def __init__(self) -> None:

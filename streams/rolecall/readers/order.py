@@ -3,7 +3,7 @@
 from itertools import pairwise
 from math import inf
 
-from rolecall.readers.speech import Piece
+from rolecall.readers.recording import Piece
 
 _LEAST_JUMP = 60.0  # seconds backwards, for a clock to have started again
 _SHORTEST_PART = 10  # utterances, on average

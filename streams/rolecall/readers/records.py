@@ -7,12 +7,12 @@ from typing import Any
 
 from rolecall.errors import InputError
 from rolecall.readers.columns import Column, find_columns, read_times
-from rolecall.readers.formats import ROW_LISTS
+from rolecall.readers.json_shapes import ROW_LISTS
 from rolecall.readers.labels import label
+from rolecall.readers.recording import Cue, Person, Piece, Recording
 from rolecall.readers.regroup import ends_sentence
-from rolecall.readers.speech import Cue, Person, Piece, Transcript
-from rolecall.readers.text.marks import without_marks
-from rolecall.readers.text.network import identify_in
+from rolecall.readers.text.broadcast_labels import identify_in
+from rolecall.readers.text.notes import without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import channel_label
@@ -27,18 +27,18 @@ _YEAR = 365 * 86_400
 Times = list[float | None]
 
 
-def read_podcast(document: Json) -> list[Transcript]:
+def read_podcast(document: Json) -> list[Recording]:
     """A segment with no speaker continues the one before."""
     pieces, speaker = [], None
     for segment in document["segments"]:
         if segment.get("speaker") not in (None, ""):
             speaker = label(segment["speaker"])
         start, end = seconds(segment.get("startTime")), seconds(segment.get("endTime"))
-        pieces.append(Piece(without_marks(segment.get("body") or ""), start, end, speaker))
-    return [Transcript([pieces], display_names=True)]
+        pieces.append(Piece(without_notes(segment.get("body") or ""), start, end, speaker))
+    return [Recording([pieces], display_names=True)]
 
 
-def read_records(document: Json) -> list[Transcript]:
+def read_records(document: Json) -> list[Recording]:
     listed: list[Json] = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
     rows = [_flattened(part) for row in listed for part in _row_or_its_words(row)]
     keys = dict.fromkeys(key for row in rows for key in row)
@@ -72,7 +72,7 @@ def _flattened(row: Json) -> Json:
 
 def read_rows(
     columns: dict[str, Column], cells: Callable[[Any], list[Any]], place: Callable[[int], str]
-) -> list[Transcript]:
+) -> list[Recording]:
     """`cells` gives the whole column that has a key, and `place` says where a row is."""
     fields = {meaning: cells(column.key) for meaning, column in columns.items()}
     texts = ["" if text is None else str(text) for text in fields["text"]]
@@ -82,7 +82,7 @@ def read_rows(
     are_words = sum(" " in text.strip() or (len(text) > 3 and not text.isascii()) for text in texts) < len(texts) / 10
     # Without punctuation, rows are the only sign of where utterances end.
     opens = not are_words and sum(map(ends_sentence, texts[:200])) <= len(texts[:200]) / 10
-    transcripts: dict[str | None, Transcript] = {}
+    transcripts: dict[str | None, Recording] = {}
     recording = None
     recordings = fields.get("conversation") or fields.get("recording") or blank
     names, titles = fields.get("name", blank), fields.get("title", blank)
@@ -90,7 +90,7 @@ def read_rows(
     for text, start, end, speaker, conversation, name, title in rows:
         recording = recording if conversation is None else str(conversation).strip() or recording
         if recording not in transcripts:
-            transcripts[recording] = Transcript([[]], warnings=warnings, diarized=are_words, overlaps=True)
+            transcripts[recording] = Recording([[]], warnings=warnings, diarized=are_words, overlaps=True)
         transcript = transcripts[recording]
         transcript.tracks[0].append(Piece(text, start, end, speaker, opens))
         if speaker and (name or title):
@@ -100,7 +100,7 @@ def read_rows(
         if "conversation" in fields:
             transcript.conversation_id = recording
         else:
-            transcript.recording = recording
+            transcript.name = recording
     return list(transcripts.values())
 
 
@@ -123,19 +123,19 @@ def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
     return speakers
 
 
-def _read_texts(transcript: Transcript) -> None:
+def _read_texts(transcript: Recording) -> None:
     """Take out what is not speech. Rows with no speakers may hold names or `>>`, as subtitles do."""
     [pieces] = transcript.tracks
     is_labelled = any(piece.speaker for piece in pieces)
     cues = [] if is_labelled else [cue for piece in pieces for cue in _as_cues(piece)]
     if sum(bool(_opens_turn(cue.lines[0])) for cue in cues) > max(1, len(cues) / 25):
-        from rolecall.readers.text.subtitles import transcript_of_cues
+        from rolecall.readers.text.subtitles import recording_of_cues
 
-        captions = transcript_of_cues(cues)
+        captions = recording_of_cues(cues)
         transcript.tracks, transcript.people, transcript.display_names = captions.tracks, captions.people, True
         return
     for piece in pieces:
-        piece.text = without_marks(piece.text)
+        piece.text = without_notes(piece.text)
     identify_in(transcript)
 
 

@@ -6,7 +6,7 @@ from math import inf
 
 from rolecall.errors import InputError
 from rolecall.limits import MAX_UTTERANCES
-from rolecall.readers.speech import Piece
+from rolecall.readers.recording import Piece
 
 LONG_PAUSE = 2.0  # seconds; always ends an utterance
 SHORT_PAUSE = 0.3  # ends one that is already long, as unpunctuated speech gets

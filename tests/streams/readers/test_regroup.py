@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from rolecall.readers.recording import Piece
 from rolecall.readers.regroup import LONGEST_UTTERANCE, regroup
-from rolecall.readers.speech import Piece
 
 
 def spoken(text, speakers=None):

@@ -10,7 +10,7 @@ from rolecall.events import Close, Event, Open, SpeakerUpdate, Utterance
 from rolecall.limits import MAX_EVENT_BYTES
 from rolecall.readers.batch import Batch
 from rolecall.readers.live.decoding import decode_unnamed_event
-from rolecall.readers.live.listener import Listener
+from rolecall.readers.live.message_reader import MessageReader
 from rolecall.readers.source import to_text
 from rolecall.results import rejection
 
@@ -78,45 +78,45 @@ class _Capture:
     def __init__(self, name: Callable[[bytes], str]) -> None:
         self._name = name
         self._id = ""
-        self._listener = Listener("")
-        self._heard: list[Utterance] = []
+        self._reader = MessageReader("")
+        self._pending: list[Utterance] = []
         self._sent: set[int | None] = set()
         self._stated: set[str] = set()
 
     def take(self, message: bytes, text: str) -> list[Event]:
         """Speech waits for `speech`. One of our own events is passed on at once, behind the speech before it."""
         try:
-            heard = self._listener.hear(text, None)
+            utterances = self._reader.read(text, None)
         except EventError:
             if not _is_statement(message):
                 raise
             self._id = self._id or self._name(message)
             event = decode_unnamed_event(self._id, message)
             if isinstance(event, Close):
-                self._heard += self._listener.flush()
+                self._pending += self._reader.flush()
             earlier = self.speech()
             if isinstance(event, SpeakerUpdate):
                 self._stated.add(event.speaker)
             return [*earlier, event]
-        if heard is not None:
+        if utterances is not None:
             self._id = self._id or self._name(message)
-            self._heard += heard
+            self._pending += utterances
         return []
 
     def speech(self) -> list[Event]:
-        """What has been heard since the last call. An utterance corrected before anyone saw it is sent once."""
-        heard, self._heard = self._heard, []
-        events: list[Event] = [Open("")] if heard and not self._sent else []
-        events += [update for update in self._listener.introductions() if update.speaker not in self._stated]
-        events += [utterance for utterance in heard if not utterance.text and utterance.seq in self._sent]
-        latest = {utterance.seq or 0: utterance for utterance in heard}
+        """What has been said since the last call. An utterance corrected before anyone saw it is sent once."""
+        utterances, self._pending = self._pending, []
+        events: list[Event] = [Open("")] if utterances and not self._sent else []
+        events += [update for update in self._reader.introductions() if update.speaker not in self._stated]
+        events += [utterance for utterance in utterances if not utterance.text and utterance.seq in self._sent]
+        latest = {utterance.seq or 0: utterance for utterance in utterances}
         events += [latest[seq] for seq in sorted(latest) if latest[seq].text]
         self._sent.update(latest)
         return [replace(event, conversation_id=self._id) for event in events]
 
     def end(self) -> list[Event]:
-        self._heard += self._listener.flush()
-        events, ends_on_partial = self.speech(), self._listener.ends_on_partial
+        self._pending += self._reader.flush()
+        events, ends_on_partial = self.speech(), self._reader.ends_on_partial
         if not self._sent:
             cause = "only partial results, which never count" if ends_on_partial else "no final words"
             raise InputError(f"no speech found: the stream holds {cause}")

@@ -7,7 +7,7 @@ import msgspec
 from rolecall.errors import EventError
 from rolecall.events import EVENT_TYPES, Event, decode_event, encode_event, event_from_fields
 from rolecall.limits import MAX_EVENT_BYTES
-from rolecall.readers.live.signs import VENDOR_NAMES, find_message
+from rolecall.readers.live.detection import VENDOR_NAMES, find_message
 
 
 def decode_message(key: str | None, value: bytes, connection: str | None) -> Event:

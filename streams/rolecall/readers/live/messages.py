@@ -5,10 +5,10 @@ import msgspec
 from rolecall.errors import EventError, InputError
 from rolecall.limits import MAX_LABEL_LENGTH
 from rolecall.readers.limits import check_nesting
-from rolecall.readers.live.signs import VENDOR_NAMES, find_message
+from rolecall.readers.live.detection import VENDOR_NAMES, find_message
 from rolecall.readers.live.updates import Final, Relabelled, Update
 from rolecall.readers.live.vendors import VENDORS
-from rolecall.readers.speech import Cue
+from rolecall.readers.recording import Cue
 from rolecall.readers.text.subtitles import is_subtitles, parse_cues
 
 

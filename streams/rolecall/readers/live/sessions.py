@@ -6,8 +6,8 @@ from msgspec import Struct, field
 
 from rolecall.events import Utterance
 from rolecall.readers.live.updates import Final
+from rolecall.readers.recording import Piece
 from rolecall.readers.regroup import Regrouper, find_words
-from rolecall.readers.speech import Piece
 from rolecall.readers.vendors.channels import channel_label
 
 CLOCK_SLACK = 1.0  # seconds by which consecutive finals may overlap
@@ -19,7 +19,7 @@ def extent(pieces: list[Piece]) -> tuple[float, float] | None:
     return (min(times), max(times)) if times else None
 
 
-class Run(Struct, eq=False):
+class FinalGroup(Struct, eq=False):
     """Consecutive finals that begin and end between utterances, and so can be regrouped again by themselves."""
 
     channel: str | None
@@ -34,13 +34,13 @@ class Run(Struct, eq=False):
 class Track(Struct):
     """One audio channel."""
 
-    open_run: Run | None = None
-    finals: dict[str, tuple[Final, Run]] = field(default_factory=dict)
+    open_group: FinalGroup | None = None
+    finals: dict[str, tuple[Final, FinalGroup]] = field(default_factory=dict)
     recent: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=32))
-    heard_until: float = float("-inf")
+    spoken_until: float = float("-inf")
     last_word: Piece | None = None
 
-    def replaced_by(self, final: Final) -> tuple[Final, Run] | None:
+    def replaced_by(self, final: Final) -> tuple[Final, FinalGroup] | None:
         """After a reconnect, new speech can come under an old key, so a new version must resemble the old."""
         known = self.finals.get(final.key)
         if known is None or final.has_unique_key:
@@ -51,17 +51,17 @@ class Track(Struct):
         old, new = (find_words(" ".join(piece.text for piece in f.pieces).lower()) for f in (known[0], final))
         if old == new or (known[0].is_draft and not final.is_draft):
             return known
-        is_newest = before is None or before[1] == self.heard_until
+        is_newest = before is None or before[1] == self.spoken_until
         return known if is_newest and len({*old} & {*new}) >= 0.75 * max(len({*old}), len({*new})) else None
 
-    def unheard(self, pieces: list[Piece]) -> list[Piece]:
+    def new_pieces(self, pieces: list[Piece]) -> list[Piece]:
         """Some servers send a whole utterance again, after its parts."""
         last = self.last_word
         return pieces[pieces.index(last) + 1 :] if last and last.start and last in pieces else pieces
 
     def clock_went_back(self, start: float, end: float, speaker: str | None) -> bool:
         """Not so where people speak at once, nor for a late final that fits a gap between recent ones."""
-        if start >= min(self.heard_until - CLOCK_SLACK, max(self.heard_until - _LONGEST_OVERLAP, _LONGEST_OVERLAP)):
+        if start >= min(self.spoken_until - CLOCK_SLACK, max(self.spoken_until - _LONGEST_OVERLAP, _LONGEST_OVERLAP)):
             return False
         if self.last_word and self.last_word.speaker != speaker and start > self.recent[-1][0] + CLOCK_SLACK:
             return False
@@ -76,7 +76,7 @@ class Session(Struct, eq=False):
     """From 1, in the order in which connections first bring speech."""
     offset: float = 0.0
     tracks: dict[str | None, Track] = field(default_factory=dict)
-    runs: list[Run] = field(default_factory=list)
+    groups: list[FinalGroup] = field(default_factory=list)
     has_names: bool = False
     counts_digests: bool = False
 

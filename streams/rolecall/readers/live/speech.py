@@ -11,9 +11,9 @@ class LiveSpeech:
 
     def __init__(self, conversation_id: str) -> None:
         # Imported here, so that conversations of plain events do not wait for it.
-        from rolecall.readers.live.listener import Listener
+        from rolecall.readers.live.message_reader import MessageReader
 
-        self._listener = Listener(conversation_id)
+        self._reader = MessageReader(conversation_id)
 
     def accept(self, event: RecogniserMessage) -> list[Utterance] | None:
         """The utterances that this message finishes or corrects, which may be none.
@@ -21,12 +21,12 @@ class LiveSpeech:
         None means that it changed nothing: a partial, a repeat or housekeeping. A bad message raises `EventError`,
         and changes nothing either.
         """
-        return self._listener.hear(event.message, event.connection)
+        return self._reader.read(event.message, event.connection)
 
     def flush(self) -> list[Utterance]:
         """Finish any half-built sentences. Speech may continue afterwards."""
-        return self._listener.flush()
+        return self._reader.flush()
 
     def introductions(self) -> list[SpeakerUpdate]:
         """The names and titles in the labels that have first appeared since the last call."""
-        return self._listener.introductions()
+        return self._reader.introductions()

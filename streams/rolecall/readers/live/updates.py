@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from rolecall.readers.speech import Piece
+from rolecall.readers.recording import Piece
 
 
 class Final(Struct, tag=True):

@@ -8,7 +8,7 @@ import msgspec
 from rolecall.readers.labels import label
 from rolecall.readers.limits import check_nesting
 from rolecall.readers.live.updates import Began, Final, Partial, Relabelled, Update
-from rolecall.readers.speech import Piece
+from rolecall.readers.recording import Piece
 from rolecall.readers.times import MILLISECONDS, TICKS, seconds, span
 from rolecall.readers.vendors import Json, assemblyai, deepgram, google, speechmatics, whisper
 

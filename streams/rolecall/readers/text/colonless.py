@@ -5,7 +5,7 @@ from collections import Counter
 
 from rolecall.readers.labels import is_anonymous, looks_like_name
 from rolecall.readers.regroup import BACKCHANNELS
-from rolecall.readers.text.marks import is_sound
+from rolecall.readers.text.notes import is_sound
 
 Labelled = dict[int, tuple[str, str]]
 """By the index of a line, its label and the rest of it."""

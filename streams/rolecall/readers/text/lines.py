@@ -1,6 +1,7 @@
 """Takes apart one line of a transcript that is laid out for people: its time, its label and its words."""
 
 import re
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -24,16 +25,27 @@ _has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").se
 _has_clock = re.compile(r":\d\d").search
 
 
+class Style(Enum):
+    """How a label is set. A transcript keeps to one way."""
+
+    NONE = auto()
+    TIMED = auto()
+    BOLD = auto()
+    CAPITALS = auto()
+    COLONLESS = auto()
+    PLAIN = auto()
+    CLOCK = auto()
+    """No label, but a time without brackets."""
+    FIELD = auto()
+    """No label, but a line such as `Date: 3 May`."""
+
+
 class Line(Struct, gc=False):
     text: str
     whole: str
     """The words, should the label turn out to be none."""
     label: str | None = None
-    style: str = ""
-    """How the label is set: `timed`, `bold`, `capitals`, `colonless` or `plain`. A transcript keeps to one.
-
-    With no label, `clock` marks a time without brackets, and `field` a line such as `Date: 3 May`.
-    """
+    style: Style = Style.NONE
     start: float | None = None
     end: float | None = None
     follows_gap: bool = False
@@ -46,18 +58,20 @@ def parse_line(raw: str) -> Line:
     text = (text.lstrip(">") if text.startswith(">>") else text).removeprefix("- ").lstrip()
     if text[:1] in "0123456789[(\\" and (time := _LEADING_TIME.match(text)) and _is_stamp(time, text):
         _set_times(line, time)
-        line.style = "clock" if text[0].isdigit() else ""
+        line.style = Style.CLOCK if text[0].isdigit() else Style.NONE
         line.text = line.whole = text = text[time.end() :]
     elif _has_clock(text, 0, 100) and (header := _NAME_AND_TIME.match(text)) and _is_header(header, text):
         _set_times(line, header)
-        line.label, line.style, line.text = header["name"].strip("[]# "), "timed", text[header.end() :]
+        line.label, line.style, line.text = header["name"].strip("[]# "), Style.TIMED, text[header.end() :]
         return line
     if prefix := _label_match(text):
         name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
         line.label, line.text = name.strip(), text[prefix.end() :]
         if name.lower() == "speaker" and re.fullmatch(r"[A-Z]?\d+|UU", line.text):  # Speechmatics' `SPEAKER: S1`
             line.label, line.text = line.text, ""
-        line.style = "bold" if is_bold else "capitals" if _has_capital_word(name.partition(",")[0]) else "plain"
+        line.style = (
+            Style.BOLD if is_bold else Style.CAPITALS if _has_capital_word(name.partition(",")[0]) else Style.PLAIN
+        )
         if time := _MARKED_TIME.match(line.text):
             _set_times(line, time)
             line.text = line.text[time.end() :]

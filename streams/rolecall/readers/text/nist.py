@@ -6,35 +6,42 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rolecall.errors import InputError
+from rolecall.readers.document import Document
 from rolecall.readers.files import turns_beside
 from rolecall.readers.labels import label
+from rolecall.readers.recording import BadLine, Piece, Recording
 from rolecall.readers.source import describe, open_source, to_text
-from rolecall.readers.speech import BadLine, Piece, Transcript
-from rolecall.readers.text.marks import without_marks
+from rolecall.readers.text.notes import without_notes
 from rolecall.readers.times import clock
 from rolecall.readers.vendors.channels import assign_speakers, from_channels
 
 _TIME = r"-?(?:\d+(?:[.,]\d*)?|\.\d+)"
-_LAYOUTS = {
-    "rttm": re.compile(rf"(?:SPEAKER|SPKR-INFO|LEXEME|SEGMENT|NON-[A-Z]+)\s+\S+\s+\S+\s+(?:{_TIME}|<NA>)\s.*"),
-    "stm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)?"),
-    "ctm": re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}"),
-}
+_RTTM_ROW = re.compile(rf"(?:SPEAKER|SPKR-INFO|LEXEME|SEGMENT|NON-[A-Z]+)\s+\S+\s+\S+\s+(?:{_TIME}|<NA>)\s.*")
+_STM_ROW = re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)?")
+_CTM_ROW = re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}")
 _ALTERNATIVES = re.compile(r"\{(?:[A-Z]+\}|([^{}/]*+)[^{}]*\})")
 _NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)|\([^\s()]*\d\.\d[^\s()]*\)$")
 _UNSCORED_SPEAKERS = ("excluded_region", "inter_segment_gap")
 
 
-def nist_format(head: str) -> str | None:
+def is_ctm(document: Document) -> bool:
+    return _row_pattern(document.head) is _CTM_ROW
+
+
+def is_stm(document: Document) -> bool:
+    return _row_pattern(document.head) is _STM_ROW
+
+
+def _row_pattern(head: str) -> re.Pattern[str] | None:
     lines = [line for _, line in _lines(head)][:50]
-    fits = {name: [line for line in lines if layout.fullmatch(line)] for name, layout in _LAYOUTS.items()}
-    if len(fits["rttm"]) > len(lines) / 2:
+    fits = {row: sum(bool(row.fullmatch(line)) for line in lines) for row in (_RTTM_ROW, _STM_ROW, _CTM_ROW)}
+    if fits[_RTTM_ROW] > len(lines) / 2:
         raise InputError(
             "no speech found: an RTTM file has no words; give its CTM, with this beside it under the same name"
         )
     # With numbers for speakers, a row of STM fits CTM too, but for its second time in place of a word.
-    name = "ctm" if len(fits["ctm"]) > len(fits["stm"]) else "stm"
-    return name if len(fits[name]) > len(lines) / 2 else None
+    row = _CTM_ROW if fits[_CTM_ROW] > fits[_STM_ROW] else _STM_ROW
+    return row if fits[row] > len(lines) / 2 else None
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -50,13 +57,13 @@ def _spoken(text: str) -> str:
     text = _NOT_WORDS.sub("", _ALTERNATIVES.sub(r"\1", text))
     # Outside brackets, these stand for a word that was said.
     text = text.replace("%HESITATION", "UH").replace("%BCACK", "UH-HUH")
-    return without_marks(text.replace("(", "").replace(")", ""))
+    return without_notes(text.replace("(", "").replace(")", ""))
 
 
-def read_stm(text: str) -> list[Transcript]:
+def read_stm(document: Document) -> list[Recording]:
     recordings: dict[str, list[Piece]] = defaultdict(list)
     bad_lines = []
-    for number, line in _lines(text):
+    for number, line in _lines(document.text):
         try:
             recording, _, speaker, start, end, *words = line.split(None, 5)
             piece = Piece(_spoken("".join(words)), clock(start), clock(end), label(speaker), opens=True)
@@ -65,11 +72,12 @@ def read_stm(text: str) -> list[Transcript]:
             continue
         if speaker.lower() not in _UNSCORED_SPEAKERS and "ignore_time_segment_in_scoring" not in line.lower():
             recordings[recording].append(piece)
-    transcripts = [Transcript([pieces], recording, overlaps=True) for recording, pieces in recordings.items()]
+    transcripts = [Recording([pieces], recording, overlaps=True) for recording, pieces in recordings.items()]
     return _with_bad_lines(transcripts, bad_lines)
 
 
-def read_ctm(text: str, path: Path) -> list[Transcript]:
+def read_ctm(document: Document) -> list[Recording]:
+    text, path = document.text, document.path
     recordings: dict[str, dict[str, list[Piece]]] = defaultdict(lambda: defaultdict(list))
     bad_lines = []
     for number, line in _first_alternatives(_lines(text)):
@@ -90,7 +98,7 @@ def read_ctm(text: str, path: Path) -> list[Transcript]:
             if recording in turns and len(channels) == 1:
                 assign_speakers(words, turns[recording])
         [transcript] = from_channels(channels.items(), shared_labels=True)
-        transcript.recording = recording
+        transcript.name = recording
         if turns and recording not in turns:
             transcript.warnings.append("The RTTM beside this file has no turns for this recording.")
         transcripts.append(transcript)
@@ -122,7 +130,7 @@ def _read_turns(path: Path) -> dict[str, list[tuple[float, float, str | None]]]:
     return turns
 
 
-def _with_bad_lines(transcripts: list[Transcript], bad_lines: list[BadLine]) -> list[Transcript]:
-    transcripts = transcripts or [Transcript([])]
+def _with_bad_lines(transcripts: list[Recording], bad_lines: list[BadLine]) -> list[Recording]:
+    transcripts = transcripts or [Recording([])]
     transcripts[0].bad_lines = bad_lines
     return transcripts

@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 
-from rolecall.readers.labels import LabelCensus, is_heading, looks_like_name
+from rolecall.readers.document import Document
+from rolecall.readers.labels import LabelCounts, is_heading, looks_like_name
+from rolecall.readers.recording import Cue, Piece, Recording
 from rolecall.readers.regroup import ends_sentence, has_word, join_words
-from rolecall.readers.speech import Cue, Piece, Transcript
+from rolecall.readers.text.broadcast_labels import identify, with_line_breaks
 from rolecall.readers.text.colonless import PROSE_STYLES, find_labels
-from rolecall.readers.text.lines import Line, parse_line
-from rolecall.readers.text.marks import without_marks
-from rolecall.readers.text.network import identify, with_line_breaks
+from rolecall.readers.text.lines import Line, Style, parse_line
+from rolecall.readers.text.notes import without_notes
 
 _DAY = 86_400
-_is_furniture = re.compile(
+_is_boilerplate = re.compile(
     r"transcribed by \S+$|(?:transcription|meeting|session) ended after [\d:]+|this editable transcript was computer"
     r"|aired \w+ \d+, \d{4}|return to transcripts|npr transcripts are created on a rush deadline"
     r"|this is a rush transcript|copyright (?:©|\(c\)|\d{4})|.{1,80} (?:started|stopped) transcription$|[-=_*]{3,}$",
@@ -21,24 +22,28 @@ _is_furniture = re.compile(
 _TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcript\W*", re.IGNORECASE)
 
 
-def read_prose(text: str) -> list[Transcript]:
-    lines = _lines(with_line_breaks(text))
-    if _are_captions(lines):
-        from rolecall.readers.text.subtitles import transcript_of_cues
+def is_prose(document: Document) -> bool:
+    return not document.head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html", "<tt ", "{\\rtf"))
 
-        return [transcript_of_cues(Cue(line.start, line.end, [line.whole]) for line in lines if line.whole)]
+
+def read_prose(document: Document) -> list[Recording]:
+    lines = _lines(with_line_breaks(document.text))
+    if _are_captions(lines):
+        from rolecall.readers.text.subtitles import recording_of_cues
+
+        return [recording_of_cues(Cue(line.start, line.end, [line.whole]) for line in lines if line.whole)]
     _join_names_and_times(lines)
     _take_colonless_labels(lines)
     _drop_false_labels(lines)
     heading, lines = _split_heading(lines)
     title = _title(heading)
     skipped = [line.whole for line in heading if line.whole.strip("# ") != title]
-    skipped += [line.whole for line in lines if _is_aside(line) and without_marks(line.whole).strip()[-1:] != ":"]
+    skipped += [line.whole for line in lines if _is_aside(line) and without_notes(line.whole).strip()[-1:] != ":"]
     lines = [line for line in lines if not _is_aside(line)]
     _settle_times(lines)
     speakers, people = identify(line.label for line in lines if line.label)
     pieces = [piece for paragraph in _paragraphs(lines, speakers) for piece in _pieces(*paragraph)]
-    transcript = Transcript([pieces], title=title, people=people, display_names=True)
+    transcript = Recording([pieces], title=title, people=people, display_names=True)
     if words := sum(len(line.split()) for line in skipped):
         transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0][:40]!r} on.")
     return [transcript]
@@ -47,7 +52,7 @@ def read_prose(text: str) -> list[Transcript]:
 def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Piece, list[str]]]:
     """Each paragraph's time and speaker, and its lines. `speakers` has one for each label."""
     paragraphs: list[tuple[Piece, list[str]]] = []
-    has_headers = any(line.style == "timed" and line.label for line in lines)
+    has_headers = any(line.style == Style.TIMED and line.label for line in lines)
     next_speaker, speaker, mark = iter(speakers), None, None
     for line in lines:
         has_words = bool(paragraphs and paragraphs[-1][1])
@@ -55,7 +60,7 @@ def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Pie
             speaker = next(next_speaker)
         elif not line.text:  # a time by itself is that of the next speech
             mark = line
-            if line.style == "clock" and has_headers and has_words:  # Otter's header for a voice with no name
+            if line.style == Style.CLOCK and has_headers and has_words:  # Otter's header for a voice with no name
                 speaker = None
             continue
         timed, mark = line if line.start is not None or mark is None else mark, None
@@ -68,7 +73,7 @@ def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Pie
 
 def _pieces(piece: Piece, lines: list[str]) -> list[Piece]:
     """Captions saved as text mark changes of speaker with `>>`."""
-    text = without_marks(join_words(lines))
+    text = without_notes(join_words(lines))
     piece.text, *others = re.split(">{2,}", text) if ">>" in text else [text]
     return [piece, *(Piece(other, opens=True) for other in others)]
 
@@ -79,7 +84,7 @@ def _lines(text: str) -> list[Line]:
         raw = raw.strip().strip("\ufeff\u200b")
         if not raw:
             follows_gap = True
-        elif len(raw) > 400 or not _is_furniture(raw.lstrip("#* ")):
+        elif len(raw) > 400 or not _is_boilerplate(raw.lstrip("#* ")):
             lines.append(parse_line(raw))
             lines[-1].follows_gap, follows_gap = follows_gap, False
     return lines
@@ -94,7 +99,7 @@ def _take_colonless_labels(lines: list[Line]) -> None:
     texts = [line.whole for line in lines]
     rivals = sum(line.label is not None and looks_like_name(line.label) for line in lines)
     for index, (name, text) in find_labels(texts, PROSE_STYLES, rivals=rivals).items():
-        lines[index].label, lines[index].text, lines[index].style = name, text, "colonless"
+        lines[index].label, lines[index].text, lines[index].style = name, text, Style.COLONLESS
 
 
 def _join_names_and_times(lines: list[Line]) -> None:
@@ -115,59 +120,63 @@ def _join_names_and_times(lines: list[Line]) -> None:
     if len(names) >= max(2, 0.6 * sum(line.start is not None for line in lines)):
         for index in names:
             line = lines[index]
-            line.label, line.text, line.style = line.text, "", "timed"
+            line.label, line.text, line.style = line.text, "", Style.TIMED
 
 
-def _census(lines: list[Line]) -> LabelCensus:
-    census = LabelCensus()
+def _count_labels(lines: list[Line]) -> LabelCounts:
+    labels = LabelCounts()
     awaits_words = False
     for line in lines:
         if (line.label or (line.text and not awaits_words)) and not is_heading(line.label or ""):
-            census.count(line.label)
+            labels.count(line.label)
         awaits_words = not line.text and (awaits_words or bool(line.label))
-    return census
+    return labels
 
 
 def _drop_false_labels(lines: list[Line]) -> None:
     """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
-    census = _census(lines)
-    styles = Counter(line.style for line in lines if line.label and census.accepts(line.label))
-    style = max(styles, key=styles.__getitem__, default="")
-    has_labels = style in ("timed", "capitals", "colonless") or _is_dialogue(lines, census)
+    labels = _count_labels(lines)
+    styles = Counter(line.style for line in lines if line.label and labels.accepts(line.label))
+    style = max(styles, key=styles.__getitem__, default=Style.NONE)
+    has_labels = style in (Style.TIMED, Style.CAPITALS, Style.COLONLESS) or _is_dialogue(lines, labels)
     # Where labels open paragraphs, a colon further down is in a wrapped line of speech.
     openers = Counter(line.label for line in lines if line.label and (line.follows_gap or line is lines[0]))
     is_wrapped = openers.total() > 0.8 * styles.total()
     for line in lines:
         if line.label is None or is_heading(line.label):
             continue
-        is_clear = census.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
-        if line.style == "timed" != style and census.counts[line.label] == 1 and any(map(str.isdigit, line.label)):
+        is_clear = labels.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
+        if line.style == Style.TIMED != style and labels.counts[line.label] == 1 and any(map(str.isdigit, line.label)):
             is_usual = False  # "Recorded March 12 - 20:00"
         else:
-            is_usual = line.style == style or style == "plain" or (is_clear and style not in ("timed", "colonless"))
-        is_name = census.accepts(line.label) or (line.style == style != "plain" and len(line.label.split()) <= 6)
-        if is_wrapped and line.style == "plain" and line.label not in openers and line.start is None:
+            is_usual = (
+                line.style == style
+                or style == Style.PLAIN
+                or (is_clear and style not in (Style.TIMED, Style.COLONLESS))
+            )
+        is_name = labels.accepts(line.label) or (line.style == style != Style.PLAIN and len(line.label.split()) <= 6)
+        if is_wrapped and line.style == Style.PLAIN and line.label not in openers and line.start is None:
             is_name = " " in line.label and looks_like_name(line.label)
         if not (has_labels and is_usual and is_name) or line.label.startswith("#"):
             line.label, line.text = None, line.whole
-            line.start = None if line.style == "timed" else line.start
+            line.start = None if line.style == Style.TIMED else line.start
     for line in lines:
         if line.label and is_heading(line.label):
-            line.label, line.text, line.style = None, line.whole, "field"
+            line.label, line.text, line.style = None, line.whole, Style.FIELD
 
 
-def _is_dialogue(lines: list[Line], census: LabelCensus) -> bool:
+def _is_dialogue(lines: list[Line], labels: LabelCounts) -> bool:
     """Any article has a few colons. In a transcript, names recur or head most paragraphs."""
-    names = [count for name, count in census.counts.items() if name and census.accepts(name)]
+    names = [count for name, count in labels.counts.items() if name and labels.accepts(name)]
     paragraphs = sum(line.follows_gap and not line.label and bool(line.text) for line in lines)
-    opens_with_name = any(line.label and census.accepts(line.label) for line in lines[:3])
+    opens_with_name = any(line.label and labels.accepts(line.label) for line in lines[:3])
     recurring = sum(count for count in names if count > 1)
-    return recurring > sum(names) / 2 or sum(names) > census.unlabelled or (opens_with_name and sum(names) > paragraphs)
+    return recurring > sum(names) / 2 or sum(names) > labels.unlabelled or (opens_with_name and sum(names) > paragraphs)
 
 
 def _is_aside(line: Line) -> bool:
     """A Markdown heading, or a field such as `Break:`. But "Note: this matters." is said."""
-    if line.style == "field":
+    if line.style == Style.FIELD:
         return not ends_sentence(line.whole)
     return line.label is None and line.text.startswith(("# ", "## ", "### ", "#### "))
 
@@ -186,7 +195,9 @@ def _split_heading(lines: list[Line]) -> tuple[list[Line], list[Line]]:
         if line.label is None and len(line.whole) < 240 and _TRANSCRIPT_HEADING.fullmatch(line.whole):
             begin = index + 1 if any(later.label for later in lines[index + 1 : index + 10]) else begin
     for index, line in enumerate(lines[begin:], begin):
-        is_field = bool(recurring) and line.style == "plain" and 0 < len(line.text.split()) <= 6 and line.start is None
+        is_field = (
+            bool(recurring) and line.style == Style.PLAIN and 0 < len(line.text.split()) <= 6 and line.start is None
+        )
         is_speech = (line.label and (line.label in recurring or not is_field)) or line.start is not None
         if is_speech or (ends_sentence(line.text) and not _is_aside(line)) or len(line.text) > 400:
             return lines[:index], lines[index:]
@@ -198,7 +209,7 @@ def _title(heading: list[Line]) -> str | None:
         if line.whole.lower().startswith("title:"):
             return line.whole[len("title:") :].strip() or None
     first = heading[0] if heading else None
-    if first is None or first.style == "field" or is_heading(first.whole.strip("# ")) or not has_word(first.whole):
+    if first is None or first.style == Style.FIELD or is_heading(first.whole.strip("# ")) or not has_word(first.whole):
         return None
     return first.whole.strip("# ")
 
@@ -208,7 +219,7 @@ def _settle_times(lines: list[Line]) -> None:
     timed = [line for line in lines if line.start is not None]
     turns = [line for line in lines if line.label]
     # A network's occasional `[21:05:00]` is the time of day, with the breaks left in.
-    is_network = sum(line.style == "capitals" and line.start is None for line in turns) > len(turns) / 2
+    is_network = sum(line.style == Style.CAPITALS and line.start is None for line in turns) > len(turns) / 2
     if timed and is_network and (timed[0].start or 0) >= 3600:
         for line in timed:
             line.start = line.end = None

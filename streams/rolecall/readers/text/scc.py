@@ -2,12 +2,10 @@
 
 import re
 
-from pycaption import SCCReader
-from pycaption.exceptions import CaptionReadError
-
 from rolecall.errors import InputError
-from rolecall.readers.speech import Cue, Transcript
-from rolecall.readers.text.subtitles import transcript_of_cues
+from rolecall.readers.document import Document
+from rolecall.readers.recording import Cue, Recording
+from rolecall.readers.text.subtitles import recording_of_cues
 
 _MICROSECONDS = 1_000_000
 _WORD = re.compile(r"(?<=[ \t])[\da-fA-F]{4}(?!\S)")
@@ -16,21 +14,26 @@ _CHANNEL_BIT = 0x08
 _FILLER = "8080"
 
 
-class _LenientReader(SCCReader):  # type: ignore[misc]
-    def _validate_captions(self, captions: object, lang: str) -> None:
-        """pycaption would refuse a whole programme for one row that is too wide or too brief to display."""
+def is_scc(document: Document) -> bool:
+    return document.head.lstrip().startswith("Scenarist_SCC")
 
 
-def read_scc(text: str) -> list[Transcript]:
+def read_scc(document: Document) -> list[Recording]:
+    from pycaption import SCCReader
+    from pycaption.exceptions import CaptionReadError
+
+    reader = SCCReader()
+    # pycaption would refuse a whole programme for one row that is too wide or too brief to display.
+    reader._validate_captions = lambda *_: None
     try:
-        captions = _LenientReader().read(_first_channel(text.lstrip()), lang="any").get_captions("any")
+        captions = reader.read(_first_channel(document.text.lstrip()), lang="any").get_captions("any")
     except CaptionReadError as error:
         raise InputError(f"not valid SCC: {error}") from None
     cues = [
         Cue(caption.start / _MICROSECONDS, caption.end / _MICROSECONDS, caption.get_text().split("\n"))
         for caption in captions
     ]
-    return [transcript_of_cues(cues)]
+    return [recording_of_cues(cues)]
 
 
 def _first_channel(text: str) -> str:

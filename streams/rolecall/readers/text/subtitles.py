@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from rolecall.readers.speech import Cue, Transcript
+from rolecall.readers.document import Document
+from rolecall.readers.recording import Cue, Recording
+from rolecall.readers.text.broadcast_labels import identify_in
 from rolecall.readers.text.colonless import CUE_STYLES, find_labels
-from rolecall.readers.text.cues import CueReader
-from rolecall.readers.text.network import identify_in
+from rolecall.readers.text.cue_reader import CueReader
 from rolecall.readers.times import clock
 
 _TIME = r"-?\d[\d:.,-]{0,30}"
@@ -24,6 +25,14 @@ _find_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MUL
 
 def is_subtitles(head: str) -> bool:
     return head.lstrip().startswith("WEBVTT") or bool(_find_timing_line(head))
+
+
+def is_webvtt(document: Document) -> bool:
+    return document.head.lstrip().startswith("WEBVTT")
+
+
+def is_srt(document: Document) -> bool:
+    return bool(_find_timing_line(document.head))
 
 
 def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
@@ -74,9 +83,9 @@ def _cue_time(text: str) -> float:
     return clock(re.sub(r":(?=\d{3}$)", ".", text))
 
 
-def read_subtitles(text: str) -> list[Transcript]:
-    cues, faults = parse_cues(text)
-    transcript = transcript_of_cues(cues)
+def read_subtitles(document: Document) -> list[Recording]:
+    cues, faults = parse_cues(document.text)
+    transcript = recording_of_cues(cues)
     if faults:
         transcript.warnings.append(
             f"Lines outside any cue, or with bad times: {len(faults)}, from line {faults[0]} on."
@@ -84,7 +93,7 @@ def read_subtitles(text: str) -> list[Transcript]:
     return [transcript]
 
 
-def transcript_of_cues(cues: Iterable[Cue]) -> Transcript:
+def recording_of_cues(cues: Iterable[Cue]) -> Recording:
     cues = list(cues)
     _add_colons(cues)
     reader = CueReader()
@@ -96,7 +105,7 @@ def transcript_of_cues(cues: Iterable[Cue]) -> Transcript:
             if cue.start is not None and cue.end and following.start and cue.start < following.start < cue.end:
                 cue.end = following.start
     pieces = [piece for cue in cues for piece in reader.read(cue)]
-    transcript = Transcript([pieces], display_names=True, overlaps=reader.has_voices)
+    transcript = Recording([pieces], display_names=True, overlaps=reader.has_voices)
     identify_in(transcript)
     return transcript
 

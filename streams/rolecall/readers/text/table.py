@@ -7,17 +7,19 @@ from collections import Counter
 
 from rolecall.errors import InputError
 from rolecall.readers.columns import Column, find_columns
+from rolecall.readers.document import Document
 from rolecall.readers.limits import MAX_FILE_BYTES
+from rolecall.readers.recording import BadLine, Recording
 from rolecall.readers.records import read_rows
-from rolecall.readers.speech import BadLine, Transcript
 
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
 _is_number = re.compile(r'\s*"?\d[\d:.,]*"?\s*').fullmatch
 
 
-def is_table(head: str) -> bool:
+def is_table(document: Document) -> bool:
     """It has a header row; or it lacks one, and must not pass for prose."""
+    head = document.head
     if _find_header(head):
         return True
     lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
@@ -40,7 +42,8 @@ def _find_header(text: str) -> tuple[int, str, list[str], dict[str, Column]] | N
     return None
 
 
-def read_table(text: str) -> list[Transcript]:
+def read_table(document: Document) -> list[Recording]:
+    text = document.text
     header = _find_header(text)
     if header is None:
         raise InputError("the table needs a header row that names its columns, such as speaker, start, end and text")
@@ -57,7 +60,7 @@ def read_table(text: str) -> list[Transcript]:
             reason = f"the row has {len(row)} fields, and the header {len(headings)}"
             bad_lines.append(BadLine(line, reason, delimiter.join(row)))
     transcripts = read_rows(columns, lambda key: [row[key] for row in rows], lambda index: f"line {numbers[index]}")
-    transcripts = transcripts or [Transcript([])]
+    transcripts = transcripts or [Recording([])]
     transcripts[0].bad_lines = bad_lines
     return transcripts
 

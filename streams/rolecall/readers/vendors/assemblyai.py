@@ -2,13 +2,13 @@
 
 from rolecall.errors import InputError
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
 
 
-def read_assemblyai(document: Json) -> list[Transcript]:
+def read_assemblyai(document: Json) -> list[Recording]:
     if document.get("status") in ("error", "queued", "processing"):
         raise InputError(f"the AssemblyAI job has no transcript: {document.get('error') or document['status']}")
     # Speaker identification puts its names on the utterances, so they come first.

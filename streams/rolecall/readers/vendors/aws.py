@@ -1,13 +1,13 @@
 """Amazon Transcribe, its Call Analytics, Contact Lens, HealthScribe and Bedrock Data Automation."""
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.recording import Person, Piece, Recording
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import assign_speakers, by_channel, from_channels
 
 
-def read_transcribe(document: Json) -> list[Transcript]:
+def read_transcribe(document: Json) -> list[Recording]:
     results = document["results"]
     channels = (results.get("channel_labels") or {}).get("channels") or [results]
     diarized = results.get("speaker_labels") or {}
@@ -31,7 +31,7 @@ def _item(item: Json) -> Piece:
     return Piece(item["alternatives"][0]["content"], start, end, label(item.get("speaker_label")))
 
 
-def read_call_analytics(document: Json) -> list[Transcript]:
+def read_call_analytics(document: Json) -> list[Recording]:
     pieces = []
     for turn in document["Transcript"]:
         speaker = label(turn.get("ParticipantId") or turn.get("ParticipantRole"))
@@ -42,10 +42,10 @@ def read_call_analytics(document: Json) -> list[Transcript]:
         for participant in document.get("Participants") or ()
         if "ParticipantId" in participant
     }
-    return [Transcript([pieces], people=people, overlaps=True)]
+    return [Recording([pieces], people=people, overlaps=True)]
 
 
-def read_healthscribe(document: Json) -> list[Transcript]:
+def read_healthscribe(document: Json) -> list[Recording]:
     pieces = [
         Piece(
             segment["Content"],
@@ -55,10 +55,10 @@ def read_healthscribe(document: Json) -> list[Transcript]:
         )
         for segment in document["Conversation"]["TranscriptSegments"]
     ]
-    return [Transcript([pieces], overlaps=True)]
+    return [Recording([pieces], overlaps=True)]
 
 
-def read_data_automation(document: Json) -> list[Transcript]:
+def read_data_automation(document: Json) -> list[Recording]:
     """For a video, each chapter has its own segments."""
     segments = []
     parts = [document] if "audio_segments" in document else document["chapters"]

@@ -5,13 +5,13 @@ from datetime import timedelta
 import msgspec
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import MILLISECONDS, TICKS, span
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
 
 
-def read_azure(document: Json) -> list[Transcript]:
+def read_azure(document: Json) -> list[Recording]:
     phrases = document["recognizedPhrases"] if "recognizedPhrases" in document else document["phrases"]
     return from_channels((phrase.get("channel", 0), [_phrase(phrase)]) for phrase in phrases)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.vendors import Json
 
 _NEAREST_TURN = 2.0  # seconds; a word further than this from any turn is nobody's
@@ -28,7 +28,7 @@ def by_channel(items: list[Json], key: str) -> Iterable[tuple[object, list[Json]
     return channels.items()
 
 
-def from_channels(pieces: Iterable[tuple[object, list[Piece]]], *, shared_labels: bool = False) -> list[Transcript]:
+def from_channels(pieces: Iterable[tuple[object, list[Piece]]], *, shared_labels: bool = False) -> list[Recording]:
     """A track for each channel. With `shared_labels`, a label means the same person on every channel."""
     tracks: dict[object, list[Piece]] = defaultdict(list)
     for channel, some in pieces:
@@ -39,7 +39,7 @@ def from_channels(pieces: Iterable[tuple[object, list[Piece]]], *, shared_labels
             for piece in track:
                 if piece.speaker is None or not shared_labels:
                     piece.speaker = channel_label(channel, piece.speaker)
-    return [Transcript(list(tracks.values()), diarized=len(tracks) == 1)]
+    return [Recording(list(tracks.values()), diarized=len(tracks) == 1)]
 
 
 def assign_speakers(words: list[Piece], turns: Iterable[tuple[float, float, str | None]]) -> None:

@@ -1,13 +1,13 @@
 """Deepgram."""
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
 
 
-def read_deepgram(document: Json) -> list[Transcript]:
+def read_deepgram(document: Json) -> list[Recording]:
     return from_channels(enumerate(map(channel_words, document["channels"])))
 
 

@@ -1,13 +1,13 @@
 """ElevenLabs Scribe."""
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import by_channel, from_channels, glued
 
 
-def read_elevenlabs(document: Json) -> list[Transcript]:
+def read_elevenlabs(document: Json) -> list[Recording]:
     separate = [transcript["words"] for transcript in document.get("transcripts") or ()]
     channels = enumerate(separate) if separate else by_channel(document["words"], "channel_index")
     return from_channels(((name, _words(items)) for name, items in channels), shared_labels=True)

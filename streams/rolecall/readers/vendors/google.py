@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from rolecall.readers.labels import label
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.regroup import find_words
-from rolecall.readers.speech import Piece, Transcript
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
@@ -14,7 +14,7 @@ from rolecall.readers.vendors.channels import from_channels
 _LONGEST_WORD = 2.0  # seconds; a word's span takes in the silence before it
 
 
-def read_google(document: Json) -> list[Transcript]:
+def read_google(document: Json) -> list[Recording]:
     results = document["results"]
     if isinstance(results, list):
         return _read_results(results)
@@ -27,7 +27,7 @@ def read_google(document: Json) -> list[Transcript]:
     return transcripts
 
 
-def _read_results(results: list[Json]) -> list[Transcript]:
+def _read_results(results: list[Json]) -> list[Recording]:
     channels: dict[int, list[list[Piece]]] = defaultdict(list)
     for result in results:
         if pieces := result_pieces(result):

@@ -1,14 +1,14 @@
 """Rev.ai, and Rev's human transcripts, which have the same shape."""
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Person, Piece, Transcript
+from rolecall.readers.recording import Person, Piece, Recording
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import glued
 
 
-def read_revai(document: Json) -> list[Transcript]:
-    transcript = Transcript([[]], overlaps=True)
+def read_revai(document: Json) -> list[Recording]:
+    transcript = Recording([[]], overlaps=True)
     names = {label(speaker.get("id")): speaker.get("name") for speaker in document.get("speakers") or ()}
     for monologue in document["monologues"]:
         speaker = label(monologue.get("speaker"))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from rolecall.readers.labels import label
-from rolecall.readers.speech import Piece, Transcript
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import seconds, span
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import assign_speakers, from_channels
@@ -12,7 +12,7 @@ from rolecall.readers.vendors.channels import assign_speakers, from_channels
 _LONGEST_COMPOUND = 100  # characters
 
 
-def read_speechmatics(document: Json) -> list[Transcript]:
+def read_speechmatics(document: Json) -> list[Recording]:
     if "results" not in document:
         return _read_first_format(document)
     channels = groupby(document["results"], key=lambda result: result.get("channel"))
@@ -41,11 +41,11 @@ def result_pieces(results: Iterable[Json]) -> list[Piece]:
     return pieces
 
 
-def _read_first_format(document: Json) -> list[Transcript]:
+def _read_first_format(document: Json) -> list[Recording]:
     words = [Piece(word["name"], *span(word["time"], word["duration"])) for word in document["words"]]
     turns = [
         (float(turn["time"]), float(turn["time"]) + float(turn["duration"]), label(turn["name"]))
         for turn in document.get("speakers") or ()
     ]
     assign_speakers(words, turns)
-    return [Transcript([words], diarized=True)]
+    return [Recording([words], diarized=True)]

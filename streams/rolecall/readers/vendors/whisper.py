@@ -1,17 +1,17 @@
 """Whisper and its descendants: WhisperX, OpenAI's diarized output, whisper.cpp and insanely-fast-whisper."""
 
 from rolecall.readers.labels import label
+from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.regroup import has_word
-from rolecall.readers.speech import Piece, Transcript
-from rolecall.readers.text.marks import spoken_by, without_marks
+from rolecall.readers.text.notes import spoken_by, without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import glued
 
 
-def read_segments(document: Json) -> list[Transcript]:
+def read_segments(document: Json) -> list[Recording]:
     segments = document.get("segments") or [{"words": document.get("word_segments")}]
-    return [Transcript([[piece for segment in segments for piece in segment_pieces(segment)]], diarized=True)]
+    return [Recording([[piece for segment in segments for piece in segment_pieces(segment)]], diarized=True)]
 
 
 def segment_pieces(segment: Json) -> list[Piece]:
@@ -31,7 +31,7 @@ def segment_pieces(segment: Json) -> list[Piece]:
         # WhisperX leaves numerals with no time or speaker, so they follow the word before.
         if word.get("speaker") is not None:
             speaker = label(word["speaker"])
-        text = without_marks(word["word"] if "word" in word else word["text"])
+        text = without_notes(word["word"] if "word" in word else word["text"])
         pieces.append(Piece(text, seconds(word.get("start")), seconds(word.get("end")), speaker))
     if sum(piece.text.startswith(" ") for piece in pieces) > len(pieces) / 4:  # Whisper's own " co", "-founder"
         pieces = glued(pieces) or pieces
@@ -57,23 +57,23 @@ def _respaced(pieces: list[Piece], text: str) -> list[Piece]:
     return joined
 
 
-def read_chunks(document: Json) -> list[Transcript]:
+def read_chunks(document: Json) -> list[Recording]:
     """`speakers` repeats `chunks` with labels, and is empty without diarization."""
     pieces = []
     for chunk in document.get("speakers") or document["chunks"]:
         start, end = chunk["timestamp"]
-        pieces.append(Piece(without_marks(chunk["text"]), seconds(start), seconds(end), label(chunk.get("speaker"))))
-    return [Transcript([pieces], diarized=True)]
+        pieces.append(Piece(without_notes(chunk["text"]), seconds(start), seconds(end), label(chunk.get("speaker"))))
+    return [Recording([pieces], diarized=True)]
 
 
-def read_whisper_cpp(document: Json) -> list[Transcript]:
+def read_whisper_cpp(document: Json) -> list[Recording]:
     pieces = [
         Piece(
-            without_marks(segment["text"]),
+            without_notes(segment["text"]),
             seconds(segment["offsets"]["from"], MILLISECONDS),
             seconds(segment["offsets"]["to"], MILLISECONDS),
             label(segment.get("speaker")),
         )
         for segment in document["transcription"]
     ]
-    return [Transcript([pieces], diarized=True)]
+    return [Recording([pieces], diarized=True)]

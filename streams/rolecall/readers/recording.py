@@ -35,11 +35,11 @@ class BadLine(Struct):
     text: str
 
 
-class Transcript(Struct):
+class Recording(Struct):
     """One recording. Each track, such as an audio channel, is regrouped by itself, and then all are merged by time."""
 
     tracks: list[list[Piece]]
-    recording: str | None = None
+    name: str | None = None
     """Its name, in a format that can hold several. Other files may well use the same."""
     conversation_id: str | None = None
     """Stated under rolecall's own name for it, and so kept as it is."""

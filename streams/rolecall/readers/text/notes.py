@@ -17,7 +17,7 @@ _MARK = re.compile(
 _may_have_mark = re.compile(r"[\[(（♪♫]").search
 
 
-def without_marks(text: str) -> str:
+def without_notes(text: str) -> str:
     """Take out descriptions of sounds, production notes and time marks. A Markdown link keeps its words."""
     return _MARK.sub(_spoken_part, text) if _may_have_mark(text) else text
 
@@ -26,7 +26,7 @@ def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
     """A segment's speaker and words. WhisperX's writers put the label in the text: `[SPEAKER_00]: Hello`."""
     if "[" in text and (prefix := re.match(r"\s*\[([^\[\]]{1,80})\]:", text)):
         speaker, text = speaker or label(prefix[1]), text[prefix.end() :]
-    return speaker, without_marks(text)
+    return speaker, without_notes(text)
 
 
 def is_sound(text: str) -> bool:

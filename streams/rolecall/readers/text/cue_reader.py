@@ -3,10 +3,10 @@
 import html
 import re
 
-from rolecall.readers.labels import LabelCensus, is_function, label, looks_like_name
+from rolecall.readers.labels import LabelCounts, is_function, label, looks_like_name
+from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import divide, join_words
-from rolecall.readers.speech import Cue, Piece
-from rolecall.readers.text.marks import without_marks
+from rolecall.readers.text.notes import without_notes
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _TAG = re.compile(r"<rt>[^<]*</rt>|</?(?:[biuvc]|font|lang|ruby|span|br)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
@@ -32,7 +32,7 @@ class CueReader:
 
     def __init__(self) -> None:
         self.has_voices = False
-        self._census = LabelCensus()
+        self._labels = LabelCounts()
         self._first_name: str | None = None
         self._names_repeated = 0
         self._last_name: str | None = None
@@ -54,11 +54,11 @@ class CueReader:
         else:
             name = self._survey_lines([plain for line in cue.lines if (plain := _plain(line).strip())])
         if name is not None:
-            if not (self._census.labelled or self._census.unlabelled):
+            if not (self._labels.labelled or self._labels.unlabelled):
                 self._first_name = name
             self._names_repeated += name == self._last_name
         self._last_name = name
-        self._census.count(name)
+        self._labels.count(name)
 
     def _survey_lines(self, lines: list[str]) -> str | None:
         """What may be a name at the start of the cue."""
@@ -85,27 +85,27 @@ class CueReader:
     @property
     def _names_every_cue(self) -> bool:
         """Zoom and Teams do, so there a cue with no name is nobody's. Podcasts name only each change of speaker."""
-        return self._names_repeated >= max(self._census.unlabelled, 1)
+        return self._names_repeated >= max(self._labels.unlabelled, 1)
 
     @property
     def _has_names(self) -> bool:
         """One `Spotify:` does not make a speaker, nor does `>> Reporter:`, which many people share."""
-        census = self._census
-        if self._changes and census.labelled < census.unlabelled:
+        labels = self._labels
+        if self._changes and labels.labelled < labels.unlabelled:
             return self._named_changes > self._changes / 2
-        if self._first_name and census.accepts(self._first_name):
+        if self._first_name and labels.accepts(self._first_name):
             return True
-        is_common = census.labelled > census.unlabelled or census.names * 5 > max(census.unlabelled, 5)
-        return is_common or 2 <= census.distinct_names <= census.names / 2
+        is_common = labels.labelled > labels.unlabelled or labels.names * 5 > max(labels.unlabelled, 5)
+        return is_common or 2 <= labels.distinct_names <= labels.names / 2
 
     def _voiced_turns(self, cue: Cue) -> list[tuple[str | None, str, bool]]:
         unvoiced, *spans = _VOICE.split(join_words(cue.lines))
         turns = []
-        if text := without_marks(_plain(unvoiced)).strip():
+        if text := without_notes(_plain(unvoiced)).strip():
             turns.append((None if self._names_every_cue else self._speaker, text, False))
         for name, text in zip(spans[::2], spans[1::2], strict=True):
             self._speaker = label(name and html.unescape(name))
-            turns.append((self._speaker, without_marks(_plain(text)), False))
+            turns.append((self._speaker, without_notes(_plain(text)), False))
         return turns
 
     def _turns(self, lines: list[str]) -> list[tuple[str | None, str, bool]]:
@@ -133,19 +133,19 @@ class CueReader:
         return [(speaker, self._spoken(join_words(texts)), opens) for speaker, texts, opens in runs]
 
     def _is_name(self, candidate: str, *, is_first: bool) -> bool:
-        census = self._census
+        labels = self._labels
         # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
-        if not (is_first or candidate in census.counts or candidate.isupper()):
+        if not (is_first or candidate in labels.counts or candidate.isupper()):
             return False
         # Nor does one word, seen once and in the midst of a sentence, make a speaker: "...back in / Ohio: it was cold."
-        is_wrapped = self._is_mid_sentence and self._sentences > 2 and census.unlabelled > census.labelled
-        if is_wrapped and census.counts[candidate] <= 1 and candidate.isalpha() and not candidate.isupper():
+        is_wrapped = self._is_mid_sentence and self._sentences > 2 and labels.unlabelled > labels.labelled
+        if is_wrapped and labels.counts[candidate] <= 1 and candidate.isalpha() and not candidate.isupper():
             return False
-        return census.accepts(candidate)
+        return labels.accepts(candidate)
 
     def _spoken(self, text: str) -> str:
         """Take out descriptions of sounds, which may begin in one cue and end in the next."""
-        text = without_marks(text)
+        text = without_notes(text)
         if self._description_cues:
             self._description_cues -= 1
             if "]" in text:
@@ -158,7 +158,7 @@ class CueReader:
         """Roll-up captions show each line again, in the next cue or two, as it scrolls upwards."""
         lines = [plain for line in cue.lines if (plain := _plain(line).strip())]
         before, self._shown = self._shown, Cue(cue.start, cue.end, lines)
-        if self._scrolls <= _ROLLING_SHARE * (self._census.labelled + self._census.unlabelled) and not _is_flash(cue):
+        if self._scrolls <= _ROLLING_SHARE * (self._labels.labelled + self._labels.unlabelled) and not _is_flash(cue):
             return lines
         count = _lines_shown_again(before.lines, lines)
         if count == len(lines):  # people do say "Aye." twice

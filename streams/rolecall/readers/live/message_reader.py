@@ -9,17 +9,17 @@ from rolecall.events import SpeakerUpdate, Utterance
 from rolecall.limits import MAX_SECONDS
 from rolecall.readers.labels import introduce, person_behind
 from rolecall.readers.live.messages import parse_message
-from rolecall.readers.live.sessions import CLOCK_SLACK, Run, Session, Track, extent
+from rolecall.readers.live.sessions import CLOCK_SLACK, FinalGroup, Session, Track, extent
 from rolecall.readers.live.updates import Began, Final, Partial, Relabelled
+from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import LONG_PAUSE, Regrouper
-from rolecall.readers.speech import Cue, Piece
-from rolecall.readers.text.cues import CueReader
+from rolecall.readers.text.cue_reader import CueReader
 
-_LONGEST_RUN = 200  # finals; bounds the work of one revision
+_LARGEST_GROUP = 200  # finals; bounds the work of one revision
 _CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
 
 
-class Listener:
+class MessageReader:
     def __init__(self, conversation_id: str) -> None:
         self.ends_on_partial = False
         """For a warning only: no utterance depends on it."""
@@ -27,16 +27,16 @@ class Listener:
         self._seen: set[bytes] = set()
         self._sessions: dict[tuple[str | None, str | None], Session] = {}
         self._speaking_sessions = 0
-        self._open: dict[Run, tuple[Session, Track]] = {}
+        self._open: dict[FinalGroup, tuple[Session, Track]] = {}
         self._cues = CueReader()
         self._last_cue_start = 0.0
-        self._heard_until = float("-inf")
+        self._spoken_until = float("-inf")
         self._next_seq = 0
-        self._outbox: list[Utterance] = []
+        self._unsent: list[Utterance] = []
         self._speakers: set[str] = set()
         self._introductions: list[SpeakerUpdate] = []
 
-    def hear(self, message: str, connection: str | None) -> list[Utterance] | None:
+    def read(self, message: str, connection: str | None) -> list[Utterance] | None:
         has_changed = False
         for update in parse_message(message):
             self.ends_on_partial = isinstance(update, Partial)
@@ -58,14 +58,14 @@ class Listener:
             elif isinstance(update, Relabelled):
                 self._relabel(update, connection)
             elif isinstance(update, Cue):
-                self._hear_cue(update, connection)
+                self._read_cue(update, connection)
             else:
-                self._hear_final(update, connection)
+                self._read_final(update, connection)
         return self._collect() if has_changed else None
 
     def flush(self) -> list[Utterance]:
-        for run in list(self._open):
-            self._close(run)
+        for group in list(self._open):
+            self._close(group)
         return self._collect()
 
     def introductions(self) -> list[SpeakerUpdate]:
@@ -73,10 +73,10 @@ class Listener:
         return introductions
 
     def _collect(self) -> list[Utterance]:
-        utterances, self._outbox = self._outbox, []
+        utterances, self._unsent = self._unsent, []
         return utterances
 
-    def _hear_final(self, final: Final, connection: str | None) -> None:
+    def _read_final(self, final: Final, connection: str | None) -> None:
         session = self._sessions.get((connection, final.session))
         if session is None:
             session = self._sessions[connection, final.session] = Session()
@@ -87,13 +87,13 @@ class Listener:
                 replaced[0].pieces = final.pieces
                 self._redo(session, replaced[1])
                 return
-            final.pieces = track.unheard(final.pieces)
+            final.pieces = track.new_pieces(final.pieces)
             times = extent(final.pieces)
             if times and track.clock_went_back(*times, final.pieces[0].speaker):
                 session = self._sessions[connection, final.session] = Session()
         self._add(session, final, diarized=True)
 
-    def _hear_cue(self, cue: Cue, connection: str | None) -> None:
+    def _read_cue(self, cue: Cue, connection: str | None) -> None:
         session = self._sessions.setdefault((connection, None), Session(has_names=True))
         if cue.start is not None:
             if cue.start < min(self._last_cue_start / 2, self._last_cue_start - _CUE_DISORDER):
@@ -105,105 +105,105 @@ class Listener:
     def _relabel(self, revision: Relabelled, connection: str | None) -> None:
         session = self._sessions.get((connection, None), Session())
         if known := session.tracks.get(None, Track()).finals.get(revision.key):
-            final, run = known
+            final, group = known
             speakers = {word.start: word.speaker for word in revision.pieces}
             for piece in final.pieces:
                 piece.speaker = speakers.get(piece.start) or revision.speaker
-            self._redo(session, run)
+            self._redo(session, group)
 
     def _add(self, session: Session, final: Final, *, diarized: bool) -> None:
         times = extent(final.pieces)
         if not session.number:
             self._speaking_sessions += 1
             session.number, session.counts_digests = self._speaking_sessions, final.is_digest
-            if times and times[0] < self._heard_until - min(CLOCK_SLACK, self._heard_until / 10):
-                session.offset = self._heard_until
+            if times and times[0] < self._spoken_until - min(CLOCK_SLACK, self._spoken_until / 10):
+                session.offset = self._spoken_until
         track = self._track(session, final.channel)
         if times:
-            if len(self._open) > (track.open_run is not None):
-                self._close_runs_before(times[0] + session.offset, session, track)
+            if len(self._open) > (track.open_group is not None):
+                self._close_groups_before(times[0] + session.offset, session, track)
             track.recent.append(times)
-            track.heard_until = max(track.heard_until, times[1])
-            self._heard_until = max(self._heard_until, times[1] + session.offset)
-        run = track.open_run
-        if run is None:
-            run = track.open_run = Run(final.channel, self._regrouper(diarized), diarized)
-            if session.runs and not diarized:  # so that a caption which lingers is clipped
-                run.regrouper.follow(session.runs[-1].regrouper)
-            session.runs.append(run)
-            self._open[run] = session, track
-        run.finals.append(final)
+            track.spoken_until = max(track.spoken_until, times[1])
+            self._spoken_until = max(self._spoken_until, times[1] + session.offset)
+        group = track.open_group
+        if group is None:
+            group = track.open_group = FinalGroup(final.channel, self._regrouper(diarized), diarized)
+            if session.groups and not diarized:  # so that a caption which lingers is clipped
+                group.regrouper.follow(session.groups[-1].regrouper)
+            session.groups.append(group)
+            self._open[group] = session, track
+        group.finals.append(final)
         track.last_word = final.pieces[-1] if final.pieces else track.last_word
-        track.finals[final.key] = final, run
-        run.regrouper.extend(final.pieces)
-        if final.ends_turn or run.regrouper.is_idle or len(run.finals) >= _LONGEST_RUN:
-            self._close(run)
-        elif len(run.regrouper.finished) > len(run.sent):
-            self._send(session, run, len(run.sent))
+        track.finals[final.key] = final, group
+        group.regrouper.extend(final.pieces)
+        if final.ends_turn or group.regrouper.is_idle or len(group.finals) >= _LARGEST_GROUP:
+            self._close(group)
+        elif len(group.regrouper.finished) > len(group.sent):
+            self._send(session, group, len(group.sent))
 
     def _track(self, session: Session, channel: str | None) -> Track:
         if channel not in session.tracks:
             session.tracks[channel] = Track()
             if len(session.tracks) == 2:  # only now do channels tell people apart
-                for run in session.runs:
-                    self._send(session, run, 0)
+                for group in session.groups:
+                    self._send(session, group, 0)
         return session.tracks[channel]
 
     def _regrouper(self, diarized: bool) -> Regrouper:
         return Regrouper(diarized=diarized, overlaps=not diarized and self._cues.has_voices)
 
-    def _close_runs_before(self, time: float, session: Session, track: Track) -> None:
+    def _close_groups_before(self, time: float, session: Session, track: Track) -> None:
         """A sentence left hanging on another channel or connection will not be continued."""
-        for run, (other_session, other) in list(self._open.items()):
+        for group, (other_session, other) in list(self._open.items()):
             margin = LONG_PAUSE if other_session is session else 0.0
-            if other is not track and other.heard_until + other_session.offset + margin <= time:
-                self._close(run)
+            if other is not track and other.spoken_until + other_session.offset + margin <= time:
+                self._close(group)
 
-    def _close(self, run: Run) -> None:
-        session, track = self._open.pop(run)
-        track.open_run = None
-        run.regrouper.flush()
-        self._send(session, run, len(run.sent))
-        if run.finals[-1].may_be_split:  # keep numbers free, so that the parts stay ahead of later speech
-            self._reserve(run, len(run.finals[-1].pieces))
+    def _close(self, group: FinalGroup) -> None:
+        session, track = self._open.pop(group)
+        track.open_group = None
+        group.regrouper.flush()
+        self._send(session, group, len(group.sent))
+        if group.finals[-1].may_be_split:  # keep numbers free, so that the parts stay ahead of later speech
+            self._reserve(group, len(group.finals[-1].pieces))
 
-    def _reserve(self, run: Run, count: int) -> None:
-        while len(run.seqs) < count:
-            run.seqs.append(self._next_seq)
+    def _reserve(self, group: FinalGroup, count: int) -> None:
+        while len(group.seqs) < count:
+            group.seqs.append(self._next_seq)
             self._next_seq += 1
 
-    def _redo(self, session: Session, run: Run) -> None:
-        """Regroup a run whose words have changed. That also ends it, so later speech cannot shift its numbers."""
-        if run in self._open:
-            self._open.pop(run)[1].open_run = None
-        run.regrouper = self._regrouper(run.diarized)
-        for final in run.finals:
-            run.regrouper.extend(final.pieces)
-        run.regrouper.flush()
-        self._send(session, run, 0)
+    def _redo(self, session: Session, group: FinalGroup) -> None:
+        """Regroup a group whose words have changed. That also ends it, so later speech cannot shift its numbers."""
+        if group in self._open:
+            self._open.pop(group)[1].open_group = None
+        group.regrouper = self._regrouper(group.diarized)
+        for final in group.finals:
+            group.regrouper.extend(final.pieces)
+        group.regrouper.flush()
+        self._send(session, group, 0)
 
-    def _send(self, session: Session, run: Run, first: int) -> None:
-        """Bring the run's utterances up to date from `first` on, by adding, correcting and retracting."""
-        finished = run.regrouper.finished
-        self._reserve(run, len(finished))
-        utterances = [self._utterance(finished[n], run.seqs[n], session, run) for n in range(first, len(finished))]
-        for old, new in zip_longest(run.sent[first:], utterances):
+    def _send(self, session: Session, group: FinalGroup, first: int) -> None:
+        """Bring the group's utterances up to date from `first` on, by adding, correcting and retracting."""
+        finished = group.regrouper.finished
+        self._reserve(group, len(finished))
+        utterances = [self._utterance(finished[n], group.seqs[n], session, group) for n in range(first, len(finished))]
+        for old, new in zip_longest(group.sent[first:], utterances):
             # The engine refuses a correction that is far from what it corrects, so one that moves replaces it.
             if old and (new is None or new.start != old.start):
-                self._outbox.append(msgspec.structs.replace(old, text=""))
+                self._unsent.append(msgspec.structs.replace(old, text=""))
             if new and new != old:
-                self._outbox.append(new)
+                self._unsent.append(new)
                 if new.speaker and new.speaker not in self._speakers:
                     self._speakers.add(new.speaker)
                     person = person_behind(new.speaker, display_names=session.has_names)
                     self._introductions += introduce(self._conversation_id, new.speaker, person)
-        run.sent[first:] = utterances
+        group.sent[first:] = utterances
 
-    def _utterance(self, piece: Piece, seq: int, session: Session, run: Run) -> Utterance:
+    def _utterance(self, piece: Piece, seq: int, session: Session, group: FinalGroup) -> Utterance:
         start, end = (
             None if time is None else min(round(time + session.offset, 3), MAX_SECONDS)
             for time in (piece.start, piece.end)
         )
         return Utterance(
-            self._conversation_id, piece.text, seq, session.speaker(run.channel, piece.speaker), start, end
+            self._conversation_id, piece.text, seq, session.speaker(group.channel, piece.speaker), start, end
         )

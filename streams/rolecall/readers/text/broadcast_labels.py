@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rolecall.readers.labels import is_function, is_heading, label, without_qualifiers
+from rolecall.readers.recording import Person, Recording
 from rolecall.readers.regroup import ends_sentence
-from rolecall.readers.speech import Person, Transcript
 
 _LONGEST_LABEL = 200
 _LABEL_END = re.compile(r":(?<=[A-Z0-9)\"'.]:)(?=\s)")
@@ -97,7 +97,7 @@ def identify(labels: Iterable[str]) -> tuple[list[str | None], dict[str, Person]
     return speakers, people
 
 
-def identify_in(transcript: Transcript) -> None:
+def identify_in(transcript: Recording) -> None:
     """Apply these conventions to the labels of a table or of subtitles, if any is set as `JAKE SMITH, HOST`."""
     pieces = [piece for track in transcript.tracks for piece in track if piece.speaker]
     labels = [piece.speaker or "" for piece in pieces]
