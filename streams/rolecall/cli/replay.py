@@ -1,8 +1,7 @@
 """`rolecall replay`: analyses transcripts in this process."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,12 +16,8 @@ from rolecall.cli.options import (
     ModelFolder,
     option,
 )
-from rolecall.output import Format, Output, tell
-from rolecall.results import Labels, Result
-from rolecall.sinks import Prepared, Sink
-
-if TYPE_CHECKING:
-    from rolecall.engine import Engine
+from rolecall.output import Format, Output
+from rolecall.sinks import Sink
 
 
 def replay(
@@ -62,7 +57,9 @@ def replay(
     output = Output(output_format, live)
     sinks: list[Sink] = [output]
     if report:
-        sinks.append(_Reports(report))
+        from rolecall.web.report import ReportWriter
+
+        sinks.append(ReportWriter(report))
     files_finished = events_read = 0
     with ProgressBar(len(inputs) if len(inputs) > 1 else None, enabled=not live) as progress:
         for batch in run_files(inputs, ReplaySettings(engine, input_format, [sink.prepare for sink in sinks]), jobs):
@@ -75,26 +72,3 @@ def replay(
         sink.finish()
     if output.rejections:
         raise typer.Exit(1)
-
-
-class _Reports:
-    def __init__(self, out: Path) -> None:
-        from rolecall.web.report import ReportWriter
-
-        self._writer = ReportWriter(out)
-
-    @staticmethod
-    def prepare(engine: "Engine", labels: Labels) -> str:
-        from rolecall.web.report import render_report
-        from rolecall.web.view import mixture_words
-
-        timeline = engine.timeline(labels.conversation_id)
-        return render_report(labels, timeline, mixture_words(engine.model, timeline, labels))
-
-    def write(self, results: Sequence[Result], prepared: Prepared) -> None:
-        for labels, page in prepared:
-            self._writer.add(labels, page)
-
-    def finish(self) -> None:
-        if page_to_open := self._writer.finish():
-            tell(f"wrote {page_to_open}")

@@ -2,13 +2,12 @@
 
 import logging
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec import structs
 
 from rolecall.engine import Engine
-from rolecall.engine.statements import Statements
-from rolecall.events import Close, Event, Open, RecogniserMessage, SpeakerUpdate, Utterance
+from rolecall.events import Event
 from rolecall.results import Labels, Snapshot, TopicShift
 from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View, build_view, mixture_words
@@ -21,8 +20,6 @@ REST = 5
 
 @dataclass(slots=True)
 class _Cached:
-    statements: Statements = field(default_factory=Statements)
-    closed: bool = False
     labels: Labels | None = None
     shift_keywords: list[str] | None = None
     view: View | None = None
@@ -43,16 +40,6 @@ class LocalEngine:
         self._engine.accept(event)
         cached = self._cached.get(event.conversation_id) or self._cached.setdefault(event.conversation_id, _Cached())
         cached.view_is_current = False
-        match event:
-            case Utterance() | RecogniserMessage() if cached.closed:
-                # New speech reopens a conversation, but a repeat does not.
-                cached.closed = event.conversation_id not in self._engine.open_conversations()
-            case Close():
-                cached.closed = True
-            case Open():
-                cached.statements.open(event)
-            case SpeakerUpdate():
-                cached.statements.update(event)
 
     def prefer_labels(self, labels: Labels) -> None:
         """Show the workers' labels in place of the same revision as worked out here."""
@@ -85,7 +72,7 @@ class LocalEngine:
     def _summarise(self, conversation_id: str) -> Summary:
         cached, latest = self._cached[conversation_id], self._latest_result(conversation_id)
         if latest is None:
-            return Summary(conversation_id=conversation_id, title=cached.statements.title)
+            return Summary(conversation_id=conversation_id, title=self._engine.state(conversation_id).statements.title)
         if isinstance(latest, Labels):
             return summarise(latest)
         if cached.shift_keywords is not None:
@@ -95,7 +82,7 @@ class LocalEngine:
         return summarise(latest, topics[-1].keywords if topics else None)
 
     def _build(self, conversation_id: str) -> View:
-        statements, latest = self._cached[conversation_id].statements, self._latest_result(conversation_id)
+        statements, latest = self._engine.state(conversation_id).statements, self._latest_result(conversation_id)
         if latest is None:
             return View(conversation_id=conversation_id, title=statements.title)
         timeline = self._engine.timeline(conversation_id)
@@ -104,8 +91,9 @@ class LocalEngine:
 
     def _latest_result(self, conversation_id: str) -> Snapshot | Labels | None:
         self._collect()
-        cached = self._cached[conversation_id]
-        return cached.labels if cached.closed else self._engine.snapshot(conversation_id)
+        if self._engine.state(conversation_id).closed_by:
+            return self._cached[conversation_id].labels
+        return self._engine.snapshot(conversation_id)
 
     def _collect(self) -> None:
         for result in self._engine.results():

@@ -4,24 +4,27 @@ import hashlib
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rolecall.engine import Timeline
+from rolecall.engine import Engine
 from rolecall.errors import RolecallError
-from rolecall.results import Labels
+from rolecall.output import tell
+from rolecall.results import Labels, Result
+from rolecall.sinks import Prepared
 from rolecall.web.standalone_page import GENERATOR, embedded, page_frame
 from rolecall.web.summary import summarise
-from rolecall.web.view import build_view
+from rolecall.web.view import build_view, mixture_words
 
 INDEX = "index.html"
 _LONGEST_STEM = 48
 
 
-def render_report(labels: Labels, timeline: Timeline, topic_words: list[list[str]]) -> str:
+def render_report(engine: Engine, labels: Labels) -> str:
     """A conversation's page, which loads nothing else."""
     before, after = page_frame(labels.title or labels.conversation_id, "report.js")
-    return before + embedded(build_view(labels, timeline, topic_words)) + after
+    timeline = engine.timeline(labels.conversation_id)
+    return before + embedded(build_view(labels, timeline, mixture_words(engine.model, timeline, labels))) + after
 
 
 def report_name(conversation_id: str) -> str:
@@ -34,9 +37,11 @@ def report_name(conversation_id: str) -> str:
 class ReportWriter:
     """Writes one conversation to the file `out`, and several to the folder `out`, which may exist already."""
 
-    def __init__(self, out: Path) -> None:
+    prepare = staticmethod(render_report)
+
+    def __init__(self, out: Path, folder: bool = False) -> None:
         self._out = out
-        self._is_folder = out.is_dir()
+        self._is_folder = folder or out.is_dir()
         self._only: tuple[str, str] | None = None
         # A slip such as `--report *.vtt` must not cost a transcript, nor `--report .` somebody's own index.
         target = out / INDEX if self._is_folder else out
@@ -44,18 +49,18 @@ class ReportWriter:
             raise RolecallError(f"{target} exists and is not a report: remove it, or write the report elsewhere")
         # A database without a name spills into a temporary file, which keeps memory flat.
         self._rows = sqlite3.connect("")
-        self._rows.execute("CREATE TABLE rows (name TEXT PRIMARY KEY, revision INTEGER, row TEXT)")
+        self._rows.execute("CREATE TABLE rows (name TEXT PRIMARY KEY, row TEXT)")
 
-    def add(self, labels: Labels, html: str) -> None:
-        """Take a conversation's report. It replaces one of the same or an earlier revision."""
+    def write(self, results: Sequence[Result], prepared: Prepared) -> None:
+        for labels, html in prepared:
+            self._add(labels, html)
+
+    def _add(self, labels: Labels, html: str) -> None:
         name = report_name(labels.conversation_id)
-        stored = self._rows.execute(
-            "INSERT INTO rows VALUES (:name, :revision, :row) ON CONFLICT (name) "
-            "DO UPDATE SET revision = :revision, row = :row WHERE revision <= :revision",
-            {"name": name, "revision": labels.revision, "row": embedded([name, summarise(labels)])},
+        self._rows.execute(
+            "INSERT INTO rows VALUES (:name, :row) ON CONFLICT (name) DO UPDATE SET row = :row",
+            {"name": name, "row": embedded([name, summarise(labels)])},
         )
-        if not stored.rowcount:
-            return
         if self._only and self._only[0] != name:
             if self._out.is_file():
                 raise RolecallError(f"several conversations need a folder for their reports, but {self._out} is a file")
@@ -66,14 +71,12 @@ class ReportWriter:
         else:
             self._only = name, html
 
-    def finish(self) -> Path | None:
-        """Write what remains. Returns the page to open, or None if there was no conversation."""
+    def finish(self) -> None:
         try:
             if self._only:
-                return _write(self._out, [self._only[1]])
-            if self._rows.execute("SELECT 1 FROM rows LIMIT 1").fetchone():
-                return _write(self._out / INDEX, self._index())
-            return None
+                tell(f"wrote {_write(self._out, [self._only[1]])}")
+            elif self._rows.execute("SELECT 1 FROM rows LIMIT 1").fetchone():
+                tell(f"wrote {_write(self._out / INDEX, self._index())}")
         finally:
             self._rows.close()
 

@@ -12,7 +12,7 @@ from msgspec import structs
 from rolecall.engine import Engine
 from rolecall.events import SpeakerUpdate
 from rolecall.live import kafka
-from rolecall.live.client import PAGE, Activity, LiveClient, Survey
+from rolecall.live.client import PAGE, Activity, ConversationIndex, LiveClient
 from rolecall.live.outages import OutageError
 from rolecall.live.settings import LiveSettings
 from rolecall.results import TopicShift
@@ -23,7 +23,7 @@ from rolecall.web.view import View
 
 logger = logging.getLogger(__name__)
 
-SURVEY_SECONDS = 1.0
+POLL_SECONDS = 1.0
 KAFKA_CHECK_SECONDS = 10.0
 UNWATCHED_SECONDS = 10.0
 # Reading a log again only once it has had time to grow by a good part keeps the cost in step with the speech.
@@ -36,7 +36,7 @@ async def open_worker_feed(engine: Engine, settings: LiveSettings) -> AsyncItera
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     async with LiveClient(settings) as client:
         workers = WorkerFeed(engine, client)
-        await workers.survey()
+        await workers.read_index()
         yield workers
 
 
@@ -69,8 +69,8 @@ class WorkerFeed:
 
     async def run(self) -> None:
         await asyncio.gather(
-            self._repeat(self.survey, SURVEY_SECONDS),
-            self._repeat(self._read_logs, SURVEY_SECONDS),
+            self._repeat(self.read_index, POLL_SECONDS),
+            self._repeat(self._read_logs, POLL_SECONDS),
             self._repeat(lambda: kafka.partition_counts(self._client.settings), KAFKA_CHECK_SECONDS),
             self._follow_shifts(),
         )
@@ -81,18 +81,18 @@ class WorkerFeed:
     async def send(self, update: SpeakerUpdate) -> None:
         await self._client.publish([update])
 
-    async def survey(self) -> None:
+    async def read_index(self) -> None:
         """Bring the overview up to date with the results in Redis."""
-        survey = await self._client.survey(MOST_CLOSED)
-        self._unwatched, skew = _describe_unwatched(survey), time.time() - survey.now
-        for key in self._rows.keys() - survey.conversations.keys():
+        index = await self._client.index(MOST_CLOSED)
+        self._unwatched, skew = _describe_unwatched(index), time.time() - index.now
+        for key in self._rows.keys() - index.conversations.keys():
             del self._rows[key], self.summaries[key]
         known = {key: row.activity for key, row in self._rows.items()}
-        changed = [key for key, activity in survey.conversations.items() if activity != known.get(key)]
+        changed = [key for key, activity in index.conversations.items() if activity != known.get(key)]
         for first in range(0, len(changed), PAGE):
             keys = changed[first : first + PAGE]
             for key, latest in zip(keys, await self._client.latest(keys), strict=True):
-                activity = survey.conversations[key]
+                activity = index.conversations[key]
                 row = self._rows.setdefault(key, _Row(activity))
                 row.activity, row.has_result = activity, latest is not None
                 before = self.summaries.get(key) or Summary(conversation_id=key)
@@ -110,7 +110,7 @@ class WorkerFeed:
                 if not self._outages:
                     logger.warning("%s; waiting", outage)
                 self._outages[job] = str(outage)
-                await asyncio.sleep(SURVEY_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
             else:
                 self._outages.pop(job, None)
                 await asyncio.sleep(max(seconds, time.monotonic() - began))
@@ -139,8 +139,8 @@ class WorkerFeed:
                 )
 
 
-def _describe_unwatched(survey: Survey) -> str | None:
-    unwatched = sum(survey.now - seen > UNWATCHED_SECONDS for seen in survey.watched_at)
-    if unwatched == len(survey.watched_at):
+def _describe_unwatched(index: ConversationIndex) -> str | None:
+    unwatched = sum(index.now - seen > UNWATCHED_SECONDS for seen in index.watched_at)
+    if unwatched == len(index.watched_at):
         return "No worker is running, so new speech and changes wait in Kafka."
-    return f"No worker is reading {unwatched} of the {len(survey.watched_at)} partitions." if unwatched else None
+    return f"No worker is reading {unwatched} of the {len(index.watched_at)} partitions." if unwatched else None

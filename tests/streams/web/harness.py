@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 
 from rolecall.engine import Engine
 from rolecall.web.report import render_report
-from rolecall.web.view import mixture_words
 from tests.services import PATIENCE, ROLECALL, wait_until
 from tests.support import SHOW
 
@@ -31,8 +30,7 @@ def report_of(model, events):
     """The labels and the report of one conversation."""
     engine = Engine(model)
     labels = [*(result for each in events for result in engine.feed(each)), *engine.close_all()][-1]
-    timeline = engine.timeline(labels.conversation_id)
-    return labels, render_report(labels, timeline, mixture_words(model, timeline, labels))
+    return labels, render_report(engine, labels)
 
 
 def speaker_row(page, label):

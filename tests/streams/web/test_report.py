@@ -20,18 +20,19 @@ def labels(model):
 
 def test_one_conversation_is_one_file_at_its_latest_revision(labels, tmp_path):
     writer = ReportWriter(tmp_path / "new" / "out.html")
-    for revision in (1, 3, 2):
-        writer.add(replace(labels, revision=revision), f"revision {revision}")
-    assert writer.finish() == tmp_path / "new" / "out.html"
+    for revision in (1, 2, 3):
+        writer.write([], [(replace(labels, revision=revision), f"revision {revision}")])
+    writer.finish()
     assert (tmp_path / "new" / "out.html").read_text() == "revision 3"
 
 
 def test_several_are_a_folder_whose_index_has_each_once(labels, tmp_path):
     writer = ReportWriter(tmp_path / "out")
-    writer.add(replace(labels, title="Early title"), "early")
-    writer.add(replace(labels, conversation_id="two"), "other")
-    writer.add(replace(labels, revision=2, title="Late title"), "late")
-    index = writer.finish().read_text()
+    writer.write([], [(replace(labels, title="Early title"), "early")])
+    writer.write([], [(replace(labels, conversation_id="two"), "other")])
+    writer.write([], [(replace(labels, revision=2, title="Late title"), "late")])
+    writer.finish()
+    index = (tmp_path / "out" / "index.html").read_text()
     assert {path.read_text() for path in (tmp_path / "out").iterdir()} == {"late", "other", index}
     assert index.count(report_name("one")) == index.count("Late title") == 1
     assert "Early title" not in index
@@ -40,13 +41,13 @@ def test_several_are_a_folder_whose_index_has_each_once(labels, tmp_path):
 def test_a_folder_can_be_written_again(labels, tmp_path):
     for text in ("first", "second"):
         writer = ReportWriter(tmp_path)
-        writer.add(labels, text)
-        assert writer.finish() == tmp_path / "index.html"
+        writer.write([], [(labels, text)])
+        writer.finish()
     assert (tmp_path / report_name("one")).read_text() == "second"
 
 
 def test_no_conversation_writes_nothing(tmp_path):
-    assert ReportWriter(tmp_path).finish() is None
+    ReportWriter(tmp_path).finish()
     assert not list(tmp_path.iterdir())
 
 
@@ -60,9 +61,9 @@ def test_somebody_elses_file_is_never_overwritten(tmp_path, existing, out):
 def test_several_conversations_cannot_replace_a_file(labels, tmp_path):
     (tmp_path / "out.html").write_text("yesterday")
     writer = ReportWriter(tmp_path / "out.html")
-    writer.add(labels, "one")
+    writer.write([], [(labels, "one")])
     with pytest.raises(RolecallError, match="need a folder"):
-        writer.add(replace(labels, conversation_id="two"), "two")
+        writer.write([], [(replace(labels, conversation_id="two"), "two")])
     assert (tmp_path / "out.html").read_text() == "yesterday"
 
 
@@ -79,10 +80,10 @@ def test_memory_does_not_grow_with_the_conversations(labels, tmp_path):
     writer = ReportWriter(tmp_path)
     tracemalloc.start()
     for number in range(500):
-        writer.add(replace(labels, conversation_id=f"talk {number}"), f"{number:20000}")
+        writer.write([], [(replace(labels, conversation_id=f"talk {number}"), f"{number:20000}")])
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert writer.finish()
+    writer.finish()
     assert held < 1_000_000
 
 

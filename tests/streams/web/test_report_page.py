@@ -90,9 +90,10 @@ def test_a_conversation_without_speech_says_so(page, open_report):
 
 def test_the_index_leads_to_each_report_and_markup_stays_text(page, model, tmp_path):
     writer = ReportWriter(tmp_path / "reports")
-    writer.add(*report_of(model, show("plain")[:30]))
-    writer.add(*report_of(model, show(f"台 {MARKUP}", speaker=MARKUP, text=MARKUP)[:3]))
-    page.goto(writer.finish().as_uri())
+    writer.write([], [report_of(model, show("plain")[:30])])
+    writer.write([], [report_of(model, show(f"台 {MARKUP}", speaker=MARKUP, text=MARKUP)[:3])])
+    writer.finish()
+    page.goto((tmp_path / "reports" / "index.html").as_uri())
     expect(page.locator("a.row .name")).to_have_text(["plain", f"台 {MARKUP}"])
     page.locator("a.row").last.click()
     expect(page.locator(".line p")).to_have_text([MARKUP] * 3)

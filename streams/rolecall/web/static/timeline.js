@@ -1,4 +1,4 @@
-// Topics, speakers' lanes and the topic mixture over one axis. Each track leads to the transcript, by pointer or by keyboard.
+// Topics, speakers' lanes and the topic mixture over one axis. Each track leads to the transcript.
 
 import { h, morph } from "./dom.js";
 import { ROLE_NAMES, offset, percent } from "./format.js";
@@ -80,8 +80,8 @@ export class Timeline {
       h("bdi", {}, indexed.name(id)),
       speaker && h("small", {}, ROLE_NAMES[speaker.role]),
     );
-    const slider = { role: "slider", tabindex: 0, "aria-label": `Turns of ${indexed.name(id)}`, ...this.#sliderValue() };
-    const track = h("div", { class: "track", "data-lane": lane, ...slider }, turnsDrawing(stretches));
+    const slider = { role: "slider", tabindex: 0, "aria-label": `Turns of ${indexed.name(id)}` };
+    const track = h("div", { class: "track", "data-lane": lane, ...slider, ...this.#sliderValue() }, turnsDrawing(stretches));
     return trackRow(label, track, `lane ${indexed.role(id)}`);
   }
 
@@ -101,7 +101,8 @@ export class Timeline {
         { class: "component-words", title: words.join(", ") },
         words.map((word) => h("span", {}, word)),
       );
-      return trackRow(label, h("div", { class: "track" }, mixtureDrawing(this.#indexed, weights, ceiling)), "component");
+      const track = h("div", { class: "track" }, mixtureDrawing(this.#indexed, weights, ceiling));
+      return trackRow(label, track, "component");
     };
     return h("div", { hidden: !themes.length }, h("h3", { title: MIXTURE_HELP }, "Topic mixture"), themes.map(row));
   }
