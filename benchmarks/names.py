@@ -13,7 +13,7 @@ from benchmarks.timing import print_table
 from rolecall import Model
 from rolecall.training.evaluation import summarise, tally_all
 from rolecall_models.names import finder
-from rolecall_models.names.fit import fit_networks
+from rolecall_models.names.fit import fit_names
 from rolecall_models.speakers.variants import DEGRADATIONS
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Transcript
@@ -23,14 +23,13 @@ BARS = (0.8, 1.2, 1.6, 2.0, 2.4, 2.8)
 FOLDS = 3
 
 
-def held_out(examples: Sequence[Example], model: Model) -> Iterator[list[Example]]:
-    """Each fold of programmes, while the finder uses networks that were fitted to the other folds."""
+def held_out(examples: Sequence[Example], model: Model) -> Iterator[tuple[Model, list[Example]]]:
+    """Each fold of programmes, with a model whose name networks were fitted to the other folds."""
     groups = sorted({(example.corpus, example.group) for example in examples})
     fold_of = {group: number % FOLDS for number, (_, group) in enumerate(groups)}
     for fold in range(FOLDS):
-        networks = fit_networks([example for example in examples if fold_of[example.group] != fold], model.lexicon)
-        with patch.object(finder, "bundled_networks", return_value=networks):
-            yield [example for example in examples if fold_of[example.group] == fold and example.roles]
+        networks = fit_names([example for example in examples if fold_of[example.group] != fold], model)
+        yield replace(model, names=networks), [one for one in examples if fold_of[one.group] == fold and one.roles]
 
 
 def rough(corpora: Path) -> None:
@@ -44,10 +43,10 @@ def rough(corpora: Path) -> None:
 
 def bars(corpora: Path) -> None:
     model, tallies = Model.load(), defaultdict(list)
-    for fold in held_out(read_split(corpora, "train", *CORPORA), model):
+    for fitted, fold in held_out(read_split(corpora, "train", *CORPORA), model):
         for bar in BARS:
             with patch.object(finder, "SURE_ENOUGH", bar):
-                tallies[bar] += [row for row in tally_all(model, fold) if row[1].measure.startswith("names")]
+                tallies[bar] += [row for row in tally_all(fitted, fold) if row[1].measure.startswith("names")]
     scores = {bar: summarise(tallies[bar]) for bar in BARS}
     measures = [f"{score.corpus}, {score.measure.split()[-1]}" for score in scores[BARS[0]]]
     columns = [[f"{score.model.value:.3f}" for score in scores[bar]] for bar in BARS]

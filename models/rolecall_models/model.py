@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rolecall_models.names.networks import NameModel
 from rolecall_models.parts import ModelError, load_part, save_part
 from rolecall_models.phrases.counts import PhraseLists
 from rolecall_models.registry import PARTS, Method, resolve
@@ -29,6 +30,7 @@ class Model:
     shifts: ShiftMethod
     labeller: str
     speakers: LabelMethod
+    names: NameModel
     labelled_languages: tuple[str, ...]
     """Those in which the labeller has learnt what words say about roles."""
     borrowed: frozenset[str]

@@ -105,6 +105,13 @@ PARTS = {
         },
         chosen_by="labeller",
     ),
+    "names": Part(
+        {
+            "trained": Method(
+                "names.networks:NameModel", "names.fit:fit_names", "fitting names", _labelled_with("people")
+            )
+        }
+    ),
 }
 
 

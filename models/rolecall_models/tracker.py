@@ -39,7 +39,7 @@ class Tracker:
         self.reader = BlockReader(model.lexicon, transcript, merges)
         self.mixtures = Mixtures(model.topics)
         self.phrases = PhraseCounts(model.phrases)
-        self.names = NameFinder(transcript)
+        self.names = NameFinder(model.names, transcript)
         self.labeller = model.speakers.start()
         self.shifts: list[Shift] = []
         self._detector = model.shifts.start(granularity)

@@ -1,19 +1,32 @@
 """From the pooled votes to each speaker's claims on a name."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.names.candidates import CANDIDATES
 
-# `start` and `end` give the fullest name that is safe, and `said_start` and `said_end` the form in the evidence.
-# `hearsay` is the share of the support that is only talk about the person.
-CLAIM = np.dtype(
-    [("odds", "f8"), ("hearsay", "f8")]
-    + [(name, "i4") for name in ("speaker", "start", "end", "said_start", "said_end", "position", "kind")]
-)
+
+class Claim(NamedTuple):
+    """A name that may be a speaker's. Names are given by their byte offsets in the text."""
+
+    odds: float
+    hearsay: float
+    """The share of the support that is only talk about the person."""
+    speaker: int
+    start: int
+    end: int
+    """With `start`, the fullest name that is safe."""
+    said_start: int
+    said_end: int
+    """With `said_start`, the form of it in the evidence."""
+    position: int
+    kind: int
+
+
+CLAIM = np.dtype(list(Claim.__annotations__.items()))
 
 _LEAST_SUPPORT = 0.25
 _FIRM_HOLD = 0.9

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from rolecall_models.names.network import bundled_networks
+from rolecall_models.names.networks import NameModel
 from rolecall_models.names.roster import Roster, are_alike, words_of
 from rolecall_models.names.vote_state import VoteState
 from rolecall_models.names.votes import KINDS, SELF_INTRODUCTION
@@ -31,15 +31,15 @@ class FoundName(NamedTuple):
 class NameFinder:
     """Follows one conversation. Its answer depends neither on the blocks read nor on how often it was asked."""
 
-    __slots__ = ("_ballot", "_roster", "_transcript")
+    __slots__ = ("_roster", "_transcript", "_votes")
 
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, model: NameModel, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._ballot = VoteState(bundled_networks())
+        self._votes = VoteState(model)
         self._roster = Roster(())
 
     def read(self, block: TokenBlock) -> None:
-        self._ballot.read(block, self._transcript.text)
+        self._votes.read(block, self._transcript.text)
 
     def names(
         self, evidence: Evidence, judgement: Judgement, roster: Sequence[str], stated: dict[int, str]
@@ -66,19 +66,18 @@ class NameFinder:
         """The odds, speaker, forms of the name (fullest first), kind and position of each claim that is sure enough."""
         listed = bool(self._roster.entries)
         clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
-        claims = self._ballot.claims(SURE_ENOUGH - _ON_ROSTER * listed)
-        for odds, hearsay, speaker, start, end, said_start, said_end, position, kind in claims:
-            if speaker in stated:
+        for claim in self._votes.claims(SURE_ENOUGH - _ON_ROSTER * listed):
+            if claim.speaker in stated:
                 continue
-            clip = clips[speaker] if clips else 0.0
-            odds += _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * hearsay**3
-            forms = [self._spell(start, end)]
-            if said_start != start:
-                forms.append(self._spell(said_start, said_end))
+            clip = clips[claim.speaker] if clips else 0.0
+            odds = claim.odds + _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * claim.hearsay**3
+            forms = [self._spell(claim.start, claim.end)]
+            if claim.said_start != claim.start:
+                forms.append(self._spell(claim.said_start, claim.said_end))
             forms, change = self._on_roster(forms) if listed else (forms, 0.0)
             # In a language with no lexicon, every word looks as rare as a name.
-            if odds + change >= SURE_ENOUGH and (knows_language or change > 0 or kind == SELF_INTRODUCTION):
-                yield odds + change, speaker, forms, kind, position
+            if odds + change >= SURE_ENOUGH and (knows_language or change > 0 or claim.kind == SELF_INTRODUCTION):
+                yield odds + change, claim.speaker, forms, claim.kind, claim.position
 
     def _spell(self, start: int, end: int) -> str:
         name = self._transcript.text[start:end].decode()

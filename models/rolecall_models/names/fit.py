@@ -9,24 +9,30 @@ from scipy.sparse import csr_matrix
 from sklearn.neural_network import MLPClassifier
 
 from rolecall_models.kernels import Array
-from rolecall_models.names.context_words import CUES, given_names
-from rolecall_models.names.mentions import NAMES_AFTER, SLOTS, TO_TURN_END
-from rolecall_models.names.network import AFTER_TURN, AT_ONCE, BIASES, HIDDEN, OUTPUTS
+from rolecall_models.model import Model
+from rolecall_models.names.mentions import NAMES_AFTER, TO_TURN_END
+from rolecall_models.names.networks import NameModel
 from rolecall_models.names.vote_state import VoteState
+from rolecall_models.names.word_classes import CLASSES, given_names
+from rolecall_models.network import Network
+from rolecall_models.parts import ModelError
 from rolecall_models.speakers.variants import bare, excerpt, late_changes, whole_turns
 from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY, Line, Transcript
+from rolecall_models.turn_boundaries import turn_openings
 
 _LONGEST = 900  # utterances of one conversation, so that long hearings do not outweigh the shows
 _NEAR = 100  # utterances within which somebody who speaks counts as present
 _ROUNDS = 2  # a mention's context holds earlier judgements, so the first round's networks describe for the second
 _PASSES = 10
+_UNITS = 16
+_LEAST_NAMED = 1_000  # mentions of the next speaker, below which the networks would be worse than the bundled ones
 
 
-def fit_networks(examples: Sequence[Example], lexicon: Lexicon, seed: int = 0) -> Array:
-    """The weights that `Ballot` takes, from the English examples whose `people` are names."""
+def fit_names(examples: Sequence[Example], base: Model, seed: int = 0) -> NameModel:
+    """Fit the networks to the English examples whose `people` are names."""
     random = Random(seed)
     # Transcripts often give a regular speaker's surname alone, and the full name only in other episodes.
     fullest = {
@@ -41,14 +47,21 @@ def fit_networks(examples: Sequence[Example], lexicon: Lexicon, seed: int = 0) -
         if example.language == "en" and (people := _people(example, fullest))
         for lines in _variants(excerpt(example, 0, _LONGEST), people, random)
     ]
-    networks = np.zeros((2, SLOTS + 1, CUES, HIDDEN), np.float32)
+    if not talks:
+        raise ModelError("no speaker of an English conversation has a name")
+    untrained = Network.of_layers(np.zeros((CLASSES, 1)), np.zeros(1), np.zeros((1, 3)), np.zeros(3))
+    model = NameModel(untrained, untrained)
     for _ in range(_ROUNDS):
-        labelled = [_label_mentions(transcript, people, lexicon, networks) for transcript, people in talks]
+        labelled = [_label_mentions(transcript, people, base.lexicon, model) for transcript, people in talks]
         contexts, truths = (np.concatenate(column) for column in zip(*labelled, strict=True))
         waited = contexts[:, NAMES_AFTER] > 0
-        networks[AT_ONCE] = _fit(contexts[:, :TO_TURN_END], truths[:, :-1], seed)
-        networks[AFTER_TURN] = _fit(contexts[waited], truths[waited, -1], seed)
-    return networks
+        if truths[waited, -1].sum() < _LEAST_NAMED:
+            raise ModelError("the speakers' names are said too seldom")
+        model = NameModel(
+            at_once=_fit(contexts[:, :TO_TURN_END], truths[:, :-1], seed),
+            after_turn=_fit(contexts[waited], truths[waited, -1], seed),
+        )
+    return model
 
 
 def _words(name: str) -> list[str]:
@@ -87,15 +100,15 @@ def _without_surnames(lines: list[Line], people: dict[str, list[str]]) -> list[L
 
 
 def _label_mentions(
-    transcript: Transcript, people: dict[str, list[str]], lexicon: Lexicon, networks: Array
+    transcript: Transcript, people: dict[str, list[str]], lexicon: Lexicon, model: NameModel
 ) -> tuple[Array, Array]:
     """Each mention's context, and whether it names its OWN speaker, the LAST, somebody PRESENT and the NEXT."""
     block = read_as_block(lexicon, transcript)
-    vote_state = VoteState(networks, room=len(block.tokens) + 1)
+    vote_state = VoteState(model, room=len(block.tokens) + 1)
     vote_state.read(block, transcript.text)
-    mentions = vote_state.mentions[vote_state.mentions["end"] > 0]
+    mentions = vote_state.counts.mentions[vote_state.counts.mentions["end"] > 0]
     speakers = block.utterances["speaker"]
-    opens = np.diff(speakers, prepend=NOBODY - 1) != 0
+    opens = turn_openings(speakers)
     turn_of, turns, voices = np.cumsum(opens).tolist(), [NOBODY, *speakers[opens].tolist(), NOBODY], speakers.tolist()
     names = [set(map(_stem, people.get(label, ()))) for label in transcript.labels]
     surnames_only = {n for n, name in enumerate(names) if len(name) == 1 and name.isdisjoint(given_names())}
@@ -113,30 +126,25 @@ def _label_mentions(
     return mentions["context"][certain], np.array(truths, bool).reshape(-1, 4)[certain]
 
 
-def _fit(contexts: Array, truths: Array, seed: int) -> Array:
+def _fit(contexts: Array, truths: Array, seed: int) -> Network:
     rows, slots = contexts.shape
-    columns = (contexts + np.arange(slots) * CUES).ravel()
+    columns = (contexts + np.arange(slots) * CLASSES).ravel()
     inputs = csr_matrix(
-        (np.ones(len(columns), np.float32), columns, np.arange(rows + 1) * slots), shape=(rows, slots * CUES)
+        (np.ones(len(columns), np.float32), columns, np.arange(rows + 1) * slots), shape=(rows, slots * CLASSES)
     )
     classifier = MLPClassifier(
-        (HIDDEN,), alpha=0.05, batch_size=512, learning_rate_init=0.003, random_state=np.random.RandomState(seed)
+        (_UNITS,), alpha=0.05, batch_size=512, learning_rate_init=0.003, random_state=np.random.RandomState(seed)
     )
     passes = []
     for _ in range(_PASSES):
         classifier.partial_fit(inputs, truths, classes=range(truths.shape[1] if truths.ndim > 1 else 2))
-        passes.append(as_network(classifier, slots))
+        passes.append(as_network(classifier))
     # The mean of the later passes varies less with the seed than the last one alone.
-    network: Array = np.mean(passes[_PASSES // 2 :], axis=0)
-    return network
+    later = passes[_PASSES // 2 :]
+    hidden, output = np.mean([one.hidden for one in later], axis=0), np.mean([one.output for one in later], axis=0)
+    return later[0]._replace(hidden=hidden, output=output)
 
 
-def as_network(classifier: MLPClassifier, slots: int) -> Array:
-    """The weights of a classifier of one-hot contexts, laid out for the kernel."""
-    (inner, outer), (inner_biases, outer_biases) = classifier.coefs_, classifier.intercepts_
-    network = np.zeros((SLOTS + 1, CUES, HIDDEN), np.float32)
-    network[:slots] = inner.reshape(slots, CUES, HIDDEN)
-    network[0] += inner_biases
-    network[OUTPUTS, : len(outer_biases)] = outer.T
-    network[OUTPUTS, BIASES, : len(outer_biases)] = outer_biases
-    return network
+def as_network(classifier: MLPClassifier) -> Network:
+    (hidden, output), (hidden_biases, output_biases) = classifier.coefs_, classifier.intercepts_
+    return Network.of_layers(hidden, hidden_biases, output, output_biases)

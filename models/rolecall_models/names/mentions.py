@@ -3,7 +3,7 @@
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
-from rolecall_models.names.context_words import (
+from rolecall_models.names.word_classes import (
     ARTICLE,
     CAPITALISED,
     DOUBTFUL,
@@ -28,14 +28,14 @@ from rolecall_models.names.context_words import (
     TITLE,
     VERB,
     YOU,
-    cue_at,
+    class_at,
     ends_sentence,
     marks_at,
 )
 from rolecall_models.text.tokens import BEFORE_PAUSE, BEFORE_PUNCTUATION, BEFORE_QUERY, STARTS_WORD
 
 # A mention's context is a small number in each of these slots. Each side of the name has five:
-# the nearest cue, the one beyond it, the most telling one, whether "you" is said, and the words to the sentence's edge.
+# the nearest class, the one beyond, the most telling, whether "you" is said, and the words to the sentence's edge.
 NEAREST, SECOND, STRONGEST, SAYS_YOU, REACH = range(5)
 LEFT, RIGHT = 0, 5
 SHAPE, TITLED, PUNCTUATION, CASED = range(10, 14)
@@ -51,7 +51,7 @@ MENTION = np.dtype(
 )
 
 _MOST_TOKENS = 5
-_FURTHEST_CUE = 24
+_FURTHEST_WORD = 24
 _RARE_SHAPE, _GIVEN_SHAPE = (RARE - CAPITALISED) * 5, (GIVEN - CAPITALISED) * 5
 _QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
 
@@ -66,68 +66,74 @@ def scale(count: int) -> int:
 
 
 @inlined
-def end_of_name(tokens: Array, cues: Array, at: int, first: int, stop: int, cased: bool) -> int:
+def end_of_name(tokens: Array, classes: Array, at: int, first: int, stop: int, cased: bool) -> int:
     """Where the name that starts at `at` ends, or `at` if none starts there."""
-    before = cues[at - 1] if at > first and not tokens[at - 1]["marks"] & BEFORE_PAUSE else EDGE
-    if cues[at] == CAPITALISED and before != TITLE and before != MY_NAME:
+    before = classes[at - 1] if at > first and not tokens[at - 1]["marks"] & BEFORE_PAUSE else EDGE
+    if classes[at] == CAPITALISED and before != TITLE and before != MY_NAME:
         return at
     end, words = at + 1, 1
     for ahead in range(at + 1, min(stop, at + _MOST_TOKENS)):
-        cue, marks, previous = cues[ahead], tokens[ahead]["marks"], tokens[ahead - 1]
+        word_class, marks, previous = classes[ahead], tokens[ahead]["marks"], tokens[ahead - 1]
         gap = tokens[ahead]["start"] - previous["end"]
-        parted = gap > 2 if cues[ahead - 1] == INITIAL else gap > 1 or previous["marks"] & BEFORE_PUNCTUATION != 0
+        parted = gap > 2 if classes[ahead - 1] == INITIAL else gap > 1 or previous["marks"] & BEFORE_PUNCTUATION != 0
         if parted or tokens[ahead]["hash"] == previous["hash"]:
             break
-        if cue == INITIAL or cue == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
+        if word_class == INITIAL or word_class == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
             continue
-        capitalised_place = cased and cue == PLACE and cues[at] != RARE
-        if (cue < CAPITALISED and not capitalised_place) or cue == DOUBTFUL:
+        capitalised_place = cased and word_class == PLACE and classes[at] != RARE
+        if (word_class < CAPITALISED and not capitalised_place) or word_class == DOUBTFUL:
             break
         if marks & STARTS_WORD:
-            if before != MY_NAME and cues[at] == RARE and (cues[end - 1] == GIVEN or (cue == GIVEN and not cased)):
+            if (
+                before != MY_NAME
+                and classes[at] == RARE
+                and (classes[end - 1] == GIVEN or (word_class == GIVEN and not cased))
+            ):
                 return at  # an employer, a place or a rare word, and then the name
-            if words > 2 or (words == 2 and before != MY_NAME and not (cased and cues[end - 1] == GIVEN)):
+            if words > 2 or (words == 2 and before != MY_NAME and not (cased and classes[end - 1] == GIVEN)):
                 break
             words += 1
         end = ahead + 1
-    if cues[at] == DOUBTFUL and end == at + 1 < stop and before > GREETING and before != TITLE:
+    if classes[at] == DOUBTFUL and end == at + 1 < stop and before > GREETING and before != TITLE:
         # "Will you" and "hope so" name nobody, but "Will, ..." and "mark what do you think" may.
-        return end if tokens[at]["marks"] & BEFORE_PUNCTUATION or cues[end] == QUESTION else at
+        return end if tokens[at]["marks"] & BEFORE_PUNCTUATION or classes[end] == QUESTION else at
     return end
 
 
 @inlined
-def _look_aside(tokens: Array, cues: Array, at: int, edge: int, way: int, context: Array, side: int) -> None:
+def _look_aside(tokens: Array, classes: Array, at: int, edge: int, way: int, context: Array, side: int) -> None:
     """Describe the sentence from `at` to one side, going `way` (1 or -1) and stopping short of `edge`."""
     nearest = second = EDGE
     strongest, you, words = OTHER, False, 0
-    while at != edge and words < _FURTHEST_CUE:
+    while at != edge and words < _FURTHEST_WORD:
         gap = at - (way > 0)
-        if ends_sentence(marks_at(tokens, gap), cue_at(cues, gap)):
+        if ends_sentence(marks_at(tokens, gap), class_at(classes, gap)):
             break
-        cue = cue_at(cues, at)
+        word_class = class_at(classes, at)
         if words == 0:
-            nearest = cue
-        elif second == EDGE and (cue != nearest or cue == OTHER):
-            second = cue
-        strongest, you = min(strongest, cue), you | (cue == YOU)
+            nearest = word_class
+        elif second == EDGE and (word_class != nearest or word_class == OTHER):
+            second = word_class
+        strongest, you = min(strongest, word_class), you | (word_class == YOU)
         at, words = at + way, words + 1
     context[side + NEAREST], context[side + SECOND], context[side + STRONGEST] = nearest, second, strongest
     context[side + SAYS_YOU], context[side + REACH] = you, scale(words)
 
 
 @inlined
-def describe(tokens: Array, cues: Array, at: int, end: int, first: int, stop: int, context: Array) -> None:
+def describe(tokens: Array, classes: Array, at: int, end: int, first: int, stop: int, context: Array) -> None:
     """Fill in what the utterance `tokens[first:stop]` shows of the name `tokens[at:end]`."""
     lead = at
-    while lead > max(first, at - _MOST_TOKENS) and cues[lead - 1] == TITLE:
+    while lead > max(first, at - _MOST_TOKENS) and classes[lead - 1] == TITLE:
         if tokens[lead - 1]["marks"] & BEFORE_PAUSE:
             break
         lead -= 1
     for beside, edge, way, side in ((lead - 1, first - 1, -1, LEFT), (end, stop, 1, RIGHT)):
-        _look_aside(tokens, cues, beside, edge, way, context, side)
+        _look_aside(tokens, classes, beside, edge, way, context, side)
     # Which kind of word the name starts with and, if it has several, which it ends with.
-    context[SHAPE] = (cues[at] - CAPITALISED) * 5 + (max(cue_at(cues, end - 1) - CAPITALISED, 0) + 1) * (end > at + 1)
+    context[SHAPE] = (classes[at] - CAPITALISED) * 5 + (max(class_at(classes, end - 1) - CAPITALISED, 0) + 1) * (
+        end > at + 1
+    )
     context[TITLED] = lead < at
     paused = lead > first and tokens[lead - 1]["marks"] & BEFORE_PAUSE != 0
     # Twice the punctuation marks after the name, and one for a comma before it.

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rolecall_models.names.context_words import given_names
+from rolecall_models.names.word_classes import given_names
 
 _NEAR_MISS = 0.75  # difflib's ratio, which "Savage" reaches for "Savidge" but "Baker" does not for "Parker"
 
@@ -38,10 +38,10 @@ class Roster:
     def matches(self, name: str) -> list[str]:
         """The entries that a name may stand for. One that has exactly its words rules the others out."""
         if name not in self._matches:
-            block = frozenset(map(self._mend, words_of(name)))
-            near = {entry: words for word in block for entry, words in self._with_word.get(word, {}).items()}
-            exact = [entry for entry, words in near.items() if words == block and len(block) > 1]
-            self._matches[name] = exact or [entry for entry, words in near.items() if are_alike(words, block)]
+            heard = frozenset(map(self._mend, words_of(name)))
+            near = {entry: words for word in heard for entry, words in self._with_word.get(word, {}).items()}
+            exact = [entry for entry, words in near.items() if words == heard and len(heard) > 1]
+            self._matches[name] = exact or [entry for entry, words in near.items() if are_alike(words, heard)]
         return self._matches[name]
 
     def _mend(self, word: str) -> str:

@@ -7,32 +7,34 @@ import numpy as np
 from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.names import mentions as slot
 from rolecall_models.names.candidates import UNHEARD, enter, familiarity, note_said, recall, remember
-from rolecall_models.names.context_words import (
+from rolecall_models.names.mentions import describe, end_of_name, is_plain_self_introduction, is_talk_about, scale
+from rolecall_models.names.networks import (
+    LAST,
+    NEXT,
+    OWN,
+    PRESENT,
+    Activations,
+    NameModel,
+    activate,
+    codes,
+    probability,
+)
+from rolecall_models.names.word_classes import (
     CAPITALISED,
     EDGE,
     OTHER,
     THANKS,
     THAT_WAS,
-    cue_at,
+    ClassTable,
+    class_at,
+    classify_words,
     ends_sentence,
     identify,
     is_cased,
-    mark_cues,
     marks_at,
 )
-from rolecall_models.names.mentions import describe, end_of_name, is_plain_self_introduction, is_talk_about, scale
-from rolecall_models.names.network import (
-    AFTER_TURN,
-    AT_ONCE,
-    HIDDEN,
-    LAST,
-    NEXT,
-    OWN,
-    PRESENT,
-    activate,
-    codes,
-    probability,
-)
+from rolecall_models.network import Network
+from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import NOBODY
 
 KINDS = ("self_introduction", "introduced", "thanked", "addressed")
@@ -45,7 +47,7 @@ WAITING = 8  # only the last few names of a turn are considered for the next spe
 PROGRESS = np.dtype(
     [
         (name, "i8")
-        for name in ("speaker", "last", "turns", "words", "last_words", "mentions", "settled", "cue_before", "cased")
+        for name in ("speaker", "last", "turns", "words", "last_words", "mentions", "settled", "class_before", "cased")
     ]
 )
 
@@ -58,115 +60,110 @@ _REPLY_WORDS = 6
 _FEW = 3  # utterances, too few to show whether a transcript has capitals
 
 
-class _Books(NamedTuple):
-    networks: Array
-    hidden: Array
+class VoteCounts(NamedTuple):
+    """What is carried from one block to the next."""
+
+    progress: Array
+    """One row of PROGRESS."""
+    mentions: Array
+    """A ring of the latest MENTIONs. One with room for all of them keeps them for training."""
     full_names: Array
     turns: Array
+    """How many turns each speaker has had."""
     candidates: Array
+    """Some rows of CANDIDATE for each speaker."""
 
 
 @kernel
-def read_block(
-    utterances: Array,
-    first: int,
-    tokens: Array,
-    bounds: Array,
-    text: Array,
-    slots: Array,
-    listed: Array,
-    networks: Array,
-    progress: Array,
-    mentions: Array,
-    full_names: Array,
-    turns: Array,
-    candidates: Array,
-) -> None:
-    """Count the votes of a block. `mentions` is a ring, so one with room for all of them keeps them for training."""
-    cues, now = np.empty(len(tokens), np.uint8), progress[0]
-    books = _Books(networks, np.empty(HIDDEN, np.float32), full_names, turns, candidates)
+def count_votes(block: TokenBlock, text: Array, table: ClassTable, model: NameModel, counts: VoteCounts) -> None:
+    utterances, first, tokens, bounds = block.utterances, block.first, block.tokens, block.bounds
+    classes, now, mentions = np.empty(len(tokens), np.uint8), counts.progress[0], counts.mentions
+    units = max(len(model.at_once.hidden), len(model.after_turn.hidden))
+    activations = Activations(np.empty(slot.SLOTS, np.uint32), np.empty(units, np.float32))
     for index in range(len(bounds) - 1):
         speaker, start, stop = int(np.int64(utterances[first + index]["speaker"])), bounds[index], bounds[index + 1]
         if start == stop:
             continue
         cased = is_cased(tokens, start, stop, now["cased"] * 3 > (first + index + _FEW) * 2)
         now["cased"] += cased
-        mark_cues(text, tokens, start, stop, cased, slots, listed, cues)
+        classify_words(text, tokens, start, stop, cased, table, classes)
         if speaker != now["speaker"]:
-            reply = min(OTHER, cue_at(cues, start))
+            reply = min(OTHER, class_at(classes, start))
             for at in range(start + 1, min(stop, start + _REPLY_WORDS)):
-                reply = min(reply, cue_at(cues, at))
-            _change_turn(now, speaker, reply, mentions, books)
+                reply = min(reply, class_at(classes, at))
+            _change_turn(counts, speaker, reply, model.after_turn, activations)
         end, strongest = start, OTHER
         for at in range(start, stop):
-            cue = cue_at(cues, at)
-            if cue >= CAPITALISED and at >= end:
-                end = end_of_name(tokens, cues, at, start, stop, cased)
+            word_class = class_at(classes, at)
+            if word_class >= CAPITALISED and at >= end:
+                end = end_of_name(tokens, classes, at, start, stop, cased)
                 if end > at:
                     mention = mentions[now["mentions"] % len(mentions)]
                     now["mentions"] += 1
-                    mention["first"] = identify(tokens[at]["hash"], slots, listed)
-                    mention["last"] = identify(tokens[end - 1]["hash"], slots, listed)
+                    mention["first"] = identify(tokens[at]["hash"], table)
+                    mention["last"] = identify(tokens[end - 1]["hash"], table)
                     mention["start"], mention["end"] = tokens[at]["start"], tokens[end - 1]["end"]
                     mention["position"], mention["into_turn"] = first + index, now["words"] + end - start
                     context = mention["context"]
                     context[slot.CASED], context[slot.INTO_TURN] = cased, scale(now["words"] + at - start)
-                    describe(tokens, cues, at, end, start, stop, context)
-                    _judge_at_once(mention, now, books)
-            strongest = min(strongest, cue)
-            if at + 1 == stop or ends_sentence(marks_at(tokens, at), cue):
-                now["cue_before"], strongest = strongest, OTHER
+                    describe(tokens, classes, at, end, start, stop, context)
+                    _judge_at_once(counts, mention, model.at_once, activations)
+            strongest = min(strongest, word_class)
+            if at + 1 == stop or ends_sentence(marks_at(tokens, at), word_class):
+                now["class_before"], strongest = strongest, OTHER
         now["words"] += stop - start
 
 
 @inlined
-def _change_turn(now: Any, speaker: int, reply: int, mentions: Array, books: _Books) -> None:
+def _change_turn(counts: VoteCounts, speaker: int, reply: int, network: Network, activations: Activations) -> None:
     """Let the names of the turn that has ended vote for the one who speaks next."""
+    now, mentions = counts.progress[0], counts.mentions
     if speaker != NOBODY:
         for number in range(max(now["settled"], now["mentions"] - WAITING), now["mentions"]):
             mention = mentions[number % len(mentions)]
             context = mention["context"]
             context[slot.TO_TURN_END] = scale(now["words"] - mention["into_turn"])
             context[slot.NAMES_AFTER], context[slot.REPLY] = now["mentions"] - number, reply
-            context[slot.NEXT_SHARE] = _share(books.turns, speaker, now["turns"])
+            context[slot.NEXT_SHARE] = _share(counts.turns, speaker, now["turns"])
             context[slot.NEXT_RETURNS] = speaker == now["last"]
-            activate(books.networks, AFTER_TURN, context, books.hidden)
-            chance = probability(books.networks, AFTER_TURN, NEXT, books.hidden) * (not mention["is_own"])
-            _vote(books, speaker, mention, chance, ADDRESSED if books.turns[speaker] else INTRODUCED)
-        books.turns[speaker] += 1
+            activate(network, context, activations)
+            chance = probability(network, NEXT, activations) * (not mention["is_own"])
+            _vote(counts, speaker, mention, chance, ADDRESSED if counts.turns[speaker] else INTRODUCED)
+        counts.turns[speaker] += 1
     now["last"], now["last_words"], now["speaker"], now["words"] = now["speaker"], now["words"], speaker, 0
-    now["settled"], now["cue_before"], now["turns"] = now["mentions"], EDGE, now["turns"] + 1
+    now["settled"], now["class_before"], now["turns"] = now["mentions"], EDGE, now["turns"] + 1
 
 
 @inlined
-def _judge_at_once(mention: Any, now: Any, books: _Books) -> None:
+def _judge_at_once(counts: VoteCounts, mention: Any, network: Network, activations: Activations) -> None:
     """Let a name vote for the one who says it, and for the one who spoke before."""
+    now = counts.progress[0]
     context, speaker, last = mention["context"], now["speaker"], now["last"]
-    row = recall(books.full_names, mention)
-    context[slot.FAMILIAR] = 0 if row == UNHEARD else familiarity(books.full_names[row], mention)
-    context[slot.SENTENCE_BEFORE] = now["cue_before"]
-    context[slot.OWN_SHARE] = _share(books.turns, speaker, now["turns"])
-    context[slot.LAST_SHARE] = _share(books.turns, last, now["turns"])
+    row = recall(counts.full_names, mention)
+    context[slot.FAMILIAR] = 0 if row == UNHEARD else familiarity(counts.full_names[row], mention)
+    context[slot.SENTENCE_BEFORE] = now["class_before"]
+    context[slot.OWN_SHARE] = _share(counts.turns, speaker, now["turns"])
+    context[slot.LAST_SHARE] = _share(counts.turns, last, now["turns"])
     context[slot.LAST_LENGTH] = scale(now["last_words"])
-    activate(books.networks, AT_ONCE, context, books.hidden)
+    activate(network, context, activations)
     if mention["first"] != mention["last"]:
-        remember(books.full_names, row, mention, probability(books.networks, AT_ONCE, PRESENT, books.hidden))
+        remember(counts.full_names, row, mention, probability(network, PRESENT, activations))
     mention["is_own"] = is_plain_self_introduction(context)
-    own = _PLAIN_CHANCE if mention["is_own"] else probability(books.networks, AT_ONCE, OWN, books.hidden)
+    own = _PLAIN_CHANCE if mention["is_own"] else probability(network, OWN, activations)
     if own < _LIKELY and speaker != NOBODY:
-        note_said(books.candidates, speaker, mention)
-    _vote(books, speaker, mention, own, SELF_INTRODUCTION)
+        note_said(counts.candidates, speaker, mention)
+    _vote(counts, speaker, mention, own, SELF_INTRODUCTION)
     thanks = THANKS in (context[slot.LEFT + slot.STRONGEST], context[slot.RIGHT + slot.STRONGEST])
     kind = THANKED if thanks else INTRODUCED if context[slot.LEFT + slot.STRONGEST] == THAT_WAS else ADDRESSED
-    _vote(books, last, mention, probability(books.networks, AT_ONCE, LAST, books.hidden) * (1 - own), kind)
+    _vote(counts, last, mention, probability(network, LAST, activations) * (1 - own), kind)
 
 
 @inlined
-def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -> None:
+def _vote(counts: VoteCounts, speaker: int, mention: Any, chance: float, kind: int) -> None:
     if chance < _LEAST_CHANCE or speaker == NOBODY:
         return
     # Squared, so that many passing mentions of somebody in the news do not add up to one good one.
-    candidate, weight = enter(books.candidates, speaker, mention), chance * chance
+    candidate, weight = enter(counts.candidates, speaker, mention), chance * chance
     if kind == SELF_INTRODUCTION and mention["is_own"]:
         weight *= _PLAIN_VOTES
     candidate["score"] += weight
@@ -176,10 +173,10 @@ def _vote(books: _Books, speaker: int, mention: Any, chance: float, kind: int) -
         candidate["best"], candidate["position"], candidate["kind"] = weight, mention["position"], kind
         if alone:
             candidate["start"], candidate["end"] = mention["start"], mention["end"]
-    row = recall(books.full_names, mention) if alone and chance > _LIKELY else UNHEARD
-    if row != UNHEARD and books.full_names[row]["presence"] > _LIKELY:
-        hint = _HINT * books.full_names[row]["presence"] * candidate["score"] / (candidate["score"] + 1)
-        full = enter(books.candidates, speaker, books.full_names[row])
+    row = recall(counts.full_names, mention) if alone and chance > _LIKELY else UNHEARD
+    if row != UNHEARD and counts.full_names[row]["presence"] > _LIKELY:
+        hint = _HINT * counts.full_names[row]["presence"] * candidate["score"] / (candidate["score"] + 1)
+        full = enter(counts.candidates, speaker, counts.full_names[row])
         full["score"] = max(full["score"], hint)
 
 

@@ -1,7 +1,6 @@
 """Fitting the lexicon: which words are common, which are names, and which carry the topic."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -23,6 +22,7 @@ from rolecall_models.text.tokens import (
 )
 from rolecall_models.token_blocks import tokens_of
 from rolecall_models.training.examples import Example
+from rolecall_models.training.languages import by_language
 
 EMPTY_LEXICON = Lexicon(PhraseTable.of([]), np.zeros(0, np.float32), ())
 
@@ -61,12 +61,9 @@ def least_groups(examples: Sequence[Example]) -> int:
 
 
 def fit_lexicon(examples: Sequence[Example]) -> Lexicon:
-    by_language = defaultdict(list)
-    for example in examples:
-        by_language[example.language].append(example)
     weights: dict[str, float] = {}
     languages = []
-    for code, spoken in sorted(by_language.items(), key=lambda item: -len(item[1])):
+    for code, spoken in by_language(examples).items():
         usages, total = _survey(spoken)
         names = _names(usages, spoken)
         needed = least_groups(spoken)

@@ -39,7 +39,7 @@ CAST = {
 def find(model, said, roster=(), stated=None, judgement=NO_ROLES, stops=(), knows_language=True):
     """What is found, by label, having read up to each of `stops` and asked there too."""
     transcript = transcript_of(*said)
-    reader, finder = BlockReader(model.lexicon, transcript), NameFinder(transcript)
+    reader, finder = BlockReader(model.lexicon, transcript), NameFinder(model.names, transcript)
     numbers = {transcript.labels.index(label): name for label, name in (stated or {}).items()}
     evidence = Evidence(None, None, {}, None, [], knows_language)
     for stop in sorted({*stops, len(said)}):

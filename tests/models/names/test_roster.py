@@ -20,8 +20,8 @@ ROSTER = Roster(["Dr. Ada Okafor", "Renée Lindqvist", "James Parker", "James O'
         ("Mark", []),
     ],
 )
-def test_matches(block, entries):
-    assert ROSTER.matches(block) == entries
+def test_matches(heard, entries):
+    assert ROSTER.matches(heard) == entries
 
 
 def test_blank_and_repeated_entries_do_no_harm():

@@ -1,7 +1,8 @@
-"""What each token says about the names near it: its cue."""
+"""The class of each word, such as a title, a greeting or a given name. It is all that the networks see of the words."""
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,13 +22,13 @@ from rolecall_models.text.tokens import (
     combine,
 )
 
-# The most telling come first. Those before OTHER are the lists of cues.txt, in its order.
+# The most telling come first. Those before OTHER are the lists of classes.txt, in its order.
 MY_NAME, I_AM, JOINING, HANDOVER, REPORTS, THANKS, GREETING, HERE_IS, THAT_WAS, THIS_IS, SAYS, YOU, HE = range(13)
 QUESTION, ME, OPENER, HERE, CONJUNCTION, PLACE_WORD, PREPOSITION, ARTICLE, VERB, TITLE, JOB = range(13, 24)
 ORGANISATION, PLACE, NOT_A_NAME, PARTICLE, CHINESE_SURNAME, OTHER, EDGE, OWNER, INITIAL = range(24, 33)
 # Words that may be part of a name. A DOUBTFUL one is a given name or a common word, and no capital tells which.
 CAPITALISED, DOUBTFUL, RARE, GIVEN = range(33, 37)
-CUES = 37
+CLASSES = 37
 
 _UNFINISHED = -1  # the first words of a longer phrase
 _APOSTROPHE, _CURLY_APOSTROPHE = "'’".encode()[::3]  # the last byte of each
@@ -40,32 +41,36 @@ def given_names() -> dict[str, str]:
     return {form: forms[0] for forms in families for form in forms}
 
 
+class ClassTable(NamedTuple):
+    """The listed phrases."""
+
+    slots: Array
+    entries: Array
+    """Each phrase's class or, from GIVEN up, the number of a given name, which all of its forms ("james/jim") share."""
+
+
 @cache
-def cue_table() -> tuple[Array, Array]:
-    """The slots of a table of phrases, and each phrase's entry: its cue or, from GIVEN up, the given name's number.
-
-    The forms of one given name ("james/jim") have the same number.
-    """
+def class_table() -> ClassTable:
     numbers = {form: GIVEN + number for number, form in enumerate(given_names())}
-    cues = {form: numbers[usual] for form, usual in given_names().items()}
-    for cue, phrases in enumerate(read_lists(Path(__file__).with_name("context_words.txt")).values()):
+    classes = {form: numbers[usual] for form, usual in given_names().items()}
+    for word_class, phrases in enumerate(read_lists(Path(__file__).with_name("word_classes.txt")).values()):
         for phrase in phrases:
-            cues[phrase] = cue
+            classes[phrase] = word_class
             while phrase := phrase.rpartition(" ")[0]:
-                cues.setdefault(phrase, _UNFINISHED)
-    return PhraseTable.of(list(cues)).slots, np.array(list(cues.values()), np.int16)
+                classes.setdefault(phrase, _UNFINISHED)
+    return ClassTable(PhraseTable.of(list(classes)).slots, np.array(list(classes.values()), np.int16))
 
 
 @inlined
-def identify(code: np.uint64, slots: Array, listed: Array) -> np.uint32:
+def identify(code: np.uint64, table: ClassTable) -> np.uint32:
     """A number that is the same for all forms of one name, from the hash of one of them."""
-    row = find(slots, code)
-    return np.uint32(listed[row]) if row != ABSENT and listed[row] >= GIVEN else np.uint32(code)
+    row = find(table.slots, code)
+    return np.uint32(table.entries[row]) if row != ABSENT and table.entries[row] >= GIVEN else np.uint32(code)
 
 
 @inlined
-def cue_at(cues: Array, at: int) -> int:
-    return int(np.int64(cues[np.uint64(at)]))
+def class_at(classes: Array, at: int) -> int:
+    return int(np.int64(classes[np.uint64(at)]))
 
 
 @inlined
@@ -87,47 +92,49 @@ def is_cased(tokens: Array, first: int, stop: int, usually: bool) -> bool:
 
 
 @inlined
-def ends_sentence(marks: int, cue: int) -> bool:
+def ends_sentence(marks: int, word_class: int) -> bool:
     """The full stop of "Dr." or of an initial ends none."""
-    return marks & BEFORE_QUERY != 0 or (marks & BEFORE_STOP != 0 and cue != TITLE and cue != INITIAL)
+    return marks & BEFORE_QUERY != 0 or (marks & BEFORE_STOP != 0 and word_class != TITLE and word_class != INITIAL)
 
 
 @inlined
-def mark_cues(
-    text: Array, tokens: Array, at: int, stop: int, cased: bool, slots: Array, listed: Array, cues: Array
+def classify_words(
+    text: Array, tokens: Array, at: int, stop: int, cased: bool, table: ClassTable, classes: Array
 ) -> None:
-    """Fill in `cues[at:stop]`. Each word of a phrase gets the phrase's cue."""
-    opens, in_chinese, cue = at < stop, False, OTHER  # `opens` is true, but a constant would compile steps twice
+    """Fill in `classes[at:stop]`. Each word of a phrase gets the phrase's class."""
+    opens, in_chinese, word_class = at < stop, False, OTHER  # `opens` is true, but a constant would compile steps twice
     while at < stop:
-        token, before = tokens[np.uint64(at)], cue
-        cue, end = _longest_phrase(tokens, at, stop, slots, listed)
+        token, before = tokens[np.uint64(at)], word_class
+        word_class, end = _longest_phrase(tokens, at, stop, table)
         marks = marks_at(tokens, at)
         in_chinese |= marks & IDEOGRAPHIC != 0
-        if cue == GIVEN:
-            cue = _given_or_common(marks, cased, opens)
-        elif cue == CHINESE_SURNAME and before == MY_NAME:
-            cue, end = _chinese_name(tokens, at, stop)
-        elif cue == OTHER and (marks & CAPITAL or not cased) and not (marks & NUMERIC or in_chinese):
+        if word_class == GIVEN:
+            word_class = _given_or_common(marks, cased, opens)
+        elif word_class == CHINESE_SURNAME and before == MY_NAME:
+            word_class, end = _chinese_name(tokens, at, stop)
+        elif word_class == OTHER and (marks & CAPITAL or not cased) and not (marks & NUMERIC or in_chinese):
             owner = marks & CONTRACTED != 0 and _has_clitic(text, token["end"])
-            cue = OWNER if owner else INITIAL if token["end"] - token["start"] == 1 else _shape(marks, cased, opens)
+            word_class = (
+                OWNER if owner else INITIAL if token["end"] - token["start"] == 1 else _shape(marks, cased, opens)
+            )
         while at < end:
-            cues[np.uint64(at)], at = cue, at + 1
-        opens = ends_sentence(marks_at(tokens, end - 1), cue)
+            classes[np.uint64(at)], at = word_class, at + 1
+        opens = ends_sentence(marks_at(tokens, end - 1), word_class)
 
 
 @inlined
-def _longest_phrase(tokens: Array, at: int, stop: int, slots: Array, listed: Array) -> tuple[int, int]:
-    """The cue of the longest listed phrase that starts at `at`, and where that ends."""
-    cue, end, phrase = OTHER, at + 1, tokens[np.uint64(at)]["hash"]
+def _longest_phrase(tokens: Array, at: int, stop: int, table: ClassTable) -> tuple[int, int]:
+    """The class of the longest listed phrase that starts at `at`, and where that ends."""
+    word_class, end, phrase = OTHER, at + 1, tokens[np.uint64(at)]["hash"]
     while True:
-        row, at = find(slots, phrase), at + 1
+        row, at = find(table.slots, phrase), at + 1
         if row == ABSENT:
-            return cue, end
-        entry = int(np.int64(listed[np.uint64(row)]))
+            return word_class, end
+        entry = int(np.int64(table.entries[np.uint64(row)]))
         if entry != _UNFINISHED:
-            cue, end = min(entry, GIVEN), at
+            word_class, end = min(entry, GIVEN), at
         if at == stop or marks_at(tokens, at - 1) & BEFORE_PUNCTUATION:
-            return cue, end
+            return word_class, end
         phrase = combine(phrase, tokens[np.uint64(at)]["hash"])
 
 
