@@ -18,9 +18,9 @@ MEASURE = np.dtype(
     [(name, "f4") for name in ("soon_and_just", "later_and_just", "soon_and_long", "later_and_long")]
     + [(name, "f4") for name in ("content_soon", "content_later", "elapsed", "remaining", "timed")]
 )
-MEASURES = len(MEASURE)
+MEASURES = MEASURE.itemsize // 4
 
-_SOON, _LATER, _JUST, _LONG = np.float32([40, 300, 60, 600])  # words at which a link has faded to a quarter
+_SOON, _LATER, _JUST, _LONG = map(np.float32, (40, 300, 60, 600))  # words at which a link fades to a quarter
 _TERMS = 1024  # remembered at once; a new term takes the place of an old one with the same low bits
 _TERM = np.dtype([("tag", "u2"), ("uses", "u2"), ("said_until", "f4")])
 _NEVER = np.float32(-1e9)
