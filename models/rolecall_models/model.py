@@ -52,7 +52,9 @@ class Model:
         """This model with one part replaced. A method that has no file needs nothing `fitted`."""
         methods, chosen_by, _ = PARTS[part]
         derive = methods[method].derive
-        fields = {part: derive(self.topics) if derive else fitted} | ({chosen_by: method} if chosen_by else {})
+        fields: dict[str, Any] = {part: derive(self.topics) if derive else fitted}
+        if chosen_by:
+            fields[chosen_by] = method
         return replace(self, borrowed=self.borrowed - {part}, **fields)
 
     def with_detector(self, detector: str | None) -> "Model":

@@ -1,6 +1,7 @@
 """Saving a model's parts as plain arrays.
 
 A part is a NamedTuple whose fields are arrays, numbers, strings, other parts, or `tuple[Part, ...]`.
+A field whose default is None may be typed `X | None`.
 
 Files that a release wrote must load in every later one. So a field that is added needs a default, which an older file
 then takes. For any other change, give the part a static method `upgrade`, which rewrites an older file's arrays.
@@ -12,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -49,11 +51,13 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, Array]]:
     if isinstance(value, tuple):
         for field, item in zip(getattr(value, "_fields", itertools.count()), value, strict=False):
             yield from _flatten(item, f"{name}{field}.")
-    else:
+    elif value is not None:
         yield name.rstrip("."), np.asarray(value, order="C")
 
 
 def _assemble(kind: Any, arrays: Mapping[str, Array], name: str) -> Any:
+    if NoneType in get_args(kind):
+        kind = get_args(kind)[0]
     if hasattr(kind, "_fields"):
         saved = {key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)}
         fields = [field for field in kind._fields if field in saved or field not in kind._field_defaults]

@@ -25,6 +25,8 @@ class Method(NamedTuple):
     """The fields of the `Recipe` that are passed to `fit`."""
     derive: Callable[[Any], Any] | None = None
     """For a method that has no file, a function that makes the part from the model's topics."""
+    by_default: bool = True
+    """If not, it is fitted only when it is asked for by name."""
 
 
 class Part(NamedTuple):

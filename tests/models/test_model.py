@@ -1,11 +1,12 @@
 import json
 import shutil
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from rolecall_models.model import BUNDLED, Model
-from rolecall_models.parts import ModelError
+from rolecall_models.parts import ModelError, load_part, save_part
 from tests.support import SHOW, results_of, utterances_of
 
 
@@ -51,3 +52,27 @@ def test_a_file_of_another_model_is_refused(folder):
     np.savez(folder / "topics.npz", **arrays | {"weights": arrays["weights"][:10]})
     with pytest.raises(ModelError, match=r"topics\.npz is missing or damaged"):
         Model.load(folder)
+
+
+def test_an_unknown_method_is_named(folder, model):
+    with pytest.raises(ModelError, match="has no magic detector of topic shifts: use trained or margin"):
+        model.with_detector("magic")
+    manifest = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(manifest | {"detector": "magic"}))
+    with pytest.raises(ModelError, match="has the detector 'magic'"):
+        Model.load(folder)
+
+
+def test_a_field_that_an_older_file_lacks_takes_its_default(tmp_path):
+    class Old(NamedTuple):
+        slope: float
+
+    class New(NamedTuple):
+        slope: float
+        intercept: float = 0.5
+        inner: Old | None = None
+
+    path = tmp_path / "part.npz"
+    assert load_part(path, New, save_part(path, Old(2.0))) == New(2.0, 0.5, None)
+    for part in (New(1.0, 3.0, Old(4.0)), New(1.0, 3.0, None)):
+        assert load_part(path, New, save_part(path, part)) == part

@@ -1,7 +1,7 @@
 """Fitting the parts of the registry in turn, and what stands in for a part that the labels cannot support."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rolecall_models.model import Model
@@ -27,6 +27,8 @@ class Recipe:
     only: Collection[str] = ()
     """The parts to fit, or none for all."""
     skipped_methods: Collection[str] = ()
+    chosen_methods: Mapping[str, str] = field(default_factory=dict)
+    """For some parts, the one method to use."""
 
     def parts(self, *, reading_labels: bool) -> list[str]:
         wanted = self.only or PARTS
@@ -53,7 +55,7 @@ def fit_classifiers(examples: Sequence[Example], model: Model, recipe: Recipe, r
     for part in recipe.parts(reading_labels=True):
         if fitted := _with_first_fitted(examples, model, part, recipe, report):
             model = fitted
-        elif recipe.only:
+        elif recipe.only or part in recipe.chosen_methods:
             raise ModelError(f"the part {part} cannot be fitted to these transcripts and labels")
         else:
             report(f"keeping the {PARTS[part].chosen_by or part} as before")
@@ -64,7 +66,11 @@ def _with_first_fitted(
     examples: Sequence[Example], model: Model, part: str, recipe: Recipe, report: Report
 ) -> Model | None:
     for name, method in PARTS[part].methods.items():
-        if method.fit and name not in recipe.skipped_methods and method.suits(examples):
+        chosen = recipe.chosen_methods.get(part)
+        if name == chosen and method.derive:
+            return model.with_part(part, name)
+        usual = chosen is None and method.by_default and name not in recipe.skipped_methods
+        if method.fit and (usual or name == chosen) and method.suits(examples):
             report(method.doing)
             try:
                 fitted = model.with_part(part, name, _fit(method, examples, model, recipe))

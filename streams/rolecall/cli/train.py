@@ -21,6 +21,17 @@ def train(
     topics: Annotated[int, option("topics", "The number of topics in a mixture.", min=2, max=200)] = 16,
     window: Annotated[int, option("window", "Utterances in a topic window.", min=1, max=15)] = 5,
     least_tokens: Annotated[int, option("least-tokens", "Shorter utterances are left out of windows.", min=1)] = 5,
+    smoothing: Annotated[
+        float, option("smoothing", "Utterances over which mixtures are smoothed.", min=0.1, max=10)
+    ] = 3.0,
+    margin: Annotated[float, option("margin", "The margin detector's least lead of one topic.", min=0, max=1)] = 0.15,
+    least_length: Annotated[
+        int, option("least-length", "The margin detector's shortest segment, in utterances.", min=1)
+    ] = 12,
+    detector: Annotated[
+        str | None, option("detector", "The method for topic shifts. [default: the best that the labels allow]")
+    ] = None,
+    labeller: Annotated[str | None, option("labeller", "The method for speakers. [default: likewise]")] = None,
     folds: Annotated[int, option("folds", "Folds of cross-validation, or 0 for none.", min=0)] = 5,
     seed: Annotated[int, option("seed", "The same seed and input give the same model.", min=0, max=2**31)] = 0,
     name: Annotated[str | None, option("name", "The name that results give. [default: the folder's]")] = None,
@@ -37,10 +48,8 @@ def train(
     input_format: InputFormat = None,
 ) -> None:
     """Fit a model to transcripts, with or without labels."""
-    from rolecall_models.registry import PARTS
-
-    if unknown := [part for part in only or () if part not in PARTS]:
-        raise RolecallError(f"a model has no part {unknown[0]!r}: it has {', '.join(PARTS)}")
+    chosen = {part: method for part, method in (("shifts", detector), ("speakers", labeller)) if method}
+    _check_names(only or [], chosen)
     if out.exists() and any(out.iterdir()) and not (overwrite and (out / "model.json").exists()):
         raise RolecallError(f"{out} is not empty: choose another folder or, if it holds a model, add --overwrite")
     out.mkdir(parents=True, exist_ok=True)
@@ -67,12 +76,13 @@ def train(
     recipe = Recipe(
         name or out.resolve().name,
         start,
-        TopicSettings(topics, window, least_tokens),
+        TopicSettings(topics, window, least_tokens, smoothing, margin, least_length),
         [read_news(path, start.lexicon, language) for path in news or ()],
         seed,
         from_scratch,
         only or (),
         ["clusters"] if keep_labeller else [],
+        chosen,
     )
     try:
         unlabelled = fit_without_labels(examples, recipe, tell)
@@ -96,6 +106,20 @@ def train(
         tell("with labels for two or more groups, this would also say whether the model beats the bundled one")
     if complaints.made:
         raise typer.Exit(1)
+
+
+def _check_names(only: list[str], chosen: dict[str, str]) -> None:
+    from rolecall_models.registry import PARTS
+
+    for part in only:
+        if part not in PARTS:
+            raise RolecallError(f"a model has no part {part!r}: it has {', '.join(PARTS)}")
+    for part, method in chosen.items():
+        methods, kind, _ = PARTS[part]
+        if method not in methods:
+            raise RolecallError(f"there is no {kind} {method!r}: use {', '.join(methods)}")
+        if only and part not in only:
+            raise RolecallError(f"--{kind} changes the part {part}, so it needs --only {part} too")
 
 
 def _copy_model(source: Path, target: Path) -> None:

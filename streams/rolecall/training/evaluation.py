@@ -1,6 +1,5 @@
 """Scoring a model on labelled conversations, through the engine, beside the trivial baselines."""
 
-import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from rolecall_models.speakers.rule import rule_role
 from rolecall_models.training.examples import Example
 from rolecall_models.training.measures import Estimate, estimate_ratio, score_segmentation
 from rolecall_models.transcript import Line
+from rolecall_models.turn_boundaries import turns_of
 
 EARLY = 100  # utterances read when provisional roles are judged
 
@@ -106,7 +106,7 @@ def _analyse(model: Model, lines: Sequence[Line]) -> _Analysed:
 
 
 def _most_turns(lines: Sequence[Line]) -> str | None:
-    turns = Counter(speaker for speaker, _ in itertools.groupby(line.speaker for line in lines) if speaker)
+    turns = Counter(turn[0].speaker for turn in turns_of(lines) if turn[0].speaker)
     return max(turns, key=turns.__getitem__, default=None)
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from rolecall.engine import Engine
 from rolecall.errors import InputError
 from rolecall.events import Genre
+from rolecall.newest import newest_labels
+from rolecall.replaying.job_runner import ReplaySettings, run_job
 from rolecall.replaying.jobs import Job, list_inputs, plan_jobs
-from rolecall.replaying.steps import Replay, run_job
 from rolecall.results import Labels, Rejected
 from rolecall.training.labelling import Labelling
 from rolecall.training.labels import companion, is_companion, read_acts, read_labels
@@ -49,7 +50,7 @@ def read_examples(
         by_name[labelling.conversation_id].append(labelling)
     skipped = {path.resolve() for path in label_files}
     files = [path for path in list_inputs(paths) if not is_companion(path) and path.resolve() not in skipped]
-    how = Replay(Engine(model, genre=genre, language=language), input_format)
+    how = ReplaySettings(Engine(model, genre=genre, language=language), input_format)
     examples = []
     named_files: dict[str, Path] = {}
     for job in _jobs(files):
@@ -90,16 +91,12 @@ def _names_of(path: Path) -> list[str]:
     return [path.stem, *("/".join(path.parts[at:]) for at in reversed(range(len(path.parts))))]
 
 
-def _conversations(job: Job, how: Replay, warn: Callable[[str], None]) -> Iterator[_Conversation]:
-    newest = {}
-    for step in run_job(job, how):
-        for result in step.results:
-            if isinstance(result, Rejected):
-                warn(f"{result.source}: {result.reason}")
-            elif isinstance(result, Labels) and result.utterances:
-                newest[result.conversation_id] = result
-    for key, labels in newest.items():
-        spoken = how.engine.transcript(key, merged=True)
+def _conversations(job: Job, how: ReplaySettings, warn: Callable[[str], None]) -> Iterator[_Conversation]:
+    results = [result for batch in run_job(job, how) for result in batch.results]
+    for rejected in (result for result in results if isinstance(result, Rejected)):
+        warn(f"{rejected.source}: {rejected.reason}")
+    for labels in (labels for labels in newest_labels(results) if labels.utterances):
+        spoken = how.engine.transcript(labels.conversation_id, merged=True)
         yield _Conversation(labels, Transcript(Line(u.seq or 0, u.speaker, u.start, u.end, u.text) for u in spoken))
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from rolecall import Labels, Utterance
 from rolecall.events import encode_event
+from rolecall_models.model import BUNDLED, Model
 from tests import shows
 from tests.support import MEETING, SHOW, only, parse, run
 
@@ -97,3 +98,17 @@ def test_evaluate_scores_beside_the_baselines(tmp_path):
     # One of the two roles and the leader are labelled wrongly on purpose.
     assert (scores["roles"], scores["leader"], scores["genre"]) == ((1, 0.5, 0.5), (1, 0, 0), (2, 1, None))
     assert "none of these transcripts has labels" in run("evaluate", SHOW).stderr
+
+
+def test_only_refits_the_part_named_and_leaves_the_other_files_as_they_are(archive, tmp_path):
+    done = run("train", archive, "--language", "xx", "--only", "lexicon", "--out", tmp_path)
+    assert done.returncode == 0, done.stderr
+    changed = [path.name for path in BUNDLED.glob("*.npz") if path.read_bytes() != (tmp_path / path.name).read_bytes()]
+    assert changed == ["lexicon.npz"]
+    assert Model.load(tmp_path).lexicon.knows("xx")
+
+
+@pytest.mark.parametrize(("part", "cause"), [("shifts", "shifts cannot be fitted"), ("magic", "has no part 'magic'")])
+def test_only_refuses_a_part_that_it_cannot_fit(tmp_path, part, cause):
+    done = run("train", SHOW, "--only", part, "--out", tmp_path)
+    assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (1, True, [])
