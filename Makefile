@@ -5,7 +5,7 @@ MODEL ?= models/rolecall_models/bundled
 
 train_splits = $(1:%=$(CORPORA)/%/train.events.jsonl.gz)
 
-.PHONY: demo test lint soak bench model bundled-model
+.PHONY: demo test lint soak bench model
 
 demo: .venv/.installed
 	$(BIN)/rolecall replay examples/talk-show.jsonl
@@ -24,10 +24,7 @@ soak: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)
 
-model: bundled-model
-	$(BIN)/python models/fit_names.py $(call train_splits,cable2018 changelog congress datatalks npr_stories)
-
-bundled-model: .venv/.installed
+model: .venv/.installed
 	$(BIN)/rolecall train $(call train_splits,*) --labels models/labels/topic-starts.jsonl \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
 		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite

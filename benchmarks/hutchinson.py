@@ -146,7 +146,7 @@ def has_train(corpus: str) -> bool:
 
 
 def events_of(show: Example, name: str) -> Iterable[Utterance]:
-    return (Utterance(name, text, seq, speaker, start, end) for seq, speaker, start, end, text in show.transcript)
+    return (Utterance(name, text, seq, speaker, start, end) for seq, speaker, start, end, text, _ in show.transcript)
 
 
 def close(model: Model, shows: Sequence[Example]) -> list[Labels]:

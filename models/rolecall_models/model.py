@@ -68,6 +68,11 @@ class Model:
             )
         return self.with_part("shifts", detector)
 
+    def with_margin_rule(self, **settings: Any) -> "Model":
+        """This model, with the margin detector and these of its `TopicSettings` changed."""
+        topics = self.topics._replace(settings=self.topics.settings._replace(**settings))
+        return replace(self, topics=topics).with_part("shifts", "margin")
+
     def save(self, folder: Path, only: Collection[str] = ()) -> None:
         """Write the model. With `only`, the folder holds its other parts already, and their files are left alone."""
         folder.mkdir(parents=True, exist_ok=True)

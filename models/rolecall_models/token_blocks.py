@@ -30,6 +30,7 @@ UTTERANCE = np.dtype(
         ("stops", "u1"),
         ("timed", "u1"),
         ("interrupts", "?"),
+        ("opens", "u1"),  # UNMARKED, OPENS_TURN or OPENS_TOPIC
     ],
     align=True,
 )
@@ -54,6 +55,8 @@ class TokenBlock(NamedTuple):
     """The block's tokens. Those of `utterances[first + i]` are `tokens[bounds[i]:bounds[i + 1]]`."""
     bounds: Array
     speakers: int
+    transcript: Transcript = Transcript()
+    """For parts that read the text itself: a token's `start` and `end` are offsets in `transcript.text`."""
 
 
 class BlockReader:
@@ -85,7 +88,7 @@ class BlockReader:
         utterances = self._table[:stop]
         tokens, bounds = tokens_of(self._lexicon, transcript, first, stop)
         _describe(np.frombuffer(transcript.rows, ROW), self._speaker_of_label, tokens, bounds, utterances, first)
-        return TokenBlock(utterances, first, tokens, bounds, len(self.speakers))
+        return TokenBlock(utterances, first, tokens, bounds, len(self.speakers), transcript)
 
     def _number_new_labels(self) -> None:
         labels = self.transcript.labels[len(self._speaker_of_label) :]
@@ -133,6 +136,7 @@ def _describe(rows: Array, speaker_of_label: Array, tokens: Array, bounds: Array
             stops += marks & BEFORE_STOP != 0
         utterance["speaker"] = NOBODY if row["label"] == NOBODY else speaker_of_label[row["label"]]
         utterance["words"], utterance["questions"], utterance["stops"] = words, min(questions, 255), min(stops, 255)
+        utterance["opens"] = row["opens"]
         estimate = (words - ideographs) * SECONDS_A_WORD + ideographs * SECONDS_AN_IDEOGRAPH
         _place_in_time(table, position, row["start"], row["end"], estimate)
         _find_overlap(table, position)

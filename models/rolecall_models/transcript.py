@@ -4,14 +4,19 @@ import math
 import struct
 from array import array
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 NOBODY = -1
 
-ROW = np.dtype([("start", "f8"), ("end", "f8"), ("label", "i4"), ("text_end", "i4")])
-_ROW = struct.Struct("=ddii")
+# What the source marks at an utterance, as a row holds it.
+UNMARKED, OPENS_TURN, OPENS_TOPIC = range(3)
+Opens = Literal["turn", "topic"] | None
+_OPENS: tuple[Opens, ...] = (None, "turn", "topic")
+
+ROW = np.dtype([("start", "f8"), ("end", "f8"), ("text_end", "i4"), ("label", "i2"), ("opens", "u1")], align=True)
+_ROW = struct.Struct("=ddihBx")
 _pack_row = _ROW.pack
 
 
@@ -23,6 +28,7 @@ class Line(NamedTuple):
     start: float | None
     end: float | None
     text: str
+    opens: Opens = None
 
 
 class Transcript:
@@ -39,7 +45,9 @@ class Transcript:
         for line in lines:
             self.append(*line)
 
-    def append(self, seq: int, speaker: str | None, start: float | None, end: float | None, text: str) -> None:
+    def append(
+        self, seq: int, speaker: str | None, start: float | None, end: float | None, text: str, opens: Opens = None
+    ) -> None:
         self.text += text.encode()
         number = self._numbers.get(speaker)
         if number is None:
@@ -47,7 +55,11 @@ class Transcript:
             number = self._numbers[speaker] = len(self.labels)
             self.labels.append(speaker)
         self.rows += _pack_row(
-            math.nan if start is None else start, math.nan if end is None else end, number, len(self.text)
+            math.nan if start is None else start,
+            math.nan if end is None else end,
+            len(self.text),
+            number,
+            _OPENS.index(opens) if opens else UNMARKED,
         )
         self.seqs.append(seq)
 
@@ -55,13 +67,14 @@ class Transcript:
         return len(self.seqs)
 
     def __getitem__(self, position: int) -> Line:
-        start, end, number, text_end = _ROW.unpack_from(self.rows, position * _ROW.size)
+        start, end, text_end, number, opens = _ROW.unpack_from(self.rows, position * _ROW.size)
         return Line(
             self.seqs[position],
             None if number == NOBODY else self.labels[number],
             None if math.isnan(start) else start,
             None if math.isnan(end) else end,
             self.text[self.text_offset(position) : text_end].decode(),
+            _OPENS[opens],
         )
 
     def __iter__(self) -> Iterator[Line]:
@@ -69,4 +82,4 @@ class Transcript:
 
     def text_offset(self, position: int) -> int:
         """Where in `text` the utterance at `position` begins, or the last one ends."""
-        return _ROW.unpack_from(self.rows, (position - 1) * _ROW.size)[3] if position else 0
+        return _ROW.unpack_from(self.rows, (position - 1) * _ROW.size)[2] if position else 0

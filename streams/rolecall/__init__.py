@@ -12,15 +12,17 @@ if TYPE_CHECKING:
     from rolecall.engine import Engine
     from rolecall.events import Close, Event, Open, SpeakerUpdate, Utterance
     from rolecall.replaying import replay
-    from rolecall.results import Labels, Rejected, Result, Snapshot, Speaker, Topic, TopicShift
+    from rolecall.results import Advert, Labels, Mention, Rejected, Result, Snapshot, Speaker, Topic, TopicShift
     from rolecall_models.model import Model
 
 __all__ = [
+    "Advert",
     "Close",
     "Engine",
     "Event",
     "EventError",
     "Labels",
+    "Mention",
     "Model",
     "Open",
     "Rejected",

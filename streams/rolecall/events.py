@@ -1,5 +1,7 @@
 """The events that rolecall reads, and their JSON form."""
 
+import contextlib
+import datetime
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -9,12 +11,17 @@ from msgspec import Meta, Struct
 from rolecall.errors import EventError
 from rolecall.limits import MAX_EVENT_BYTES, MAX_LABEL_LENGTH, MAX_ROSTER, MAX_SECONDS, MAX_SEQ, MAX_SPEAKERS
 
+MAX_PATH_LENGTH = 4096
+
 Genre = Literal["broadcast", "meeting"]
 Role = Literal["host", "guest", "soundbite", "leader", "participant"]
-ClosedBy = Literal["close", "idle", "end_of_input"]
+ClosedBy = Literal["close", "idle", "end_of_input", "split"]
+Opens = Literal["turn", "topic"]
 
 ConversationId = Annotated[str, Meta(min_length=1, max_length=MAX_LABEL_LENGTH)]
 Label = Annotated[str, Meta(max_length=MAX_LABEL_LENGTH)]
+Date = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
+Source = Annotated[str, Meta(max_length=MAX_PATH_LENGTH)]
 Seconds = Annotated[float, Meta(ge=-MAX_SECONDS, le=MAX_SECONDS)]
 Seq = Annotated[int, Meta(ge=0, le=MAX_SEQ)]
 
@@ -32,6 +39,11 @@ class Open(_Event, tag="open", frozen=True):
     roster: Annotated[tuple[Label, ...], Meta(max_length=MAX_ROSTER)] = ()
     warnings: tuple[str, ...] = ()
     """What the source could not show or a reader had to skip. They are passed on in `labels`."""
+    programme: Label | None = None
+    """The series that this is an episode of."""
+    date: Date | None = None
+    source: Source | None = None
+    """The file that it was read from."""
 
 
 class Utterance(_Event, tag="utterance", frozen=True):
@@ -42,6 +54,8 @@ class Utterance(_Event, tag="utterance", frozen=True):
     speaker: Label | None = None
     start: Seconds | None = None
     end: Seconds | None = None
+    opens: Opens | None = None
+    """What the source marks here: a new speaker (a captioner's `>>`), or a new topic (`>>>`, an agenda heading)."""
 
 
 class SpeakerUpdate(_Event, tag="speaker", frozen=True):
@@ -116,8 +130,29 @@ def event_from_fields(fields: Mapping[str, Any]) -> Event:
     for key in ("conversation_id", "speaker", "same_as"):
         if type(given.get(key)) is int:
             given[key] = str(given[key])
+    if given.get("opens") not in (None, "turn", "topic"):
+        del given["opens"]
+    if given["type"] == "open":
+        _leave_out_unusable_details(given)
     try:
         event: Event = msgspec.convert(given, Event, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise EventError(f"not a valid {given['type']} event: {error}") from None
     return event
+
+
+def _leave_out_unusable_details(fields: dict[str, Any]) -> None:
+    """A producer may have fields of its own under these names. They must not cost it the rest of its `open` event."""
+    unusable = []
+    for name, longest in (("programme", MAX_LABEL_LENGTH), ("source", MAX_PATH_LENGTH)):
+        if name in fields and not (isinstance(fields[name], str) and len(fields[name]) <= longest):
+            del fields[name]
+            unusable.append(f"The {name} is left out, since it is not text of at most {longest:,} characters.")
+    if "date" in fields:
+        stated = str(fields.pop("date"))
+        with contextlib.suppress(ValueError):
+            fields["date"] = datetime.datetime.fromisoformat(stated).date().isoformat()
+        if "date" not in fields:
+            unusable.append(f"The date {stated[:40]!r} is left out, since it is not of the form 2026-03-31.")
+    if unusable and isinstance(warnings := fields.get("warnings", ()), list | tuple):
+        fields["warnings"] = [*warnings, *unusable]

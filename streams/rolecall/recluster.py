@@ -9,7 +9,8 @@ from rolecall.engine.verdicts import revised
 from rolecall.errors import RolecallError
 from rolecall.events import RoleVerdict, Verdict
 from rolecall.live.settings import LiveSettings
-from rolecall.replaying.steps import Step
+from rolecall.newest import newest_labels
+from rolecall.replaying.batches import ResultBatch
 from rolecall.results import Labels, Rejected, Result
 from rolecall_models.clustering.pools import LEAST_SHOWS, Show, cluster_shows
 from rolecall_models.clustering.settings import ClusterSettings
@@ -39,18 +40,15 @@ def find_verdicts(closed: Sequence[Labels], settings: ClusterSettings, notify: N
     return {places[number]: _verdict(closed[places[number]], *roles) for number, roles in found.items()}
 
 
-def recluster_replayed(steps: Iterable[Step], settings: ClusterSettings, notify: Notify) -> Iterator[list[Result]]:
+def recluster_replayed(
+    batches: Iterable[ResultBatch], settings: ClusterSettings, notify: Notify
+) -> Iterator[list[Result]]:
     """What was rejected, and then the last labels of each conversation: revised, or else as they were at its close."""
-    closed: list[Labels] = []
-    places: dict[str, int] = {}
-    for step in steps:
-        for labels in (result for result in step.results if isinstance(result, Labels)):
-            if labels.revision > 1:
-                closed[places[labels.conversation_id]] = labels
-            else:
-                places[labels.conversation_id] = len(closed)
-                closed.append(labels)
-        yield [result for result in step.results if isinstance(result, Rejected)]
+    every_revision: list[Labels] = []
+    for batch in batches:
+        every_revision += [result for result in batch.results if isinstance(result, Labels)]
+        yield [result for result in batch.results if isinstance(result, Rejected)]
+    closed = newest_labels(every_revision)
     verdicts = find_verdicts(closed, settings, notify)
     for place, labels in enumerate(closed):
         yield [revised(labels, verdicts[place].roles, labels.revision + 1) if place in verdicts else labels]

@@ -69,6 +69,16 @@ class Topic(Struct, frozen=True, gc=False):
     times_estimated: bool
     speaker: str | None
     keywords: list[str]
+    title: str | None = None
+
+
+class Advert(Struct, frozen=True, gc=False):
+    """A commercial break or a sponsor read, from `seq` to `last_seq` inclusive."""
+
+    seq: int
+    last_seq: int
+    start: float | None
+    end: float | None
 
 
 class _Result(Struct, tag_field="type", kw_only=True, gc=False):
@@ -76,10 +86,18 @@ class _Result(Struct, tag_field="type", kw_only=True, gc=False):
     """A hash of all the other fields, by which readers drop repeats."""
 
 
-class TopicShift(_Result, tag="topic_shift", kw_only=True):
+class _ConversationResult(_Result, kw_only=True):
+    conversation_id: str
+    channel: str = ""
+    """The id as the producer sent it. Each part of a channel after the first has a `conversation_id` of its own."""
+
+    def __post_init__(self) -> None:
+        self.channel = self.channel or self.conversation_id
+
+
+class TopicShift(_ConversationResult, tag="topic_shift", kw_only=True):
     """A new topic began at `seq`, as found on reading `detected_at_seq`, at most 30 utterances later."""
 
-    conversation_id: str
     seq: int
     detected_at_seq: int
     start: float | None
@@ -87,14 +105,29 @@ class TopicShift(_Result, tag="topic_shift", kw_only=True):
     speaker: str | None
     keywords: list[str]
     confidence: float
+    title: str | None = None
 
 
-class Snapshot(_Result, tag="snapshot", kw_only=True):
+class Mention(_ConversationResult, tag="mention", kw_only=True):
+    """A watched `term` was said. `name` and `role` are the speaker's, as known by then."""
+
+    term: str
+    seq: int
+    speaker: str | None
+    name: str | None
+    role: Role | None
+    start: float | None
+    text: str
+
+
+class Snapshot(_ConversationResult, tag="snapshot", kw_only=True):
     """Who seems to be what, on reading `seq`."""
 
-    conversation_id: str
     seq: int
     title: str | None
+    programme: str | None = None
+    date: str | None = None
+    source: str | None = None
     genre: Genre
     language: str
     leader: str | None
@@ -111,19 +144,22 @@ class ModelInfo(Struct, frozen=True, gc=False):
     """`trained`, `structure` (in a language that the model does not know), `clusters` or `rule`."""
 
 
-class Labels(_Result, tag="labels", kw_only=True):
+class Labels(_ConversationResult, tag="labels", kw_only=True):
     """The verdict on a closed conversation. A higher `revision` replaces a lower one."""
 
-    conversation_id: str
     revision: int
     status: Literal["provisional", "revised"]
     closed_by: ClosedBy
     title: str | None
+    programme: str | None = None
+    date: str | None = None
+    source: str | None = None
     genre: Genre
     language: str
     leader: str | None
     speakers: list[Speaker]
     topics: list[Topic]
+    adverts: list[Advert] = msgspec.field(default_factory=list)
     utterances: int
     words: int
     model: ModelInfo
@@ -134,14 +170,18 @@ class Rejected(_Result, tag="rejected", kw_only=True):
     """An event or a file that could not be used. `original` holds its bytes: as text if they are UTF-8."""
 
     conversation_id: str | None
+    channel: str | None = None
     reason: str
     source: str
     original: str
     original_encoding: Literal["utf-8", "base64"]
     truncated: bool
 
+    def __post_init__(self) -> None:
+        self.channel = self.channel or self.conversation_id
 
-Result = TopicShift | Snapshot | Labels | Rejected
+
+Result = TopicShift | Mention | Snapshot | Labels | Rejected
 
 encode_result = msgspec.json.Encoder().encode
 decode_result = msgspec.json.Decoder(Result).decode

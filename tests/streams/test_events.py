@@ -56,3 +56,10 @@ def test_a_rejection_keeps_any_bytes_and_fits_a_kafka_message():
 
 def test_an_id_depends_on_every_other_field():
     assert rejection("why", "here").id == rejection("why", "here").id != rejection("why", "there").id
+
+
+def test_a_producers_own_fields_under_our_names_cost_it_nothing():
+    opened = decode_event('{"type": "open", "conversation_id": "a", "title": "T", "date": "4 Jan", "source": {"x": 1}}')
+    assert (opened.title, opened.date, opened.source, len(opened.warnings)) == ("T", None, None, 2)
+    assert decode_event('{"type": "open", "conversation_id": "a", "date": "2026-03-31T20:00:00Z"}').date == "2026-03-31"
+    assert decode_event('{"conversation_id": "a", "text": "Hi.", "opens": true}').opens is None

@@ -26,8 +26,20 @@ Granularity = Annotated[
     float, option("granularity", "Above 1 gives finer topics, and below 1 coarser ones.", min=0.25, max=4)
 ]
 Detector = Annotated[
-    Literal["trained", "margin"] | None,
-    option("detector", "Find topic shifts with this method instead of the model's choice."),
+    str | None,
+    option("detector", "Find topic shifts with this method, such as margin, instead of the model's choice."),
+]
+Margin = Annotated[float | None, option("margin", "For the margin detector: the least lead of one topic, 0 to 1.")]
+LeastLength = Annotated[
+    int | None, option("least-length", "For the margin detector: the shortest segment, 3 to 16 utterances.")
+]
+Smoothing = Annotated[
+    float | None, option("smoothing", "For the margin detector: smoothing of the mixtures, 0.1 to 3 utterances.")
+]
+WatchFile = Annotated[Path | None, option("watch", "A file of words, phrases or names to report, one a line.")]
+SplitEvery = Annotated[
+    float | None,
+    option("split-every", "Close a long conversation after about this many seconds, and go on in a new part.", min=60),
 ]
 TableOrJson = Annotated[Literal["table", "jsonl"], option("format", "How to write the output.")]
 LabelFiles = Annotated[

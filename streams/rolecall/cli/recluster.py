@@ -46,8 +46,8 @@ def recluster(
     from rolecall.engine import Engine
     from rolecall.recluster import recluster_live, recluster_replayed
     from rolecall.replaying import run_files
+    from rolecall.replaying.job_runner import ReplaySettings
     from rolecall.replaying.jobs import list_inputs
-    from rolecall.replaying.steps import Replay
 
     method = ClusterSettings(features, first_stage, combine, clusters, seed)
     if not files:
@@ -56,7 +56,8 @@ def recluster(
         return
     announce_compiling()
     engine, output = Engine(model, genre=genre, language=language), Output(output_format)
-    for results in recluster_replayed(run_files(list_inputs(files), Replay(engine, input_format)), method, tell):
+    batches = run_files(list_inputs(files), ReplaySettings(engine, input_format))
+    for results in recluster_replayed(batches, method, tell):
         output.write(results)
     output.finish()
     if output.rejections:

@@ -5,16 +5,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rolecall.engine.caveats import caveats
+from rolecall.engine.mentions import describe_mentions
 from rolecall.engine.message_reader import MessageReader
 from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
 from rolecall.engine.topics import describe_shift, describe_topics
 from rolecall.events import ClosedBy
-from rolecall.results import Labels, ModelInfo, Snapshot, Topic, TopicShift, identified
+from rolecall.results import Labels, Mention, ModelInfo, Snapshot, Topic, TopicShift, identified
 from rolecall_models.model import Model
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
 from rolecall_models.tracker import Tracker
-from rolecall_models.transcript import Transcript
+from rolecall_models.transcript import Line, Transcript
+from rolecall_models.watch_list import WatchList
 
 
 class Method(NamedTuple):
@@ -23,6 +25,7 @@ class Method(NamedTuple):
     model: Model
     granularity: float
     message_reader: Callable[[str], MessageReader]
+    watch_list: WatchList | None
 
 
 class Analysis:
@@ -63,6 +66,9 @@ class Analysis:
                 conversation_id=self._conversation_id,
                 seq=tracker.reader.transcript.seqs[-1],
                 title=self._statements.title,
+                programme=self._statements.programme,
+                date=self._statements.date,
+                source=self._statements.source,
                 genre=cast.genre,
                 language=cast.language,
                 leader=cast.leader,
@@ -70,6 +76,11 @@ class Analysis:
                 topic_mixture=tracker.mixtures.current.astype(float).round(3).tolist(),
             )
         )
+
+    def mentions(self, found: list[tuple[Line, list[str]]]) -> list[Mention]:
+        """For the terms found in each of these lines."""
+        self.tracker.catch_up()
+        return describe_mentions(self._conversation_id, self.tracker, self._statements, found)
 
     def topics(self) -> list[Topic]:
         self.tracker.catch_up()
@@ -86,6 +97,9 @@ class Analysis:
             status="provisional",
             closed_by=closed_by,
             title=self._statements.title,
+            programme=self._statements.programme,
+            date=self._statements.date,
+            source=self._statements.source,
             genre=cast.genre,
             language=cast.language,
             leader=cast.leader,

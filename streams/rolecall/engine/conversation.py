@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from rolecall.engine.analysis import Analysis, Method
 from rolecall.engine.log import Sent
+from rolecall.engine.mentions import TermSpotter
 from rolecall.engine.message_reader import MessageReader
 from rolecall.engine.rebuild_schedule import NEVER, RebuildSchedule
 from rolecall.engine.speech import APPENDED, REPEATED, Speech
@@ -33,6 +34,7 @@ from rolecall.events import (
 from rolecall.limits import MAX_LOG_ENTRIES
 from rolecall.results import Labels, Result, rejection
 from rolecall_models.shifts.detector import STRIDE
+from rolecall_models.transcript import Line
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +72,7 @@ class Conversation:
         self._message_reader: MessageReader | None = None
         self._analysis: Analysis | None = None
         self._schedule = RebuildSchedule()
+        self._spotter = TermSpotter(method.watch_list) if method.watch_list else None
         self._silent = False
         self._failed = False
 
@@ -148,6 +151,9 @@ class Conversation:
             self._reopen()
         if delivery is not APPENDED:
             self._schedule.note_edit(self._entries, speech.count)
+            if self._spotter and utterance.seq is not None and (line := speech.edits[utterance.seq]):
+                old_text = speech.replaced.text if speech.replaced else ""
+                self._send_mentions(line, self._spotter.in_correction(old_text, line.text))
             return True
         self._last_appended_entry = self._entries
         length, schedule = len(speech.transcript.seqs), self._schedule
@@ -157,6 +163,8 @@ class Conversation:
             self._rebuild()
             schedule.note_rebuild(len(speech.transcript) - 1)
             self.shifts_due = True
+        if self._spotter and (terms := self._spotter.in_next(utterance.speaker or None, utterance.text)):
+            self._send_mentions(speech.transcript[len(speech.transcript) - 1], terms)
         if speech.arrivals - self.utterances_at_snapshot >= self._snapshot_every:
             self._send_snapshot()
         return True
@@ -213,6 +221,11 @@ class Conversation:
         self.speech.settle()
         self._analysis, self._failed = None, False
         self._schedule.note_rebuild(len(self.speech.transcript))
+
+    def _send_mentions(self, line: Line, terms: list[str]) -> None:
+        if terms:
+            self.send_shifts()
+            self._send(lambda: self.analysis().mentions([(line, terms)]))
 
     def _send_snapshot(self) -> None:
         self.send_shifts()

@@ -9,16 +9,18 @@ import msgspec
 from rolecall.engine.analysis import Method
 from rolecall.engine.conversation import Conversation, ConversationState
 from rolecall.engine.log import Change, Sent
+from rolecall.engine.mentions import TermSpotter
 from rolecall.engine.message_reader import MessageReader, default_message_reader
+from rolecall.engine.model_choice import choose_model
 from rolecall.engine.statements import Statements
 from rolecall.engine.times import UtteranceTime, times_of
 from rolecall.errors import EventError, RolecallError
 from rolecall.events import Close, ClosedBy, Event, Genre, Utterance, decode_event, event_from_fields
-from rolecall.results import Result, Snapshot, Topic, rejection
+from rolecall.results import Mention, Result, Snapshot, Topic, rejection
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
-from rolecall_models.parts import ModelError
 from rolecall_models.topics.mixtures import mixture_series
+from rolecall_models.watch_list import WatchList
 
 LIVE_SNAPSHOT_EVERY = 10
 
@@ -45,6 +47,8 @@ class Engine:
         snapshot_every: Give a snapshot each time that a conversation has this many more utterances.
         granularity: Above 1 gives finer topics, and below 1 coarser ones.
         detector: `margin` finds topic shifts by the rule of Hadsell et al. instead of the model's own detector.
+        margin: With `least_length` and `smoothing`, that rule's settings. By default they are the model's.
+        watch: Words, phrases or names that give a `Mention` when they are said.
         keep_log: Collect what must be stored to `restore` conversations, which `changes` then hands over.
         message_reader: Makes, for a conversation's id, what turns its `recogniser` events into utterances.
     """
@@ -58,6 +62,10 @@ class Engine:
         snapshot_every: int | None = None,
         granularity: float = 1.0,
         detector: str | None = None,
+        margin: float | None = None,
+        least_length: int | None = None,
+        smoothing: float | None = None,
+        watch: Iterable[str] = (),
         keep_log: bool = False,
         message_reader: Callable[[str], MessageReader] = default_message_reader,
     ) -> None:
@@ -65,11 +73,9 @@ class Engine:
             raise RolecallError(f"the genre must be broadcast or meeting, not {genre!r}")
         if not granularity > 0 or (snapshot_every is not None and snapshot_every < 1):
             raise RolecallError("granularity and snapshot_every must be above 0")
-        try:
-            self.model = (model if isinstance(model, Model) else Model.load(model)).with_detector(detector)
-        except ModelError as error:
-            raise RolecallError(str(error)) from None
-        self._method = Method(self.model, granularity, message_reader)
+        self.model = choose_model(model, detector, margin=margin, least_length=least_length, smoothing=smoothing)
+        self.watch_list = _watch_list(watch)
+        self._method = Method(self.model, granularity, message_reader, self.watch_list)
         self.snapshot_every = snapshot_every
         self._genre, self._language = genre, language
         self._conversations: dict[str, Conversation] = {}
@@ -143,8 +149,8 @@ class Engine:
         conversation = self._conversations[conversation_id]
         merges = conversation.statements.merges if merged else {}
         return [
-            Utterance(conversation_id, text, seq, speaker and merges.get(speaker, speaker), start, end)
-            for seq, speaker, start, end, text in conversation.speech.settled()
+            Utterance(conversation_id, text, seq, speaker and merges.get(speaker, speaker), start, end, opens)
+            for seq, speaker, start, end, text, opens in conversation.speech.settled()
         ]
 
     def timeline(self, conversation_id: str) -> Timeline:
@@ -154,6 +160,15 @@ class Engine:
         topics, reader = analysis.topics(), analysis.tracker.reader
         mixtures = mixture_series(self.model.topics, self.model.lexicon, reader.transcript)
         return Timeline(self.transcript(conversation_id, merged=True), topics, mixtures, times_of(reader.utterances))
+
+    def mentions(self, conversation_id: str) -> list[Mention]:
+        """The watched terms in a conversation as it stands, with its speakers as they are known now."""
+        if not self.watch_list:
+            return []
+        analysis, spotter = self._conversations[conversation_id].settled_analysis(), TermSpotter(self.watch_list)
+        lines = analysis.tracker.reader.transcript
+        found = [(line, terms) for line in lines if (terms := spotter.in_next(line.speaker, line.text))]
+        return analysis.mentions(found) if found else []
 
     def open_conversations(self) -> list[str]:
         return [key for key, conversation in self._conversations.items() if not conversation.closed_by]
@@ -198,3 +213,11 @@ class Engine:
     def _new_conversation(self, conversation_id: str) -> Conversation:
         statements = Statements(self._genre, self._language)
         return Conversation(conversation_id, self._method, statements, self._results, self.snapshot_every)
+
+
+def _watch_list(terms: Iterable[str]) -> WatchList | None:
+    listed = [terms] if isinstance(terms, str) else list(terms)
+    try:
+        return WatchList(listed) or None if listed else None
+    except ValueError as error:
+        raise RolecallError(f"cannot watch for every term: {error}") from None

@@ -24,11 +24,12 @@ APPENDED, EDITED, REPEATED = Delivery
 class Speech:
     """`transcript` only grows. Corrections and late arrivals wait in `edits` until `settle` makes a new one."""
 
-    __slots__ = ("_labels", "_last_seq", "_size", "arrivals", "count", "edits", "transcript")
+    __slots__ = ("_labels", "_last_seq", "_size", "arrivals", "count", "edits", "replaced", "transcript")
 
     def __init__(self) -> None:
         self.transcript = Transcript()
         self.edits: dict[int, Line | None] = {}
+        self.replaced: Line | None = None  # by the latest edit
         self.count = 0
         self.arrivals = 0  # like `count`, but retractions do not lower it
         self._last_seq = -1
@@ -43,13 +44,13 @@ class Speech:
         if text.isspace():
             text = ""
         if seq <= self._last_seq:
-            return self._edit(Line(seq, speaker, utterance.start, utterance.end, text))
+            return self._edit(Line(seq, speaker, utterance.start, utterance.end, text, utterance.opens))
         if not text:
             return REPEATED
         size = self._size + len(text)
         if speaker not in self._labels or self.count >= MAX_UTTERANCES or size > MAX_CHARACTERS or seq > MAX_SEQ:
             self._admit(seq, speaker, self.count + 1, size)
-        self.transcript.append(seq, speaker, utterance.start, utterance.end, text)
+        self.transcript.append(seq, speaker, utterance.start, utterance.end, text, utterance.opens)
         self._last_seq, self._size = seq, size
         self.count += 1
         self.arrivals += 1
@@ -78,6 +79,7 @@ class Speech:
         self._admit(line.seq, new and new.speaker, count, size)
         self.edits[line.seq], self.count, self._size = new, count, size
         self.arrivals += old is None
+        self.replaced = old
         return EDITED
 
     def _line(self, seq: int) -> Line | None:

@@ -21,6 +21,9 @@ class Statements:
     genre: Genre | None = None
     language: str | None = None
     title: str | None = None
+    programme: str | None = None
+    date: str | None = None
+    source: str | None = None
     roster: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     merges: dict[str, str] = field(default_factory=dict)
@@ -33,6 +36,9 @@ class Statements:
         self.genre = event.genre or self.genre
         self.language = event.language or self.language
         self.title = event.title or self.title
+        self.programme = event.programme or self.programme
+        self.date = event.date or self.date
+        self.source = event.source or self.source
         self.roster = event.roster or self.roster
         self.warnings = tuple(dict.fromkeys(self.warnings + event.warnings))[:MOST_WARNINGS]
         return self != before

@@ -26,7 +26,7 @@ def with_speakers_fitted(model, examples):
 
 def labels_for(lines, **settings):
     return labels_of(
-        [Utterance("talk", text, seq, who, start, end) for seq, who, start, end, text in lines], **settings
+        [Utterance("talk", text, seq, who, start, end) for seq, who, start, end, text, _ in lines], **settings
     )
 
 
