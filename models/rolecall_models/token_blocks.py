@@ -55,8 +55,8 @@ class TokenBlock(NamedTuple):
     """The block's tokens. Those of `utterances[first + i]` are `tokens[bounds[i]:bounds[i + 1]]`."""
     bounds: Array
     speakers: int
-    transcript: Transcript = Transcript()
-    """For parts that read the text itself: a token's `start` and `end` are offsets in `transcript.text`."""
+    text: Array = np.zeros(0, np.uint8)
+    """The UTF-8 bytes in which tokens' `start` and `end` lie. Do not keep it: the transcript cannot grow meanwhile."""
 
 
 class BlockReader:
@@ -88,7 +88,9 @@ class BlockReader:
         utterances = self._table[:stop]
         tokens, bounds = tokens_of(self._lexicon, transcript, first, stop)
         _describe(np.frombuffer(transcript.rows, ROW), self._speaker_of_label, tokens, bounds, utterances, first)
-        return TokenBlock(utterances, first, tokens, bounds, len(self.speakers), transcript)
+        return TokenBlock(
+            utterances, first, tokens, bounds, len(self.speakers), np.frombuffer(transcript.text, np.uint8)
+        )
 
     def _number_new_labels(self) -> None:
         labels = self.transcript.labels[len(self._speaker_of_label) :]

@@ -123,7 +123,8 @@ def _fold(text: str) -> str:
 def _find_terms(data: bytes, slots: Array, terms: int, tokens: Array, hits: Array) -> int:
     """Fill `hits` as far as it has room, and return how many there are. An _UNFINISHED one comes last."""
     text = np.frombuffer(data, np.uint8)
-    count = tokenise(text, np.int64(0), len(text), tokens, np.int64(0))
+    zero = int(np.int64(0))  # a literal would have the tokeniser compiled once more
+    count = tokenise(text, zero, len(text), tokens, zero)
     found, unfinished = 0, -1
     for first in range(count):
         code, start = np.uint64(0), tokens[first]["start"]
@@ -131,7 +132,7 @@ def _find_terms(data: bytes, slots: Array, terms: int, tokens: Array, hits: Arra
             token = tokens[last]
             stem_end = _end_of_possessor(text, tokens, last)
             if stem_end:
-                tokenise(text, np.int64(token["start"]), stem_end, tokens, count)
+                tokenise(text, int(np.int64(token["start"])), stem_end, tokens, count)
                 stem = tokens[count]["hash"]
                 row = find(slots, combine(code, stem) if last > first else stem)
                 if ABSENT < row < terms:
