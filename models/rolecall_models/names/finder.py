@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from rolecall_models.names.labels import ordinary_case
 from rolecall_models.names.networks import NameModel
 from rolecall_models.names.roster import Roster, are_alike, words_of
 from rolecall_models.names.vote_state import VoteState
@@ -80,8 +81,7 @@ class NameFinder:
                 yield odds + change, claim.speaker, forms, claim.kind, claim.position
 
     def _spell(self, start: int, end: int) -> str:
-        name = self._transcript.text[start:end].decode()
-        return name.title() if name.isupper() or name.islower() else name
+        return ordinary_case(self._transcript.text[start:end].decode())
 
     def _on_roster(self, forms: list[str]) -> tuple[list[str], float]:
         """The roster's entry for the fullest form of a name that fits just one, and what that does to the odds."""

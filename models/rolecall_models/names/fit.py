@@ -13,7 +13,8 @@ from rolecall_models.model import Model
 from rolecall_models.names.mentions import NAMES_AFTER, TO_TURN_END
 from rolecall_models.names.networks import NameModel
 from rolecall_models.names.vote_state import VoteState
-from rolecall_models.names.word_classes import CLASSES, given_names
+from rolecall_models.names.word_classes import CLASSES
+from rolecall_models.names.word_lists import given_names
 from rolecall_models.network import Network
 from rolecall_models.parts import ModelError
 from rolecall_models.speakers.variants import bare, excerpt, late_changes, whole_turns

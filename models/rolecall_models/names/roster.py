@@ -1,19 +1,18 @@
 """Matching the names heard against a list of the people expected."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rolecall_models.names.word_classes import given_names
+from rolecall_models.names.labels import name_words
+from rolecall_models.names.word_lists import given_names
+from rolecall_models.text.chinese import simplified
 
 _NEAR_MISS = 0.75  # difflib's ratio, which "Savage" reaches for "Savidge" but "Baker" does not for "Parker"
 
 
 def words_of(name: str) -> frozenset[str]:
     """A name's words without case, accents or initials, and with each given name in its usual form."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return frozenset(given_names().get(word, word) for word in re.findall(r"\w\w+", plain))
+    return frozenset(given_names().get(word, word) for word in name_words(simplified(name)))
 
 
 def are_alike(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -1,13 +1,12 @@
 """The class of each word, such as a title, a greeting or a given name. It is all that the networks see of the words."""
 
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
-from rolecall_models.text.lists import read_lists
+from rolecall_models.names.word_lists import class_lists, given_names
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import (
     ALL_CAPITALS,
@@ -34,13 +33,6 @@ _UNFINISHED = -1  # the first words of a longer phrase
 _APOSTROPHE, _CURLY_APOSTROPHE = "'’".encode()[::3]  # the last byte of each
 
 
-@cache
-def given_names() -> dict[str, str]:
-    """Common given names, each with its usual form: "jim" is "james"."""
-    families = (forms.split("/") for forms in Path(__file__).with_name("given_names.txt").read_text("utf-8").split())
-    return {form: forms[0] for forms in families for form in forms}
-
-
 class ClassTable(NamedTuple):
     """The listed phrases."""
 
@@ -53,7 +45,7 @@ class ClassTable(NamedTuple):
 def class_table() -> ClassTable:
     numbers = {form: GIVEN + number for number, form in enumerate(given_names())}
     classes = {form: numbers[usual] for form, usual in given_names().items()}
-    for word_class, phrases in enumerate(read_lists(Path(__file__).with_name("word_classes.txt")).values()):
+    for word_class, phrases in enumerate(class_lists().values()):
         for phrase in phrases:
             classes[phrase] = word_class
             while phrase := phrase.rpartition(" ")[0]:

@@ -1,5 +1,6 @@
 """Lists of phrases that are written out and not learnt."""
 
+import re
 from pathlib import Path
 
 
@@ -10,4 +11,4 @@ def read_lists(path: Path) -> dict[str, list[str]]:
 
 
 def _spaced(phrase: str) -> str:
-    return phrase if phrase.isascii() else " ".join(phrase)
+    return phrase if phrase.isascii() else " ".join(re.sub("([\u3400-\u9fff])", r" \1 ", phrase).split())
