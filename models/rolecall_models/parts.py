@@ -4,7 +4,8 @@ A part is a NamedTuple whose fields are arrays, numbers, strings, other parts, o
 A field whose default is None may be typed `X | None`.
 
 Files that a release wrote must load in every later one. So a field that is added needs a default, which an older file
-then takes. For any other change, give the part a static method `upgrade`, which rewrites an older file's arrays.
+then takes. For any other change, give the part a static method `upgrade`, which rewrites an older file's arrays,
+or give it or any tuple within it a method `upgraded`, which mends it once it is read.
 """
 
 import io
@@ -61,7 +62,8 @@ def _assemble(kind: Any, arrays: Mapping[str, Array], name: str) -> Any:
     if hasattr(kind, "_fields"):
         saved = {key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)}
         fields = [field for field in kind._fields if field in saved or field not in kind._field_defaults]
-        return kind(**{field: _assemble(kind.__annotations__[field], arrays, f"{name}{field}.") for field in fields})
+        part = kind(**{field: _assemble(kind.__annotations__[field], arrays, f"{name}{field}.") for field in fields})
+        return part.upgraded() if hasattr(part, "upgraded") else part
     if get_origin(kind) is tuple:
         length = len({key.removeprefix(name).split(".")[0] for key in arrays if key.startswith(name)})
         return tuple(_assemble(get_args(kind)[0], arrays, f"{name}{index}.") for index in range(length))

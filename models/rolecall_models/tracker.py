@@ -8,12 +8,12 @@ from rolecall_models.phrases.counts import PhraseCounts
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.labeller import Evidence
 from rolecall_models.structure import Structure
-from rolecall_models.token_blocks import BlockReader, tokens_of
+from rolecall_models.text.language import LanguageCounts
+from rolecall_models.token_blocks import BlockReader
 from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.transcript import Transcript
 
 LARGEST_BLOCK = 1024  # utterances read at once: few enough that their tokens stay in the processor's cache
-LANGUAGE_UTTERANCES = 48  # the language is settled once this many are heard
 
 
 class Tracker:
@@ -44,7 +44,7 @@ class Tracker:
         self.shifts: list[Shift] = []
         self._detector = model.shifts.start(granularity)
         self._structure = Structure()
-        self._language: str | None = None
+        self._language = LanguageCounts(model.lexicon)
 
     def catch_up(self) -> None:
         """Read whatever has been added to the transcript."""
@@ -52,6 +52,7 @@ class Tracker:
         length = len(reader.transcript)
         while reader.count < length:
             block = reader.read_until(min(length, reader.count + LARGEST_BLOCK))
+            self._language.read(block.tokens)
             self.phrases.read(block)
             self.names.read(block)
             self.labeller.read(block)
@@ -63,14 +64,7 @@ class Tracker:
         self.shifts += self._detector.finish(self.reader.utterances)
 
     def language(self) -> str:
-        if self._language is not None:
-            return self._language
-        block = min(self.reader.count, LANGUAGE_UTTERANCES)
-        lexicon = self.model.lexicon
-        language = lexicon.language_of(tokens_of(lexicon, self.reader.transcript, 0, block)[0])
-        if block == LANGUAGE_UTTERANCES:
-            self._language = language
-        return language
+        return self._language.language()
 
     def evidence(self, language: str | None = None) -> Evidence:
         """What is known of the speakers so far, in the language stated or else the one heard."""

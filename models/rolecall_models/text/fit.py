@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rolecall_models.kernels import Array
+from rolecall_models.text.chinese import simplified
 from rolecall_models.text.lexicon import Language, Lexicon
 from rolecall_models.text.proper_names import ABBREVIATED_TITLES, CAPITALISED_WORDS, may_be_chinese_name
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.text.tokens import (
+    ALL_CAPITALS,
     BEFORE_QUERY,
     BEFORE_STOP,
     CAPITAL,
@@ -50,8 +52,10 @@ class _Usage:
     marks: int
     groups: set[str] = field(default_factory=set)
     uses: int = 0
-    inside_sentence: int = 0
-    capitalised: int = 0
+    cased: int = 0
+    """The conversations in which capitals mark names, and the word is used inside a sentence."""
+    capitalised: float = 0
+    """The sum, over those, of the share of such uses that have a capital."""
     repeats: int = 0
 
 
@@ -103,19 +107,26 @@ def _survey(examples: Sequence[Example]) -> tuple[list[_Usage], int]:
         goes_on = (tokens["marks"] & (BEFORE_STOP | BEFORE_QUERY) == 0) | np.isin(tokens["hash"], abbreviations)
         inside = np.roll(goes_on, 1)
         inside[bounds[bounds < len(tokens)]] = False
+        inside &= _marks_names_with_capitals(tokens["marks"][inside])
         paired = np.flatnonzero(tokens["term"] != tokens["hash"])
         for column, places, size in (("hash", np.arange(len(tokens)), 1), ("term", paired, 2)):
             for code, at, uses, within, capitalised, repeats in _tally(tokens[column][places], places, tokens, inside):
                 if code not in usages:
-                    spelling = spell(example.transcript.text, tokens[at : at + size])
+                    spelling = simplified(spell(example.transcript.text, tokens[at : at + size]))
                     usages[code] = _Usage(spelling, int(tokens["marks"][at]))
                 usage = usages[code]
                 usage.groups.add(example.group)
                 usage.uses += uses
-                usage.inside_sentence += within
-                usage.capitalised += capitalised
+                usage.cased += within > 0
+                usage.capitalised += capitalised / max(within, 1)
                 usage.repeats += repeats
     return list(usages.values()), total
+
+
+def _marks_names_with_capitals(marks: Array) -> bool:
+    """German and captions have too many capitals for that. Some recognisers give one to little but "I"."""
+    capitalised = np.count_nonzero(marks & (CAPITAL | ALL_CAPITALS | CONTRACTED) == CAPITAL)
+    return bool(0.005 * len(marks) < capitalised and np.count_nonzero(marks & CAPITAL) < 0.2 * len(marks))
 
 
 def _tally(codes: Array, places: Array, tokens: Array, inside: Array) -> Iterator[tuple[int, ...]]:
@@ -132,11 +143,9 @@ def _tally(codes: Array, places: Array, tokens: Array, inside: Array) -> Iterato
 def _names(usages: list[_Usage], examples: Sequence[Example]) -> set[str]:
     """Words mostly written with a capital or, where capitals say nothing (German, captions), the speakers' names."""
     names = {usage.spelling for usage in usages if usage.marks & IDEOGRAPHIC and may_be_chinese_name(usage.spelling)}
-    share = sum(usage.capitalised for usage in usages) / max(1, sum(usage.inside_sentence for usage in usages))
-    if 0.005 < share < 0.2:
-        proper = {usage.spelling for usage in usages if usage.capitalised * 2 > usage.inside_sentence}
-        return names | (proper - CAPITALISED_WORDS)
-    return names | {word for example in examples for name in example.people.values() for word in name.lower().split()}
+    people = {word for example in examples for name in example.people.values() for word in name.lower().split()}
+    proper = {u.spelling for u in usages if (u.capitalised * 2 > u.cased if u.cased else u.spelling in people)}
+    return names | (proper - CAPITALISED_WORDS)
 
 
 def _is_pair(usage: _Usage) -> bool:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
+from rolecall_models.text.chinese import SIMPLIFIED, TRADITIONAL
 from rolecall_models.text.table import ABSENT, PhraseTable, find
-from rolecall_models.text.tokens import ALL_CAPITALS, CONTRACTED, IDEOGRAPHIC, KNOWN, NUMERIC, combine
+from rolecall_models.text.tokens import ALL_CAPITALS, CONTRACTED, IDEOGRAPHIC, KNOWN, NUMERIC, combine, combine_each
 
 UNDETERMINED = "und"
 LEAST_WEIGHT = 0.1  # of a term that counts as topical
@@ -14,7 +15,6 @@ LEAST_WEIGHT = 0.1  # of a term that counts as topical
 _UNKNOWN_PAIR_WEIGHT = 0.5
 _SHORTEST_TOPICAL = 3
 _FULLY_TOPICAL = 7
-_ENOUGH_TOKENS = 30
 
 
 class Language(NamedTuple):
@@ -23,6 +23,14 @@ class Language(NamedTuple):
     code: str
     commonest: Array
     coverage: float
+
+    def upgraded(self) -> "Language":
+        """Older files hash traditional Chinese characters as they are written, which no token now matches."""
+        written, read = (
+            combine_each(codes.astype(np.uint64), np.zeros(1, np.uint64)) for codes in (TRADITIONAL, SIMPLIFIED)
+        )
+        _, stale, folded = np.intersect1d(self.commonest, written, assume_unique=True, return_indices=True)
+        return self._replace(commonest=np.union1d(np.delete(self.commonest, stale), read[folded]))
 
 
 class Lexicon(NamedTuple):
@@ -35,23 +43,10 @@ class Lexicon(NamedTuple):
     def knows(self, language: str) -> bool:
         return any(primary_code(known.code) == primary_code(language) for known in self.languages)
 
-    def language_of(self, tokens: Array) -> str:
-        """The known language whose commonest words fit best, or UNDETERMINED if the words are strange."""
-        if not len(tokens) or not self.languages:
-            return UNDETERMINED
-        fits = [_share_among(tokens["hash"], known.commonest) / known.coverage for known in self.languages]
-        # Formal speech, like a few words, may lack the commonest words of talk.
-        familiar = np.mean(tokens["marks"] & KNOWN > 0) > (0.5 if len(tokens) < _ENOUGH_TOKENS else 0.8)
-        return self.languages[fits.index(max(fits))].code if max(fits) >= 0.5 or familiar else UNDETERMINED
-
 
 def primary_code(language: str) -> str:
     """`en` for `en-GB` or `EN_us`."""
     return language.lower().replace("_", "-").partition("-")[0]
-
-
-def _share_among(hashes: Array, ordered: Array) -> float:
-    return np.count_nonzero(ordered.take(ordered.searchsorted(hashes), mode="clip") == hashes) / len(hashes)
 
 
 @inlined

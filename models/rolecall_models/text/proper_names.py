@@ -6,7 +6,7 @@ ABBREVIATED_TITLES = ("mr", "mrs", "ms", "dr", "sen", "rep", "gov", "st")
 # Written with a capital, yet nobody's name.
 CAPITALISED_WORDS = frozenset(
     """
-    i i'm i'll i've i'd ok o k mr mrs ms dr madam chair chairman chairwoman vice senator congressman congresswoman
+    i i'm i'll i've i'd oh ok o k mr mrs ms dr madam chair chairman chairwoman vice senator congressman congresswoman
     representative president governor secretary professor ranking member committee subcommittee senate house congress
     board federal national united states american americans america republican republicans democrat democrats democratic
     monday tuesday wednesday thursday friday saturday sunday january february march july september october november

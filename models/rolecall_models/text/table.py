@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
+from rolecall_models.text.chinese import has_traditional
 from rolecall_models.text.tokens import hash_phrases
 
 ABSENT = -1
@@ -25,16 +26,25 @@ class PhraseTable(NamedTuple):
 
     @classmethod
     def of(cls, phrases: list[str]) -> "PhraseTable":
-        codes, rows = np.unique(hash_phrases(phrases), return_index=True)
-        entries = codes & ~_ROW_MASK | rows.astype(np.uint64) + np.uint64(1)
-        size = 1 << (2 * len(codes) + 1).bit_length()
-        while (placed := _place(codes, size)) is None:
-            size *= 2
-        slots = np.append(entries, np.uint64(0))[placed]
-        return cls(slots, np.frombuffer(bytearray("\n".join(phrases).encode()), np.uint8))
+        return cls(slots_of(hash_phrases(phrases)), np.frombuffer(bytearray("\n".join(phrases).encode()), np.uint8))
 
     def phrases(self) -> list[str]:
         return self.text.tobytes().decode().split("\n") if len(self.text) else []
+
+    def upgraded(self) -> "PhraseTable":
+        """Older files hash traditional Chinese characters as they are written, which no token now matches."""
+        return PhraseTable.of(self.phrases()) if has_traditional(self.text.tobytes().decode()) else self
+
+
+def slots_of(hashes: Array) -> Array:
+    """The slots in which `find` gives each hash's first place among these."""
+    codes, rows = np.unique(hashes, return_index=True)
+    entries = codes & ~_ROW_MASK | rows.astype(np.uint64) + np.uint64(1)
+    size = 1 << (2 * len(codes) + 1).bit_length()
+    while (placed := _place(codes, size)) is None:
+        size *= 2
+    slots: Array = np.append(entries, np.uint64(0))[placed]
+    return slots
 
 
 def _place(codes: Array, size: int) -> list[int] | None:

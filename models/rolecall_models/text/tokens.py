@@ -15,10 +15,11 @@ from rolecall_models.text.characters import (
     decode,
     lower,
 )
+from rolecall_models.text.chinese import fold_ideograph
 
 TOKEN = np.dtype(
     [
-        ("hash", "u8"),  # of the lower-case token
+        ("hash", "u8"),  # of the token in lower case, or in simplified Chinese
         ("term", "u8"),  # the unit of meaning that starts here: the token, or a pair of ideographs
         ("start", "i4"),  # byte offsets in the text
         ("end", "i4"),
@@ -74,7 +75,7 @@ def tokenise(text: Array, at: int, stop: int, tokens: Array, first: int) -> int:
         kind = classify(code)
         if kind <= IDEOGRAPH:
             if kind == IDEOGRAPH:
-                end, state, marks = at + size, np.uint64(code), IDEOGRAPHIC | STARTS_WORD
+                end, state, marks = at + size, np.uint64(fold_ideograph(code)), IDEOGRAPHIC | STARTS_WORD
             else:
                 end, state, marks = _scan_word(text, at, stop)
             token = tokens[count]

@@ -1,6 +1,7 @@
 import random
 
 from rolecall_models.text.fit import fit_lexicon
+from rolecall_models.text.language import language_of
 from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
 from tests.support import transcript_of
@@ -37,5 +38,5 @@ def test_a_fitted_language_is_recognised_and_no_other():
     blocks = [
         read_as_block(lexicon, transcript_of(("A", text * 20))).tokens for text in ("aber nicht so ", "but not so ")
     ]
-    assert [lexicon.language_of(tokens) for tokens in blocks] == ["de", "und"]
+    assert [language_of(lexicon, tokens) for tokens in blocks] == ["de", "und"]
     assert lexicon.knows("de-AT")
