@@ -1,29 +1,76 @@
-"""numba's disk cache, made quick to load from. It leans on numba's internals."""
+"""numba's disk cache, made quick to load from and safe to damage. It leans on numba's internals.
 
+A cache that cannot be read or written costs a compile and nothing else.
+"""
+
+import contextlib
+import pickle
 import re
+import uuid
 import zlib
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from (rolecall_models[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
+class _CheckedFiles:
+    """A file for each signature of a kernel, which opens with a checksum of its content and of the kernel's source.
+
+    numba's own files have no checksum, and an index that a full disk or a second process can leave pointing at the
+    wrong machine code.
+    """
+
+    def __init__(self, stem: Path, source: Path) -> None:
+        self._stem, self._source = stem, source
+
+    def load(self, key: Any) -> Any:
+        try:
+            checksum, _, content = self._path(key).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return pickle.loads(content) if checksum == self._checksum(content) else None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        content, path = dumps(compiled), self._path(key)
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            draft.write_bytes(b"%b\n%b" % (self._checksum(content), content))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _path(self, key: Any) -> Path:
+        signature, processor, _ = key
+        return Path(f"{self._stem}.{blake2b(repr((signature, processor)).encode(), digest_size=8).hexdigest()}.nbc")
+
+    def _checksum(self, content: bytes) -> bytes:
+        # numba watches a kernel's own file only, but functions and constants from other files are compiled into it.
+        return f"{numba.__version__} {source_checksum(self._source)} {zlib.crc32(content)}".encode()
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         super().__init__(function)
-        # numba watches a kernel's own file only, but functions and constants from other files are compiled into it.
-        self._cache_file._source_stamp = source_checksum(Path(function.__code__.co_filename))
+        stem = Path(self.cache_path, self._impl.filename_base)
+        self._cache_file = _CheckedFiles(stem, Path(function.__code__.co_filename))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import its whole compiler, and SciPy: half of a short replay. This needs only the runtime.
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            self._save_overload(signature, compiled)
 
 
 @cache
@@ -49,4 +96,6 @@ _source = cache(Path.read_bytes)
 
 
 def cache_on_disk(dispatcher: Any) -> None:
-    dispatcher._cache = _KernelCache(dispatcher.py_func)
+    # numba raises this when it finds no folder that it may write to.
+    with contextlib.suppress(RuntimeError):
+        dispatcher._cache = _KernelCache(dispatcher.py_func)

@@ -1,4 +1,67 @@
+"""These fail if numba moves the internals that kernel_cache.py leans on."""
+
+import errno
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import pytest
+from numba.core import caching
+
 from rolecall_models import kernel_cache
+from rolecall_models.kernels import kernel
+
+
+def double(number):
+    return 2 * number
+
+
+def was_compiled():
+    """Whether a kernel, as a new process would make it, had to be compiled."""
+    doubled = kernel(double)
+    assert doubled(21) == 42
+    return not doubled.stats.cache_hits
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-9] + b"123456789"])
+def test_a_damaged_file_is_compiled_again_and_mended(folder, damage):
+    assert [was_compiled(), was_compiled()] == [True, False]
+    [path] = folder.rglob("*.nbc")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [was_compiled(), was_compiled()] == [True, False]
+
+
+def test_a_full_disk_costs_a_compile(folder, monkeypatch):
+    def write_half(path, data):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    assert [was_compiled(), was_compiled()] == [True, True]
+    assert not [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_having_nowhere_to_write_costs_a_compile(monkeypatch):
+    def refuse(_):
+        raise PermissionError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
+    assert was_compiled()
+
+
+def test_cached_kernels_load_without_numbas_compiler(model):
+    program = (
+        "import sys, rolecall; from rolecall.engine.warming import warm_up; warm_up(rolecall.Model.load());"
+        "assert 'numba.np.linalg' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_an_edit_changes_the_checksum_of_just_the_modules_that_import_it(tmp_path, monkeypatch):
