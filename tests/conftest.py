@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from rolecall.engine.warming import warm_up
 from rolecall_models.model import Model
 
-pytest_plugins = ["tests.services"]
+pytest_plugins = ["tests.manual", "tests.services"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

@@ -2,26 +2,18 @@
 
 import re
 import shlex
-import shutil
-import subprocess
-import sys
 
 import pytest
 import typer
 
 from rolecall.cli import build_app
-from rolecall.events import decode_event, encode_event
-from tests import shows
+from rolecall.events import decode_event
+from tests.manual import blocks, type_in
 from tests.support import MEETING, ROOT, SHOW, run
 
 README = ROOT / "README.md"
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/**/*.md")])
-NEEDS_SERVERS = re.compile(r"rolecall (worker|send|erase|monitor|recluster$)")
-
-
-def blocks(page, *languages):
-    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    return [text for language, text in found if language in languages]
+NEEDS_SERVERS = re.compile(r"rolecall (worker|collect|send|erase|monitor|recluster$)")
 
 
 def commands(page):
@@ -35,30 +27,14 @@ def pages_with(find):
     return pytest.mark.parametrize("page", list(filter(find, PAGES)), ids=lambda page: str(page.relative_to(ROOT)))
 
 
-@pytest.fixture
-def desk(tmp_path):
-    """A folder with the files that the pages speak of."""
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    [labels] = blocks(ROOT / "docs" / "training.md", "csv")
-    for folder, sheet, count in (("archive", "labels.csv", 12), ("other-shows", "other-labels.csv", 2)):
-        shutil.copytree(ROOT / "examples", tmp_path / folder)
-        (tmp_path / sheet).write_text(labels, encoding="utf-8")
-        for number in range(count):
-            (tmp_path / folder / f"{number}.jsonl").write_bytes(b"\n".join(map(encode_event, shows.events(number))))
-    (tmp_path / "bulletins.txt").write_text("The council said that the bridge will reopen on Monday.\n" * 50)
-    return tmp_path
-
-
 @pages_with(commands)
 def test_commands_run(page, desk, model):
-    define = f'rolecall() {{ {shlex.quote(sys.executable)} -m rolecall "$@"; }}; set -o pipefail'
     for line in commands(page):
         if NEEDS_SERVERS.search(line):
             name, *arguments = shlex.split(line.rpartition("rolecall ")[2])
             typer.main.get_command(build_app([])).commands[name].make_context(name, arguments)
         else:
-            done = subprocess.run(["bash", "-c", f"{define}; {line}"], cwd=desk, capture_output=True, text=True)
-            assert done.returncode == 0, (line, done.stderr)
+            type_in(line, desk)
 
 
 @pages_with(lambda page: blocks(page, "python"))
