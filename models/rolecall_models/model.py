@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rolecall_models.adverts.finder import AdvertModel
 from rolecall_models.names.networks import NameModel
 from rolecall_models.parts import ModelError, load_part, save_part
 from rolecall_models.phrases.counts import PhraseLists
@@ -31,6 +32,7 @@ class Model:
     labeller: str
     speakers: LabelMethod
     names: NameModel
+    adverts: AdvertModel
     labelled_languages: tuple[str, ...]
     """Those in which the labeller has learnt what words say about roles."""
     borrowed: frozenset[str]

@@ -114,6 +114,13 @@ PARTS = {
             )
         }
     ),
+    "adverts": Part(
+        {
+            "trained": Method(
+                "adverts.finder:AdvertModel", "adverts.fit:fit_adverts", "fitting adverts", _labelled_with("advert_spans")
+            )
+        }
+    ),
 }
 
 

@@ -1,0 +1,1 @@
+"""Commercial breaks and sponsor reads."""

@@ -1,0 +1,163 @@
+"""Finding adverts: a network judges each step from one utterance to the next, and the likeliest path is taken."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.adverts.signals import (
+    COMMERCIAL,
+    MIXED_CASE,
+    READ,
+    SIGNALS,
+    SPONSOR,
+    THANKS,
+    UNIT,
+    AdvertCues,
+    read_signals,
+)
+from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.network import Network
+from rolecall_models.token_blocks import TokenBlock
+
+Span = tuple[int, int]
+"""The position of an advert's first utterance, and the one after its last."""
+
+# A position's features are the mean signals in these windows, each from one offset up to another.
+WINDOWS = np.array([(-24, -8), (-8, -3), (-3, -1), (-1, 0), (0, 1), (1, 3), (3, 8), (8, 24)])
+REACH = 24
+FEATURES = len(WINDOWS) * SIGNALS
+
+# The network's outputs: the log odds of each kind of step, against one that stays in the programme.
+STEPS = ENTERS, STAYS, LEAVES = range(3)
+
+HINT = -2 * UNIT  # the least that the words of three utterances must suggest for the network to be asked near them
+_HINT_REACH = 16
+_RETURN_UTTERANCES = 3
+
+
+class AdvertModel(NamedTuple):
+    cues: AdvertCues
+    network: Network
+
+
+class AdvertFinder:
+    """Follows one conversation. What it finds depends neither on the blocks read nor on how often it was asked."""
+
+    __slots__ = ("_capitals", "_count", "_model", "_settled", "_settled_spans", "_signals")
+
+    def __init__(self, model: AdvertModel) -> None:
+        self._model = model
+        self._signals = np.zeros((0, SIGNALS), np.int8)
+        self._capitals = np.zeros(1, np.int64)
+        self._count = 0
+        self._settled = 0
+        self._settled_spans: list[Span] = []
+
+    def read(self, block: TokenBlock) -> None:
+        self._count = len(block.utterances)
+        self._signals = with_room(self._signals, self._count)
+        read_signals(self._model.cues, block, self._capitals, self._signals)
+
+    def spans(self) -> list[Span]:
+        """The adverts in all that has been read. Only what could still change is worked out again."""
+        known, first = self._settled_spans, self._settled
+        inside = bool(known) and known[-1][1] == first
+        found, self._settled = find_spans(self._model.network, self._signals[: self._count], first, inside)
+        if inside and found and found[0][0] == first:
+            found[0] = (known.pop()[0], found[0][1])
+        spans = known + found
+        known += [(start, min(stop, self._settled)) for start, stop in found if start < self._settled]
+        return spans
+
+    def covers(self, position: int, known_at: int) -> bool:
+        """Whether, on reading the utterance at `known_at`, a topic at `position` would open in an advert.
+
+        One that opens in an advert's last utterances is taken for the programme's return.
+        """
+        return any(
+            start <= position and (position < stop - _RETURN_UTTERANCES or stop > known_at)
+            for start, stop in self.spans_near(position, known_at)
+        )
+
+    def spans_near(self, position: int, known_at: int) -> list[Span]:
+        """The adverts from a little before `position` on, as they seemed on reading the utterance at `known_at`."""
+        return find_spans(self._model.network, self._signals[: known_at + 1], max(0, position - REACH), inside=False)[0]
+
+
+def find_spans(network: Network, signals: Array, first: int, inside: bool) -> tuple[list[Span], int]:
+    """The adverts from `first` on, given whether the utterance before is `inside` one, and where they may yet change."""
+    positions, features = features_near_hints(signals, first)
+    if not len(positions):
+        return [], max(first, len(signals) - REACH)
+    edges, settled = _best_path(positions, network.logits(features), first, len(signals), inside)
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True)), settled
+
+
+@kernel
+def features_near_hints(signals: Array, first: int) -> tuple[Array, Array]:
+    """The positions from `first` on that could be in an advert, and their features. Most talk has none."""
+    count, origin = len(signals), max(0, first - REACH)
+    positions, found = np.empty(count - first, np.int64), 0
+    for at in range(origin, count):
+        if _is_hint(signals, at):
+            for position in range(
+                max(first, at - _HINT_REACH, positions[found - 1] + 1 if found else 0), min(count, at + _HINT_REACH)
+            ):
+                positions[found] = position
+                found += 1
+    features = np.empty((found, FEATURES), np.float32)
+    totals = np.zeros((count - origin + 1 if found else 1, SIGNALS), np.int32)
+    for at in range(len(totals) - 1):
+        for signal in range(SIGNALS):
+            totals[at + 1, signal] = totals[at, signal] + signals[origin + at, signal]
+    for row in range(found):
+        for window in range(len(WINDOWS)):
+            start = min(max(positions[row] + WINDOWS[window, 0], 0), count) - origin
+            stop = min(max(positions[row] + WINDOWS[window, 1], 0), count) - origin
+            scale = np.float32(1 / UNIT) / np.float32(WINDOWS[window, 1] - WINDOWS[window, 0])
+            for signal in range(SIGNALS):
+                features[row, window * SIGNALS + signal] = (totals[stop, signal] - totals[start, signal]) * scale
+    return positions[:found], features
+
+
+@inlined
+def _is_hint(signals: Array, at: int) -> bool:
+    commercial = read = 0
+    for before in range(max(0, at - 2), at + 1):
+        commercial += signals[before, COMMERCIAL] + signals[before, MIXED_CASE]
+        read += signals[before, READ]
+    return bool(max(commercial, read) >= HINT or signals[at, SPONSOR] > 0 or signals[at, THANKS] > 0)
+
+
+@kernel
+def _best_path(positions: Array, logits: Array, first: int, count: int, inside: bool) -> tuple[Array, int]:
+    """Viterbi over two states. Gives each advert's start and stop in turn, and the position before which all is final."""
+    # For each position and state, whether the best path to it was in an advert one position earlier.
+    from_advert = np.zeros((count - first, 2), np.bool_)
+    lead = np.inf if inside else -np.inf  # of the best path that ends in an advert over the best that does not
+    row, settled = 0, first
+    for position in range(first, count):
+        step = from_advert[position - first]
+        if row < len(positions) and positions[row] == position:
+            in_advert, outside = min(lead, 0), min(-lead, 0)
+            leaving, staying = in_advert + logits[row, LEAVES], in_advert + logits[row, STAYS]
+            entering = outside + logits[row, ENTERS]
+            step[0], step[1] = leaving > outside, staying > entering
+            lead = max(staying, entering) - max(leaving, outside)
+            row += 1
+        else:
+            step[:] = lead > 0
+            lead = -np.inf
+        if step[0] == step[1] and position <= count - REACH:
+            settled = position
+    edges, found = np.empty(count - first + 1, np.int64), 0
+    state = lead > 0
+    if state:
+        edges[0], found = count, 1
+    for position in range(count - 1, first - 1, -1):
+        before = position > first and from_advert[position - first, int(state)]
+        if before != state:
+            edges[found] = position
+            found += 1
+        state = before
+    return edges[:found][::-1], settled

@@ -1,0 +1,117 @@
+"""Fitting the weights of words and pairs of words for adverts, by logistic regression."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from rolecall_models.adverts.signals import (
+    BREAK,
+    COMMERCIAL,
+    CUES,
+    LEARNT,
+    READ,
+    RETURN,
+    STOCK,
+    AdvertCues,
+    length_scale,
+)
+from rolecall_models.kernels import Array
+from rolecall_models.text.fit import least_groups
+from rolecall_models.text.lists import read_lists
+from rolecall_models.text.table import PhraseTable
+from rolecall_models.text.tokens import combine_each, spell
+from rolecall_models.token_blocks import TokenBlock
+from rolecall_models.training.examples import Example
+from rolecall_models.transcript import NOBODY
+
+_STOCK_PHRASES = Path(__file__).with_name("stock_phrases.txt")
+_MOST_PHRASES = 24_000
+_PLAIN_UTTERANCES = 40  # drawn from each conversation that has no advert
+_STRENGTH = 0.4  # the inverse of the penalty on large weights
+
+
+class CueFitter:
+    """Holds the utterances' phrases, so that cues can be fitted to several subsets of the conversations."""
+
+    def __init__(self, examples: Sequence[Example], blocks: Sequence[TokenBlock], random: np.random.Generator) -> None:
+        chosen = [_sample(example, random) for example in examples]
+        self._owners = np.repeat(np.arange(len(examples)), [len(positions) for positions in chosen])
+        self._targets = np.vstack([_targets(*each)[at] for *each, at in zip(examples, blocks, chosen, strict=True)])
+        self._phrases, self._uses = _phrase_uses(examples, blocks, chosen)
+
+    def fit(self, included: Array) -> AdvertCues:
+        rows = included[self._owners]
+        uses, targets = self._uses[rows], self._targets[rows]
+        weights, biases = np.zeros((len(self._phrases), CUES), np.float32), np.zeros(CUES, np.float32)
+        for cue in LEARNT:
+            if targets[:, cue].any():
+                regression = LogisticRegression(C=_STRENGTH, solver="liblinear", random_state=0, tol=1e-3)
+                balance = np.where(targets[:, cue], (len(targets) / targets[:, cue].sum()) ** 0.5, 1)
+                regression.fit(uses, targets[:, cue], balance)
+                weights[:, cue], biases[cue] = regression.coef_[0], regression.intercept_[0]
+        strongest = np.argsort(-np.abs(weights).max(axis=1), kind="stable")[:_MOST_PHRASES]
+        return _with_stock_phrases({self._phrases[row]: weights[row] for row in strongest}, biases)
+
+
+def advert_mask(example: Example) -> Array:
+    inside = np.zeros(len(example.transcript), bool)
+    for first, stop in example.advert_spans or ():
+        inside[first:stop] = True
+    return inside
+
+
+def _sample(example: Example, random: np.random.Generator) -> Array:
+    count = len(example.transcript)
+    return np.arange(count) if example.advert_spans else np.sort(random.permutation(count)[:_PLAIN_UTTERANCES])
+
+
+def _targets(example: Example, block: TokenBlock) -> Array:
+    """An advert is a sponsor read if someone from the programme speaks in it, and otherwise a commercial."""
+    targets, speakers = np.zeros((len(example.transcript), len(LEARNT)), bool), block.utterances["speaker"]
+    cast = np.setdiff1d(speakers[~advert_mask(example)], [NOBODY])
+    for first, stop in example.advert_spans or ():
+        is_read = np.isin(speakers[first:stop], cast).any()
+        targets[first:stop, READ if is_read else COMMERCIAL] = True
+        targets[max(0, first - 2) : first, BREAK] = not is_read
+        targets[stop : stop + 1, RETURN] = True
+    return targets
+
+
+def _phrase_uses(
+    examples: Sequence[Example], blocks: Sequence[TokenBlock], chosen: Sequence[Array]
+) -> tuple[list[str], sparse.csr_matrix]:
+    """The words and pairs that recur in several groups, and their scaled counts in each chosen utterance."""
+    groups = np.unique([example.group for example in examples], return_inverse=True)[1]
+    found, scales = [], []
+    for number, (block, positions) in enumerate(zip(blocks, chosen, strict=True)):
+        hashes, sizes = block.tokens["hash"], np.diff(block.bounds)
+        rows = np.full(len(sizes), -1)
+        rows[positions] = len(scales) + np.arange(len(positions))
+        rows = rows.repeat(sizes)
+        scales += map(length_scale.py_func, sizes[positions])  # type: ignore[attr-defined]
+        words, pairs = np.flatnonzero(rows >= 0), np.flatnonzero((rows[:-1] >= 0) & (rows[:-1] == rows[1:]))
+        for length, at, codes in ((1, words, hashes[words]), (2, pairs, combine_each(hashes[pairs], hashes[pairs + 1]))):
+            found.append((codes, rows[at], np.full(len(at), number), at, np.full(len(at), length)))
+    codes, rows, owners, starts, lengths = map(np.concatenate, zip(*found, strict=True))
+    _, firsts, columns = np.unique(codes, return_index=True, return_inverse=True)
+    spread = np.bincount(np.unique(columns * len(examples) + groups[owners]) // len(examples))
+    kept = np.flatnonzero(spread >= least_groups(examples))
+    phrases = [
+        " ".join(spell(examples[owner].transcript.text, blocks[owner].tokens[at : at + 1]) for at in range(start, stop))
+        for owner, start, stop in np.column_stack([owners, starts, starts + lengths])[firsts[kept]].tolist()
+    ]
+    return phrases, sparse.csr_matrix((np.array(scales)[rows], (rows, columns)), (len(scales), len(firsts)))[:, kept]
+
+
+def _with_stock_phrases(learnt: dict[str, Array], biases: Array) -> AdvertCues:
+    weights = {phrase: row.copy() for phrase, row in learnt.items()}
+    for cue, phrases in zip(STOCK, read_lists(_STOCK_PHRASES).values(), strict=True):
+        for phrase in phrases:
+            weights.setdefault(phrase, np.zeros(CUES, np.float32))[cue] = 1
+    for words in [phrase.split() for phrase in weights]:
+        for length in range(1, len(words)):
+            weights.setdefault(" ".join(words[:length]), np.zeros(CUES, np.float32))
+    return AdvertCues(PhraseTable.of(list(weights)), np.array(list(weights.values())), biases)

@@ -1,0 +1,75 @@
+"""What each utterance, taken alone, shows of being an advert."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.text.table import ABSENT, PhraseTable, find
+from rolecall_models.text.tokens import ALL_CAPITALS, IDEOGRAPHIC, NUMERIC, combine
+from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
+
+# Learnt from words: the text of a commercial, of a sponsor read, of the call to a break, and of the return from one.
+LEARNT = COMMERCIAL, READ, BREAK, RETURN = range(4)
+# Counts of the stock phrases of each list.
+STOCK = SPONSOR, OFFER, THANKS = range(4, 7)
+CUES = 7
+# MIXED_CASE: live captions are in capitals, while an advert brings its own, which mostly are not.
+WORDS, TIMED, PAUSE, SLOWNESS, MIXED_CASE = range(7, 12)
+SIGNALS = 12
+
+UNIT = 12  # signals are whole numbers of twelfths, so that their sums are exact and a row is small
+LONGEST_PHRASE = 5
+
+
+class AdvertCues(NamedTuple):
+    """Words and phrases, each with a weight for each cue. Every start of a phrase is listed too."""
+
+    phrases: PhraseTable
+    weights: Array
+    biases: Array
+
+
+@kernel
+def read_signals(cues: AdvertCues, block: TokenBlock, capitals: Array, signals: Array) -> None:
+    """Fill in the block's rows of `signals`. `capitals` counts the utterances in capitals, less those that are not."""
+    slots, weights, tokens, utterances = cues.phrases.slots, cues.weights, block.tokens, block.utterances
+    sums = np.empty(CUES, np.float32)
+    for index in range(len(block.bounds) - 1):
+        position, first, stop = block.first + index, block.bounds[index], block.bounds[index + 1]
+        sums[:] = 0
+        lower = 0
+        for at in range(first, stop):
+            lower += tokens[at]["marks"] & (ALL_CAPITALS | NUMERIC | IDEOGRAPHIC) == 0
+            code = tokens[at]["hash"]
+            for after in range(at + 1, min(at + LONGEST_PHRASE, stop) + 1):
+                row = find(slots, code)
+                if row == ABSENT:
+                    break
+                for cue in range(CUES):
+                    sums[cue] += weights[row, cue]
+                code = combine(code, tokens[min(after, stop - 1)]["hash"])
+        own, words = signals[position], stop - first
+        for cue in range(CUES):
+            own[cue] = _whole(sums[cue] * length_scale(words) + cues.biases[cue] if cue < SPONSOR else min(sums[cue], 2))
+        own[WORDS] = _whole(np.log1p(np.float32(words)))
+        mixed = 2 * lower > words
+        own[MIXED_CASE] = UNIT * (mixed and capitals[0] > 0)
+        capitals[0] += 1 - 2 * mixed
+        if is_measured(utterances, position):
+            own[TIMED] = UNIT
+            own[SLOWNESS] = _whole(min(np.log1p(utterances[position]["duration"] * 3 / np.float32(words + 2)), 2))
+            if position and is_measured(utterances, position - 1):
+                pause = np.float32(utterances[position]["start"] - end_of(utterances, position - 1))
+                own[PAUSE] = _whole(min(np.log1p(max(pause, np.float32(0))), 5))
+
+
+@inlined
+def length_scale(words: int) -> float:
+    """What the sum of an utterance's weights is multiplied by, so that a long one is not taken for certain."""
+    return float(3 / np.sqrt(words + 4))
+
+
+@inlined
+def _whole(signal: float) -> np.int8:
+    return np.int8(min(max(np.rint(signal * UNIT), -127), 127))
