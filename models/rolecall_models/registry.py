@@ -117,7 +117,10 @@ PARTS = {
     "adverts": Part(
         {
             "trained": Method(
-                "adverts.finder:AdvertModel", "adverts.fit:fit_adverts", "fitting adverts", _labelled_with("advert_spans")
+                "adverts.finder:AdvertModel",
+                "adverts.fit:fit_adverts",
+                "fitting adverts",
+                _labelled_with("advert_spans"),
             )
         }
     ),

@@ -1,7 +1,8 @@
 """All that is worked out about one conversation as it grows. Serving and training both go through this."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from rolecall_models.adverts.finder import AdvertFinder, Span
 from rolecall_models.model import Model
 from rolecall_models.names.finder import NameFinder
 from rolecall_models.phrases.counts import PhraseCounts
@@ -23,6 +24,7 @@ class Tracker:
         "_detector",
         "_language",
         "_structure",
+        "adverts",
         "labeller",
         "mixtures",
         "model",
@@ -41,6 +43,7 @@ class Tracker:
         self.phrases = PhraseCounts(model.phrases)
         self.names = NameFinder(model.names, transcript)
         self.labeller = model.speakers.start()
+        self.adverts = AdvertFinder(model.adverts)
         self.shifts: list[Shift] = []
         self._detector = model.shifts.start(granularity)
         self._structure = Structure()
@@ -56,12 +59,22 @@ class Tracker:
             self.phrases.read(block)
             self.names.read(block)
             self.labeller.read(block)
-            self.shifts += self._detector.read(block, self.mixtures.read(block))
+            self.adverts.read(block)
+            self._keep(self._detector.read(block, self.mixtures.read(block)))
 
     def finish(self) -> None:
         """Read to the end, and decide the last shifts. The tracker cannot go on afterwards."""
         self.catch_up()
-        self.shifts += self._detector.finish(self.reader.utterances)
+        self._keep(self._detector.finish(self.reader.utterances))
+
+    def _keep(self, found: list[Shift]) -> None:
+        for shift in found:
+            if not self.adverts.covers(shift.position, shift.decided_at):
+                self.shifts.append(shift)
+
+    def topic_starts(self, adverts: Sequence[Span]) -> list[int]:
+        """Where each topic but the first opens."""
+        return [shift.position for shift in self.shifts]
 
     def language(self) -> str:
         return self._language.language()

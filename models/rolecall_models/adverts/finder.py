@@ -85,7 +85,7 @@ class AdvertFinder:
 
 
 def find_spans(network: Network, signals: Array, first: int, inside: bool) -> tuple[list[Span], int]:
-    """The adverts from `first` on, given whether the utterance before is `inside` one, and where they may yet change."""
+    """The adverts from `first` on, given whether the one before is `inside` one, and where they may yet change."""
     positions, features = features_near_hints(signals, first)
     if not len(positions):
         return [], max(first, len(signals) - REACH)
@@ -131,7 +131,7 @@ def _is_hint(signals: Array, at: int) -> bool:
 
 @kernel
 def _best_path(positions: Array, logits: Array, first: int, count: int, inside: bool) -> tuple[Array, int]:
-    """Viterbi over two states. Gives each advert's start and stop in turn, and the position before which all is final."""
+    """Viterbi over two states. Gives each advert's start and stop in turn, and a position before which all is final."""
     # For each position and state, whether the best path to it was in an advert one position earlier.
     from_advert = np.zeros((count - first, 2), np.bool_)
     lead = np.inf if inside else -np.inf  # of the best path that ends in an advert over the best that does not

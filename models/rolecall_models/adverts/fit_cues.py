@@ -93,7 +93,10 @@ def _phrase_uses(
         rows = rows.repeat(sizes)
         scales += map(length_scale.py_func, sizes[positions])  # type: ignore[attr-defined]
         words, pairs = np.flatnonzero(rows >= 0), np.flatnonzero((rows[:-1] >= 0) & (rows[:-1] == rows[1:]))
-        for length, at, codes in ((1, words, hashes[words]), (2, pairs, combine_each(hashes[pairs], hashes[pairs + 1]))):
+        for length, at, codes in (
+            (1, words, hashes[words]),
+            (2, pairs, combine_each(hashes[pairs], hashes[pairs + 1])),
+        ):
             found.append((codes, rows[at], np.full(len(at), number), at, np.full(len(at), length)))
     codes, rows, owners, starts, lengths = map(np.concatenate, zip(*found, strict=True))
     _, firsts, columns = np.unique(codes, return_index=True, return_inverse=True)

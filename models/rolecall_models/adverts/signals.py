@@ -51,7 +51,9 @@ def read_signals(cues: AdvertCues, block: TokenBlock, capitals: Array, signals: 
                 code = combine(code, tokens[min(after, stop - 1)]["hash"])
         own, words = signals[position], stop - first
         for cue in range(CUES):
-            own[cue] = _whole(sums[cue] * length_scale(words) + cues.biases[cue] if cue < SPONSOR else min(sums[cue], 2))
+            own[cue] = _whole(
+                sums[cue] * length_scale(words) + cues.biases[cue] if cue < SPONSOR else min(sums[cue], 2)
+            )
         own[WORDS] = _whole(np.log1p(np.float32(words)))
         mixed = 2 * lower > words
         own[MIXED_CASE] = UNIT * (mixed and capitals[0] > 0)

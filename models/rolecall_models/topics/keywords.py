@@ -1,16 +1,15 @@
 """Keywords for a stretch of talk, drawn from its own words."""
 
-import itertools
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.tokens import BEFORE_PUNCTUATION, CAPITAL, IDEOGRAPHIC, KNOWN, NUMERIC
-from rolecall_models.token_blocks import tokens_of
+from rolecall_models.topics.passages import Passage, passages_of
 from rolecall_models.transcript import Transcript
 
 KEYWORDS = 5
@@ -20,17 +19,20 @@ _LONGEST_GROWTH = 3  # tokens added on each side
 _TERM = np.dtype([("score", "f4"), ("uses", "i4"), ("last_use", "i4")])
 
 
-def keywords_of(lexicon: Lexicon, transcript: Transcript, first: int, stop: int) -> list[str]:
-    """Keywords for the utterances from `first` up to `stop`, best first."""
-    return _distinct(_candidates(lexicon, transcript, first, stop, KEYWORDS + 2), ())
+def keywords_of(passage: Passage) -> list[str]:
+    """Keywords for one stretch of talk, best first."""
+    return _distinct(_candidates(passage, KEYWORDS + 2), ())
 
 
 def keywords_by_segment(
     lexicon: Lexicon, transcript: Transcript, starts: Sequence[int], names: Collection[str] = ()
 ) -> list[list[str]]:
     """Keywords for each segment, which tell it from the others and leave out the speakers' `names`."""
-    spans = itertools.pairwise([*starts, len(transcript)])
-    segments = [_candidates(lexicon, transcript, first, stop, _CANDIDATES) for first, stop in spans]
+    return keywords_by_passage(passages_of(lexicon, transcript, [*starts, len(transcript)]), names)
+
+
+def keywords_by_passage(passages: Iterable[Passage], names: Collection[str] = ()) -> list[list[str]]:
+    segments = [_candidates(passage, _CANDIDATES) for passage in passages]
     spread = Counter(phrase.casefold() for segment in segments for phrase in segment)
     name_parts = {part for name in names for part in name.casefold().split()}
     return [
@@ -39,12 +41,11 @@ def keywords_by_segment(
     ]
 
 
-def _candidates(lexicon: Lexicon, transcript: Transcript, first: int, stop: int, count: int) -> dict[str, float]:
-    tokens, _ = tokens_of(lexicon, transcript, first, stop)
+def _candidates(passage: Passage, count: int) -> dict[str, float]:
     found = np.empty((count, 3))
     return {
-        " ".join(transcript.text[int(start) : int(end)].decode().split()): score
-        for start, end, score in found[: _pick_phrases(tokens, found)].tolist()
+        " ".join(passage.text[int(start) : int(end)].decode().split()): score
+        for start, end, score in found[: _pick_phrases(passage.tokens, found)].tolist()
     }
 
 

@@ -9,7 +9,7 @@ from rolecall.engine.mentions import describe_mentions
 from rolecall.engine.message_reader import MessageReader
 from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
-from rolecall.engine.topics import describe_shift, describe_topics
+from rolecall.engine.topics import describe_adverts, describe_shift, describe_topics
 from rolecall.events import ClosedBy
 from rolecall.results import Labels, Mention, ModelInfo, Snapshot, Topic, TopicShift, identified
 from rolecall_models.model import Model
@@ -105,6 +105,7 @@ class Analysis:
             leader=cast.leader,
             speakers=cast.speakers,
             topics=self._topics(cast),
+            adverts=describe_adverts(tracker, cast.genre),
             utterances=utterances,
             words=words,
             model=ModelInfo(model.name, model.detector, cast.method),
@@ -112,4 +113,4 @@ class Analysis:
         )
 
     def _topics(self, cast: Cast) -> list[Topic]:
-        return describe_topics(self.tracker, [speaker.name for speaker in cast.speakers if speaker.name])
+        return describe_topics(self.tracker, cast.genre, [speaker.name for speaker in cast.speakers if speaker.name])

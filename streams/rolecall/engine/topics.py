@@ -1,12 +1,17 @@
-"""Topic shifts and segments as results give them: by `seq` and time, with keywords."""
+"""Topic shifts, topics and adverts as results give them: by `seq` and time."""
 
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from rolecall.results import Topic, TopicShift, identified
-from rolecall_models.shifts.detector import Shift
+from rolecall.events import Genre
+from rolecall.results import Advert, Topic, TopicShift, identified
+from rolecall_models.adverts.finder import Span
+from rolecall_models.shifts.detector import MOST_DELAY, STRIDE, Shift
+from rolecall_models.speakers.labeller import BROADCAST
 from rolecall_models.token_blocks import ANCHORED, HAS_END, HAS_START
-from rolecall_models.topics.keywords import keywords_by_segment, keywords_of
+from rolecall_models.topics.keywords import keywords_by_passage, keywords_of
+from rolecall_models.topics.passages import passages_of
 from rolecall_models.tracker import Tracker
 from rolecall_models.transcript import NOBODY
 
@@ -20,6 +25,8 @@ class _Opening(NamedTuple):
 def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> TopicShift:
     transcript = tracker.reader.transcript
     start, estimated, speaker = _opening(tracker, shift.position)
+    adverts = tracker.adverts.spans_near(shift.position, shift.decided_at)
+    [passage] = passages_of(tracker.model.lexicon, transcript, [shift.position, shift.decided_at + 1], adverts)
     return identified(
         TopicShift(
             conversation_id=conversation_id,
@@ -28,27 +35,63 @@ def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> Topi
             start=start,
             times_estimated=estimated,
             speaker=speaker,
-            keywords=keywords_of(tracker.model.lexicon, transcript, shift.position, shift.decided_at + 1),
+            keywords=keywords_of(passage),
             confidence=round(shift.confidence, 3),
         )
     )
 
 
-def describe_topics(tracker: Tracker, names: Collection[str]) -> list[Topic]:
+def describe_topics(tracker: Tracker, genre: Genre, names: Collection[str]) -> list[Topic]:
     """The segments so far. Each ends where the next starts, and the last where the speech does."""
     transcript, utterances = tracker.reader.transcript, tracker.reader.utterances
     if not len(utterances):
         return []
-    starts = [0, *(shift.position for shift in tracker.shifts)]
+    adverts = adverts_in(tracker, genre)
+    starts = [0, *_outside(tracker.topic_starts(adverts), adverts, len(utterances))]
     openings = [_opening(tracker, position) for position in starts]
     ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
     timed = int(utterances["timed"][-1])
     closing = _Opening(round(float(ends.max()), 3), not timed & HAS_END, None) if timed & ANCHORED else openings[-1]
-    keywords = keywords_by_segment(tracker.model.lexicon, transcript, starts, names)
+    passages = list(passages_of(tracker.model.lexicon, transcript, [*starts, len(utterances)], adverts))
+    keywords = keywords_by_passage(passages, names)
     return [
         Topic(transcript.seqs[position], own.start, after.start, own.estimated or after.estimated, own.speaker, words)
         for position, words, own, after in zip(starts, keywords, openings, [*openings[1:], closing], strict=True)
     ]
+
+
+def adverts_in(tracker: Tracker, genre: str) -> list[Span]:
+    return tracker.adverts.spans() if genre == BROADCAST else []
+
+
+def describe_adverts(tracker: Tracker, genre: Genre) -> list[Advert]:
+    seqs, utterances = tracker.reader.transcript.seqs, tracker.reader.utterances
+    adverts = []
+    for first, stop in adverts_in(tracker, genre):
+        start, own = _opening(tracker, first).start, utterances[first:stop]
+        end = round(float((own["start"] + own["duration"]).max()), 3) if start is not None else None
+        adverts.append(Advert(seqs[first], seqs[stop - 1], start, end))
+    return adverts
+
+
+def recent_advert_edges(tracker: Tracker) -> list[int]:
+    """The positions among the last few dozen read at which an advert starts, or the programme resumes."""
+    count = tracker.reader.count
+    first = count - MOST_DELAY - STRIDE
+    return [edge for span in tracker.adverts.spans_near(first, count - 1) for edge in span if first <= edge < count]
+
+
+def _outside(starts: Sequence[int], adverts: Sequence[Span], count: int) -> list[int]:
+    """A start inside an advert moves to its end, unless another start is there or soon after."""
+    edges = [position for span in adverts for position in span]
+    moved: list[int] = []
+    for start in reversed(starts):
+        place = bisect_right(edges, start)
+        if place % 2 == 0:
+            moved.append(start)
+        elif edges[place] + STRIDE <= (moved[-1] if moved else count):
+            moved.append(edges[place])
+    return moved[::-1]
 
 
 def _opening(tracker: Tracker, position: int) -> _Opening:

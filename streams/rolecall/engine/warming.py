@@ -11,5 +11,6 @@ def warm_up(model: Model) -> None:
     engine = Engine(model)
     for seq in range(2 * MOST_DELAY):
         text = "Thank you, Ada. My name is Grace Lee, and what is the budget for the bridge?"
+        text = text if seq else "Thanks to our sponsor."
         engine.feed(Utterance("warm-up", text, seq, f"S{seq % 3}", 4.0 * seq, 4.0 * seq + 3))
     engine.close_all()
