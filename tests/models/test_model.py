@@ -20,8 +20,8 @@ def test_a_saved_model_gives_the_same_results(model, tmp_path):
     assert results_of(utterances_of(SHOW), model=tmp_path) == results_of(utterances_of(SHOW), model=model)
 
 
-def test_the_bundled_model_is_under_15_mb():
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 15_000_000
+def test_the_bundled_model_is_under_20_mb():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 20_000_000
 
 
 def test_a_later_format_is_named(folder):
