@@ -1,11 +1,11 @@
 """Signs that a recogniser's channels or speakers are not what they seem."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from rolecall.readers.recording import Piece
-from rolecall.readers.regroup import ends_sentence, find_words
+from rolecall.readers.sentences import ends_sentence, find_words
 
 _PAIRS_COMPARED = 500
 _ENOUGH_UTTERANCES = 20
@@ -43,7 +43,7 @@ def _timed_word_pairs(track: list[Piece]) -> list[tuple[str, str, int]]:
 
 def absorb_stray_labels(speech: list[Piece]) -> None:
     """A label whose only speech is a word or two of someone else's sentence is no speaker. "Seconded." is one."""
-    counts = Counter(piece.speaker for piece in speech)
+    counts = Counter([piece.speaker for piece in speech])
     if len(speech) < _ENOUGH_UTTERANCES or min(counts.values()) > 1:
         return
     for index, piece in enumerate(speech):
@@ -54,25 +54,26 @@ def absorb_stray_labels(speech: list[Piece]) -> None:
                 piece.speaker = speech[index + 1].speaker
 
 
-def diarization_warnings(speech: list[Piece]) -> list[str]:
-    """Faults of diarization that show in the transcript itself."""
-    lengths: Counter[str | None] = Counter()
+def diarization_warnings(speech: list[Piece], *, is_guessed: bool) -> list[str]:
+    """Faults of diarization that show in the transcript itself. Any format may hold a recogniser's output."""
+    lengths: dict[str | None, int] = defaultdict(int)
     for piece in speech:
         lengths[piece.speaker] += len(piece.text)
-    total, unlabelled = lengths.total(), lengths.pop(None, 0)
-    if not lengths:
-        return []
-    faults = []
-    if unlabelled > total / 5:
-        faults.append(f"{unlabelled / total:.0%} of the speech has no speaker")
-    if len(speech) >= _ENOUGH_UTTERANCES and max(lengths.values()) > 0.99 * total:
+    total, unlabelled = sum(lengths.values()), lengths.pop(None, 0)
+    faults = _faults_of_guessing(speech, list(lengths.values()), unlabelled / total) if lengths and is_guessed else []
+    if len(speech) >= _ENOUGH_UTTERANCES and max(lengths.values(), default=0) > 0.99 * total:
         faults.append("one label holds all the speech, or nearly; if several people spoke, they were merged")
-    slight = sum(length < 20 for length in lengths.values())
+    return [f"Diarization may be broken: {fault}." for fault in faults]
+
+
+def _faults_of_guessing(speech: list[Piece], lengths: list[int], unlabelled: float) -> list[str]:
+    faults = [f"{unlabelled:.0%} of the speech has no speaker"] if unlabelled > 0.2 else []
+    slight = sum(length < 20 for length in lengths)
     if slight >= 4 and slight >= len(lengths) / 2:
         faults.append(f"{slight} of {len(lengths)} speakers say only a few words")
     changes = [before for before, after in pairwise(speech) if before.speaker != after.speaker]
-    is_punctuated = sum(ends_sentence(piece.text) for piece in speech) > len(speech) / 5
     broken = sum(not ends_sentence(piece.text) for piece in changes)
-    if is_punctuated and broken >= 10 and broken > 0.6 * len(changes):
+    is_often = broken >= 10 and broken > 0.6 * len(changes)
+    if is_often and sum(ends_sentence(piece.text) for piece in speech) > len(speech) / 5:
         faults.append(f"{broken} of {len(changes)} changes of speaker fall inside a sentence")
-    return [f"Diarization may be broken: {fault}." for fault in faults]
+    return faults

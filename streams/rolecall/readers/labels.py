@@ -8,6 +8,7 @@ from typing import Any, cast, get_args
 from rolecall.events import Role, SpeakerUpdate
 from rolecall.limits import MAX_LABEL_LENGTH
 from rolecall.readers.recording import Person
+from rolecall_models.names.labels import name_in_label
 
 _NOBODY = frozenset(
     {"", "uu", "unk", "unknown", "unknown speaker", "speaker unknown", "speaker_unknown", "unknown_speaker"}
@@ -24,7 +25,11 @@ is_anonymous = re.compile(
     r"|[a-z]?\d*|(?:unidentified|unknown)\b.*|all|both|crowd|multiple speakers|audience member|[\W\d]+|ch_\d+/.*",
     re.IGNORECASE,
 ).fullmatch
-_is_proper_name = re.compile(r"(?:[^\W\d_]|[ .'’-])+").fullmatch
+_is_unnamed_voice = re.compile(r"(?i)(?:unidentified|unknown) \D+\d*|crowd|audience member|multiple speakers").fullmatch
+# Where a program chose the labels, `ada` and `IMR` are ids.
+_is_proper_name = re.compile(r"(?![a-z. -]+$|[A-Z]+$)(?:[^\W\d_]|[ .'’-])+").fullmatch
+_OFFICE_AND_HOLDER = re.compile(r"((?i:the) [^()]+?) ?\(([^()]+)\)")
+_AFTER_DISPLAY_NAME = re.compile(r" [-–|@/] .*")
 _PARTICLES = frozenset("al bin da de del della den der di du el la le of the van von y and &".split())  # noqa: SIM905
 _HEADINGS = frozenset(
     "agenda aired attendees break chapter copyright date description duration episode file guests hosts http https "  # noqa: SIM905
@@ -47,28 +52,41 @@ def label(value: Any) -> str | None:
     return None if text.lower() in _NOBODY else text
 
 
-def person_behind(speaker: str, *, display_names: bool) -> Person:
-    """What a label itself says: `Ada Okafor` is a name, `AGENT` a title, and `SPEAKER_00` neither."""
-    if is_function(speaker):
+def person_behind(speaker: str, stated: Person | None = None, *, display_names: bool) -> Person:
+    """What a label says, with what the source has `stated`: `Ada Okafor` is a name, and `AGENT` a title."""
+    person = _person_in(speaker, display_names)
+    if stated is None:
+        return person
+    if stated.name:
+        is_label = stated.name.isupper() or "." in stated.name or is_anonymous(stated.name)
+        named = _person_in(stated.name, True) if is_label else Person(stated.name)
+        person = Person(named.name or person.name, named.title or person.title)
+    return Person(person.name, stated.title or person.title)
+
+
+def _person_in(speaker: str, display_names: bool) -> Person:
+    if is_function(speaker) or _is_unnamed_voice(speaker):
         return Person(title=speaker)
-    if is_anonymous(speaker):
+    if is_anonymous(speaker) or not (display_names or _is_proper_name(speaker)):
         return Person()
-    is_name = display_names or (_is_proper_name(speaker) and not speaker.islower() and not speaker.isupper())
-    return Person(name=speaker if is_name else None)
+    office = _OFFICE_AND_HOLDER.fullmatch(speaker)
+    if office and (holder := name_in_label(office[2]).name):
+        return Person(holder, office[1])
+    own_name = _AFTER_DISPLAY_NAME.sub("", speaker)
+    name, title = name_in_label(own_name)
+    is_handle = not (name or title or own_name.replace(" ", "").isalpha() or own_name.isupper())
+    return Person(own_name if is_handle and display_names else name, title)
 
 
 def introduce(conversation_id: str, speaker: str, person: Person) -> list[SpeakerUpdate]:
     """The `speaker` event that says what is known of a person, if anything is."""
     if not (person.name or person.title):
         return []
-    name, title = (text and valid_text(text[:MAX_LABEL_LENGTH]) for text in (person.name, person.title))
-    role = cast("Role", title.lower()) if title and title.lower() in get_args(Role) else None
+    name, title = (text and text[:MAX_LABEL_LENGTH] for text in (person.name, person.title))
+    # Leader Okafor leads a party, and not the meeting.
+    is_role = title and title.lower() in get_args(Role) and not speaker.lower().startswith("leader ")
+    role = cast("Role", title.lower()) if title and is_role else None
     return [SpeakerUpdate(conversation_id, speaker, name=name, role=role, title=title)]
-
-
-def valid_text(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 cannot."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def without_qualifiers(text: str) -> str:
@@ -107,14 +125,16 @@ class LabelCounts:
         self.distinct_names = 0
         self._names: dict[str, bool] = {}
 
-    def count(self, candidate: str | None) -> None:
-        if candidate is None:
-            self.unlabelled += 1
-        else:
-            self.labelled += 1
-            self.counts[candidate] += 1
-            self.names += self._is_name(candidate)
-            self.distinct_names += self._is_name(candidate) and self.counts[candidate] == 1
+    def count(self, candidates: list[str | None]) -> None:
+        """One for each cue or line, which is None if it has no colon."""
+        for candidate, count in Counter(candidates).items():
+            if candidate is None:
+                self.unlabelled += count
+                continue
+            self.distinct_names += self._is_name(candidate) and candidate not in self.counts
+            self.names += self._is_name(candidate) * count
+            self.labelled += count
+            self.counts[candidate] += count
 
     def _is_name(self, candidate: str) -> bool:
         if candidate not in self._names:

@@ -10,7 +10,7 @@ from rolecall.readers.columns import Column, find_columns, read_times
 from rolecall.readers.json_shapes import ROW_LISTS
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Cue, Person, Piece, Recording
-from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.broadcast_labels import identify_in
 from rolecall.readers.text.notes import without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
@@ -128,7 +128,7 @@ def _read_texts(transcript: Recording) -> None:
     [pieces] = transcript.tracks
     is_labelled = any(piece.speaker for piece in pieces)
     cues = [] if is_labelled else [cue for piece in pieces for cue in _as_cues(piece)]
-    if sum(bool(_opens_turn(cue.lines[0])) for cue in cues) > max(1, len(cues) / 25):
+    if sum(bool(_opens_turn(cue.text)) for cue in cues) > max(1, len(cues) / 25):
         from rolecall.readers.text.subtitles import recording_of_cues
 
         captions = recording_of_cues(cues)
@@ -141,7 +141,9 @@ def _read_texts(transcript: Recording) -> None:
 
 def _as_cues(piece: Piece) -> list[Cue]:
     lines = piece.text.split("\n")
-    return [Cue(None, None, [line]) for line in lines] if piece.start is None else [Cue(piece.start, piece.end, lines)]
+    return (
+        [Cue(None, None, line) for line in lines] if piece.start is None else [Cue(piece.start, piece.end, piece.text)]
+    )
 
 
 def _times(

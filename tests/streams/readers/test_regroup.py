@@ -3,7 +3,8 @@ import random
 import pytest
 
 from rolecall.readers.recording import Piece
-from rolecall.readers.regroup import LONGEST_UTTERANCE, regroup
+from rolecall.readers.regroup import regroup
+from rolecall.readers.sentences import LONGEST_UTTERANCE
 
 
 def spoken(text, speakers=None):

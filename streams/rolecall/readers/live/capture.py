@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -31,26 +32,25 @@ def message_lines(chunks: Iterable[bytes]) -> Iterator[list[Message]]:
 
 
 def cue_blocks(chunks: Iterable[bytes]) -> Iterator[list[Message]]:
-    """Each cue, once the empty line after it has come."""
+    """Each cue, once the empty line after it has come. In HLS, it brings along the header of its segment."""
     block: list[bytes] = []
+    header = b""
     number = size = 0
-    for chunk in chunks:
-        blocks = []
+    for chunk in chain(chunks, [b"\n"]):
+        cues = []
         for line in chunk.split(b"\n")[:-1]:
             number += 1
             if line.rstrip(b"\r") and size <= MAX_EVENT_BYTES:
                 block.append(line)
                 size += len(line) + 1
             elif block:
-                blocks.append((number - len(block), b"\n".join(block)))
+                text = b"\n".join(block)
+                if b"-->" in text or not text.startswith((b"WEBVTT", b"NOTE", b"STYLE", b"REGION")):
+                    cues.append((number - len(block), header + text))
+                elif b"X-TIMESTAMP-MAP" in text:
+                    header = text + b"\n\n"
                 block, size = [], 0
-        yield [
-            block
-            for block in blocks
-            if not block[1].startswith((b"WEBVTT", b"NOTE", b"STYLE", b"REGION")) or b"-->" in block[1]
-        ]
-    if block:
-        yield [(number + 1 - len(block), b"\n".join(block))]
+        yield cues
 
 
 def read_capture(

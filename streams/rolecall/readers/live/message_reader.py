@@ -14,6 +14,7 @@ from rolecall.readers.live.updates import Began, Final, Partial, Relabelled
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import LONG_PAUSE, Regrouper
 from rolecall.readers.text.cue_reader import CueReader
+from rolecall.readers.text.repeats import SegmentJoiner
 
 _LARGEST_GROUP = 200  # finals; bounds the work of one revision
 _CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
@@ -29,6 +30,7 @@ class MessageReader:
         self._speaking_sessions = 0
         self._open: dict[FinalGroup, tuple[Session, Track]] = {}
         self._cues = CueReader()
+        self._segments = SegmentJoiner()
         self._last_cue_start = 0.0
         self._spoken_until = float("-inf")
         self._next_seq = 0
@@ -41,6 +43,8 @@ class MessageReader:
         for update in parse_message(message):
             self.ends_on_partial = isinstance(update, Partial)
             if isinstance(update, Partial) or (isinstance(update, Final) and not any(p.text for p in update.pieces)):
+                continue
+            if isinstance(update, Cue) and not self._segments.place(update):
                 continue
             # Its first line, which is often its number, tells a cue from another with the same times and words.
             identity = (
@@ -99,8 +103,7 @@ class MessageReader:
             if cue.start < min(self._last_cue_start / 2, self._last_cue_start - _CUE_DISORDER):
                 session = self._sessions[connection, None] = Session(has_names=True)
             self._last_cue_start = cue.start
-        self._cues.survey(cue)
-        self._add(session, Final(self._cues.read(cue), key=""), diarized=False)
+        self._add(session, Final(self._cues.read([cue]), key=""), diarized=False)
 
     def _relabel(self, revision: Relabelled, connection: str | None) -> None:
         session = self._sessions.get((connection, None), Session())
@@ -205,5 +208,11 @@ class MessageReader:
             for time in (piece.start, piece.end)
         )
         return Utterance(
-            self._conversation_id, piece.text, seq, session.speaker(group.channel, piece.speaker), start, end
+            self._conversation_id,
+            piece.text,
+            seq,
+            session.speaker(group.channel, piece.speaker),
+            start,
+            end,
+            piece.opens,
         )

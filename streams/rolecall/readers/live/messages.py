@@ -9,11 +9,12 @@ from rolecall.readers.live.detection import VENDOR_NAMES, find_message
 from rolecall.readers.live.updates import Final, Relabelled, Update
 from rolecall.readers.live.vendors import VENDORS
 from rolecall.readers.recording import Cue
-from rolecall.readers.text.subtitles import is_subtitles, parse_cues
+from rolecall.readers.text.cue_parser import has_timing_line, parse_cues
 
 
 def is_cue(text: str) -> bool:
-    return not text.lstrip().startswith(("{", "[", "data:")) and is_subtitles(text[:4096])
+    head = text[:4096].lstrip()
+    return not head.startswith(("{", "[", "data:")) and (head.startswith("WEBVTT") or bool(has_timing_line(head)))
 
 
 def parse_message(text: str) -> list[Update] | list[Cue]:
@@ -48,13 +49,9 @@ def _cues(text: str) -> list[Cue]:
     cues, faults = parse_cues(text.replace("\r\n", "\n").replace("\r", "\n"))
     if faults:
         raise EventError(f"line {faults[0]} of this caption is outside any cue or has bad times")
-    if any(len(line) > MAX_LABEL_LENGTH and "<v" in line and _long_voice(line) for cue in cues for line in cue.lines):
+    if any(len(cue.voice or "") > MAX_LABEL_LENGTH for cue in cues):
         raise EventError("a caption's voice has too long a name")
     return cues
-
-
-def _long_voice(line: str) -> bool:
-    return any(len(part.partition(">")[0]) > MAX_LABEL_LENGTH for part in line.split("<v")[1:])
 
 
 def _check(update: Final | Relabelled) -> None:

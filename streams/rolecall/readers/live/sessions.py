@@ -7,7 +7,8 @@ from msgspec import Struct, field
 from rolecall.events import Utterance
 from rolecall.readers.live.updates import Final
 from rolecall.readers.recording import Piece
-from rolecall.readers.regroup import Regrouper, find_words
+from rolecall.readers.regroup import Regrouper
+from rolecall.readers.sentences import find_words
 from rolecall.readers.vendors.channels import channel_label
 
 CLOCK_SLACK = 1.0  # seconds by which consecutive finals may overlap

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rolecall.readers.labels import is_function, is_heading, label, without_qualifiers
 from rolecall.readers.recording import Person, Recording
-from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.sentences import ends_sentence
 
 _LONGEST_LABEL = 200
 _LABEL_END = re.compile(r":(?<=[A-Z0-9)\"'.]:)(?=\s)")
@@ -99,10 +99,9 @@ def identify(labels: Iterable[str]) -> tuple[list[str | None], dict[str, Person]
 
 def identify_in(transcript: Recording) -> None:
     """Apply these conventions to the labels of a table or of subtitles, if any is set as `JAKE SMITH, HOST`."""
-    pieces = [piece for track in transcript.tracks for piece in track if piece.speaker]
-    labels = [piece.speaker or "" for piece in pieces]
-    if any(map(_is_introduction, set(labels))):
-        speakers, people = identify(labels)
+    if any(map(_is_introduction, {piece.speaker or "" for track in transcript.tracks for piece in track})):
+        pieces = [piece for track in transcript.tracks for piece in track if piece.speaker]
+        speakers, people = identify(piece.speaker or "" for piece in pieces)
         transcript.people, transcript.display_names = people | transcript.people, True
         for piece, speaker in zip(pieces, speakers, strict=True):
             piece.speaker = speaker

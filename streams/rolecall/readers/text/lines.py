@@ -6,7 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from rolecall.readers.labels import looks_like_name
-from rolecall.readers.regroup import ends_sentence
+from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.times import clock
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?|\d{1,6}\.\d{1,3}(?=s?(?:\]| ?-))"

@@ -66,7 +66,7 @@ def read_stm(document: Document) -> list[Recording]:
     for number, line in _lines(document.text):
         try:
             recording, _, speaker, start, end, *words = line.split(None, 5)
-            piece = Piece(_spoken("".join(words)), clock(start), clock(end), label(speaker), opens=True)
+            piece = Piece(_spoken("".join(words)), clock(start), clock(end), label(speaker), is_new=True)
         except ValueError:
             bad_lines.append(BadLine(number, "an STM row needs a file, channel, speaker, start, end and words", line))
             continue

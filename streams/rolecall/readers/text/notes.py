@@ -1,4 +1,4 @@
-"""What transcripts and captions hold besides speech."""
+"""What transcripts and captions hold besides speech: sounds, production notes and time marks."""
 
 import re
 
@@ -9,17 +9,27 @@ _SOUNDS = (
     "|pause|noise|speaking|soundbite|overlap|clears throat|phonetic|ph\\)|sic\\)|voice-?over|on camera"
     "|through (?:an? )?(?:interpreter|translator)|笑|掌声|音乐"
 )
-# Round brackets can hold speech, so they go only in capitals or round the name of a sound.
-_MARK = re.compile(
-    rf"\\?\[[^\[\]]{{0,200}}\](?:\(http[^()\s]*\))?|\((?=[A-Z]{{2}})[^a-z()]{{4,200}}\)|[♪♫]+"
-    rf"|(?i:[(（](?:\w+ ){{0,2}}(?={_SOUNDS})[^()（）]{{0,40}}[)）])"
+# Round brackets can hold speech. They go when in capitals, round a sound or a time, or outside any sentence.
+_NOTE = re.compile(
+    r"[\[(（♪♫#*](?:"
+    r"(?<=\[)\[?[^\[\]]{0,200}\]+(?:\(http[^()\s]*\))?"
+    r"|(?<=[♪♫])|(?<=#)\d\d:\d\d:\d\d-\d#"
+    rf"|(?<=\*)(?i:(?=(?:\w+ )?(?:{_SOUNDS})))[\w ]{{1,30}}\*"
+    r"|(?<=\()(?:(?=[A-Z]{2})[^a-z()]{4,200}|\d+(?::\d\d)+(?:\.\d+)?)\)"
+    rf"|(?<=[(（])(?i:(?:\w+ ){{0,2}}(?={_SOUNDS}))[^()（）]{{0,40}}[)）]"
+    r"|(?<=[(（])(?:(?<!..)|(?<=[.?!)] .))\s*[^\s()（）.?!]+(?:\s[^\s()（）.?!]+){0,5}\s*[)）]"
+    r"|(?<=[(（])(?<!..)[^()（）]{1,300}[)）]\s*$)",
+    re.DOTALL,
 )
-_may_have_mark = re.compile(r"[\[(（♪♫]").search
+may_have_note = re.compile(r"[\[(（♪♫#*]").search
+_has_sound = re.compile(rf"\b(?:{_SOUNDS})").search
 
 
 def without_notes(text: str) -> str:
     """Take out descriptions of sounds, production notes and time marks. A Markdown link keeps its words."""
-    return _MARK.sub(_spoken_part, text) if _may_have_mark(text) else text
+    if text.isalpha() or not may_have_note(text):
+        return text
+    return _NOTE.sub(_spoken_part, text.replace("\\[", "[").strip())
 
 
 def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
@@ -29,10 +39,16 @@ def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
     return speaker, without_notes(text)
 
 
+def without_label(text: str, speaker: str) -> str:
+    """Some tools give the name twice: once in its proper place, and again before the words."""
+    rest = text.removeprefix(speaker)
+    return rest[1:] if rest[:1] in (":", "：") and len(rest) < len(text) else text
+
+
 def is_sound(text: str) -> bool:
-    return bool(re.search(rf"\b(?:{_SOUNDS})", text.lower()))
+    return bool(_has_sound(text.lower()))
 
 
-def _spoken_part(mark: re.Match[str]) -> str:
-    words, is_link, _ = mark[0].partition("](http")
+def _spoken_part(note: re.Match[str]) -> str:
+    words, is_link, _ = note[0].partition("](http")
     return words.lstrip("[") if is_link else " "

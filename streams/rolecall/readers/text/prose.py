@@ -5,8 +5,8 @@ from collections import Counter
 
 from rolecall.readers.document import Document
 from rolecall.readers.labels import LabelCounts, is_heading, looks_like_name
-from rolecall.readers.recording import Cue, Piece, Recording
-from rolecall.readers.regroup import ends_sentence, has_word, join_words
+from rolecall.readers.recording import Cue, Details, Piece, Recording
+from rolecall.readers.sentences import ends_sentence, has_word, join_words
 from rolecall.readers.text.broadcast_labels import identify, with_line_breaks
 from rolecall.readers.text.colonless import PROSE_STYLES, find_labels
 from rolecall.readers.text.lines import Line, Style, parse_line
@@ -31,7 +31,7 @@ def read_prose(document: Document) -> list[Recording]:
     if _are_captions(lines):
         from rolecall.readers.text.subtitles import recording_of_cues
 
-        return [recording_of_cues(Cue(line.start, line.end, [line.whole]) for line in lines if line.whole)]
+        return [recording_of_cues([Cue(line.start, line.end, line.whole) for line in lines if line.whole])]
     _join_names_and_times(lines)
     _take_colonless_labels(lines)
     _drop_false_labels(lines)
@@ -43,7 +43,7 @@ def read_prose(document: Document) -> list[Recording]:
     _settle_times(lines)
     speakers, people = identify(line.label for line in lines if line.label)
     pieces = [piece for paragraph in _paragraphs(lines, speakers) for piece in _pieces(*paragraph)]
-    transcript = Recording([pieces], title=title, people=people, display_names=True)
+    transcript = Recording([pieces], details=Details(title), people=people, display_names=True)
     if words := sum(len(line.split()) for line in skipped):
         transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0][:40]!r} on.")
     return [transcript]
@@ -65,7 +65,7 @@ def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Pie
             continue
         timed, mark = line if line.start is not None or mark is None else mark, None
         if line.label or timed.start is not None or not paragraphs or (line.follows_gap and has_words):
-            paragraphs.append((Piece("", timed.start, timed.end, speaker, opens=bool(line.label)), []))
+            paragraphs.append((Piece("", timed.start, timed.end, speaker, is_new=bool(line.label)), []))
         if line.text:
             paragraphs[-1][1].append(line.text)
     return paragraphs
@@ -75,7 +75,7 @@ def _pieces(piece: Piece, lines: list[str]) -> list[Piece]:
     """Captions saved as text mark changes of speaker with `>>`."""
     text = without_notes(join_words(lines))
     piece.text, *others = re.split(">{2,}", text) if ">>" in text else [text]
-    return [piece, *(Piece(other, opens=True) for other in others)]
+    return [piece, *(Piece(other, is_new=True) for other in others)]
 
 
 def _lines(text: str) -> list[Line]:
@@ -128,7 +128,7 @@ def _count_labels(lines: list[Line]) -> LabelCounts:
     awaits_words = False
     for line in lines:
         if (line.label or (line.text and not awaits_words)) and not is_heading(line.label or ""):
-            labels.count(line.label)
+            labels.count([line.label])
         awaits_words = not line.text and (awaits_words or bool(line.label))
     return labels
 

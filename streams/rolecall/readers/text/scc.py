@@ -30,7 +30,7 @@ def read_scc(document: Document) -> list[Recording]:
     except CaptionReadError as error:
         raise InputError(f"not valid SCC: {error}") from None
     cues = [
-        Cue(caption.start / _MICROSECONDS, caption.end / _MICROSECONDS, caption.get_text().split("\n"))
+        Cue(caption.start / _MICROSECONDS, caption.end / _MICROSECONDS, caption.get_text().strip())
         for caption in captions
     ]
     return [recording_of_cues(cues)]

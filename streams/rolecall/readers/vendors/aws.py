@@ -36,7 +36,7 @@ def read_call_analytics(document: Json) -> list[Recording]:
     for turn in document["Transcript"]:
         speaker = label(turn.get("ParticipantId") or turn.get("ParticipantRole"))
         start, end = (seconds(turn.get(key), MILLISECONDS) for key in ("BeginOffsetMillis", "EndOffsetMillis"))
-        pieces.append(Piece(turn.get("Content") or "", start, end, speaker, opens=True))
+        pieces.append(Piece(turn.get("Content") or "", start, end, speaker, is_new=True))
     people = {
         participant["ParticipantId"]: Person(title=participant.get("ParticipantRole"))
         for participant in document.get("Participants") or ()

@@ -6,7 +6,7 @@ from typing import Any
 
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
-from rolecall.readers.regroup import find_words
+from rolecall.readers.sentences import find_words
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
@@ -22,7 +22,7 @@ def read_google(document: Json) -> list[Recording]:
     for uri, file in results.items():
         inline = _field(file, "inlineResult", "inline_result") or file
         [transcript] = _read_results((inline.get("transcript") or {}).get("results") or [])
-        transcript.title = uri.rpartition("/")[2] if len(results) > 1 else None
+        transcript.details.title = uri.rpartition("/")[2] if len(results) > 1 else None
         transcripts.append(transcript)
     return transcripts
 
@@ -65,7 +65,7 @@ def result_pieces(result: Json) -> list[Piece]:
     best = (result.get("alternatives") or [{}])[0]
     if not best.get("words"):
         end = _time(_field(result, "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time"))
-        return [Piece(best["transcript"], None, end, opens=True)] if best.get("transcript") else []
+        return [Piece(best["transcript"], None, end, is_new=True)] if best.get("transcript") else []
     pieces = []
     for word in best["words"]:
         start = _time(_field(word, "startTime", "startOffset", "start_time", "start_offset"))

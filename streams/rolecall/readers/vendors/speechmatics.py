@@ -26,7 +26,7 @@ def result_pieces(results: Iterable[Json]) -> list[Piece]:
     for result in results:
         if not result.get("alternatives"):
             if result.get("type") == "speaker_change":
-                pieces.append(Piece("", opens=True))
+                pieces.append(Piece("", is_new=True))
             continue
         best, side = result["alternatives"][0], result.get("attaches_to")
         text, end = opening + best["content"], seconds(result.get("end_time"))

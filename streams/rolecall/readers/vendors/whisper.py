@@ -2,7 +2,7 @@
 
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
-from rolecall.readers.regroup import has_word
+from rolecall.readers.sentences import has_word
 from rolecall.readers.text.notes import spoken_by, without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json

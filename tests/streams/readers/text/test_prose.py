@@ -119,9 +119,9 @@ def test_network_style(reading, text):
         ("SEN. TOM McKAY", "Quite."),
         ("SEN. TOM McKAY", "Truly."),
     ]
-    assert result.people["JAKE SMITH"] == ("JAKE SMITH", "HOST", "host")
+    assert result.people["JAKE SMITH"] == ("Jake Smith", "HOST", "host")
     assert result.people["DR. MAY O'NEIL"][1:] == ("DIRECTOR, PORT 7", None)
-    assert "UNIDENTIFIED FEMALE" not in result.people
+    assert result.people["UNIDENTIFIED FEMALE"] == (None, "UNIDENTIFIED FEMALE", None)
     assert set(result.times) == {(None, None)}
 
 

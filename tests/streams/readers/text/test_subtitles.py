@@ -130,3 +130,10 @@ def test_a_long_display_name_that_speaks_once(reading):
     names = ["Ada", "Ben", "Ada", "Mary Jane Berg - City of Harbour Planning Office"]
     result = reading("".join(f"00:0{n}.000 --> 00:0{n}.900\n{name}: Yes.\n\n" for n, name in enumerate(names)))
     assert [speaker for speaker, _ in result.said] == names
+
+
+@pytest.mark.parametrize("saved_as", ["subtitles", "text"])
+def test_a_captioners_marks_are_passed_on(reading, saved_as):
+    cues = [">>> FERRIES ARE LATE. BUSES TOO.", "&gt;&gt; WHY? >>", "FOG. >>> [ MUSIC ]", ">> FUEL IS DEAR."]
+    result = reading(srt(*cues) if saved_as == "subtitles" else "\n".join(cues).replace("&gt;", ">"))
+    assert [u.opens for u in result.utterances] == ["topic", None, "turn", "turn", "topic"]

@@ -103,4 +103,4 @@ def test_channels_stand_in_for_speakers(reading):
 def test_network_labels_are_one_person_outside_prose_too(reading, text):
     result = reading(text)
     assert result.said == [("JAKE SMITH", "One."), ("JAKE SMITH", "Two.")]
-    assert result.people == {"JAKE SMITH": ("JAKE SMITH", "HOST", "host")}
+    assert result.people == {"JAKE SMITH": ("Jake Smith", "HOST", "host")}

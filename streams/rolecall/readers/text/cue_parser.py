@@ -1,0 +1,150 @@
+"""Splits WebVTT and SRT into cues.
+
+The libraries lose speech: webvtt-py, for one, silently drops cues timed as `3.480`.
+"""
+
+import html
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from rolecall.readers.recording import Cue, Piece
+from rolecall.readers.regroup import divide
+from rolecall.readers.times import clock
+
+_TIME = r"-?\d[\d:.,-]{0,30}"
+_TIMING = re.compile(rf"({_TIME})[ \t]*--+>[ \t]*({_TIME})(?:[ \t].*)?")
+has_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MULTILINE).search
+_IDENTIFIER = r"\d+|[\da-fA-F-]{36}(?:/[\d-]+|-\d+)?"
+_is_identifier = re.compile(_IDENTIFIER).fullmatch
+_USUAL_TIME = r"((?:\d\d:)?\d\d):(\d\d[.,]\d\d\d)"
+_USUAL_OPENING = re.compile(rf"\n*(?:(?:{_IDENTIFIER})\n)?{_USUAL_TIME} --> {_USUAL_TIME}(?: [^\n]*)?\n")
+_NAMED_IDENTIFIER = re.compile(r'\d+ "([^"<>]*)"(?: \(\d+\))?')  # Webex
+_is_comment = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)").match
+_ONE_VOICE = re.compile(r"<v ([^<>&]*)>([^<&{\n]*)(?:</v>)?")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
+_TAG = re.compile(r"<r[tp]\b[^<]*|</?(?:[biuvc]|font|lang|ruby|r[tp]|span)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
+_LINE_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
+_has_markup = re.compile(r"[<&{\\\n\u2060]").search
+_MPEG_TICKS = 90_000  # a second
+
+
+def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
+    """The cues, and the numbers of the lines that were skipped or whose times could not be read."""
+    parser = _Parser(has_segments=text.count("WEBVTT") > 1)
+    cues, match_opening = parser.cues, _USUAL_OPENING.match
+    blocks = text.split("\n\n")
+    for index, block in enumerate(blocks):
+        if (opening := match_opening(block)) and "-->" not in (words := block[opening.end() :]):
+            start_minute, start, end_minute, end = opening.groups()
+            start, end = _minutes(start_minute) + _seconds(start), _minutes(end_minute) + _seconds(end)
+            cues.append(Cue(start, end, words, None, parser.offset))
+        else:
+            parser.read_lines(block, index)
+    faults = [_line_number(blocks, *parser.faults[0])] * len(parser.faults) if parser.faults else []
+    plain: list[Cue] = []
+    for cue in cues:
+        if _has_markup(cue.text):
+            plain += _without_markup(cue)
+        elif words := cue.text.strip():
+            cue.text = words
+            plain.append(cue)
+    return plain, faults
+
+
+@lru_cache(maxsize=64)
+def _minutes(text: str) -> float:
+    return clock(text + ":0") if len(text) > 2 else int(text) * 60.0
+
+
+def _seconds(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+class _Parser:
+    """Reads the blocks that are not simply a cue."""
+
+    def __init__(self, *, has_segments: bool) -> None:
+        self.cues: list[Cue] = []
+        self.offset = 0.0 if has_segments else None
+        self.faults: list[tuple[int, int]] = []
+        """The block and the line in it."""
+
+    def read_lines(self, block: str, index: int) -> None:
+        in_comment, is_first, voice = False, True, None
+        texts: list[tuple[Cue, list[str]]] = [(self.cues[-1], [])] if self.cues else []
+        for number, (line, following) in enumerate(pairwise([*map(str.strip, block.split("\n")), ""])):
+            if not line:
+                in_comment, is_first = False, True
+                continue
+            if "-->" in line and (line[0].isdigit() or line[0] == "-" or is_first):
+                self.cues.append(Cue(*_times(line), "", voice and voice[1], self.offset))
+                texts.append((self.cues[-1], []))
+                in_comment, voice = False, None
+                self.faults += [(index, number)] * (self.cues[-1].start is None)
+            elif line.startswith("X-TIMESTAMP-MAP"):
+                self.offset = _mapped_offset(line)
+            elif "-->" in following and (_is_identifier(line) or (is_first and _TIMING.fullmatch(following))):
+                voice = _NAMED_IDENTIFIER.fullmatch(line)
+                continue
+            elif in_comment or (is_first and _is_comment(line)) or line.lstrip("\ufeff") == "WEBVTT":
+                in_comment = True
+            elif not texts:
+                self.faults.append((index, number))
+            elif not (is_first and (texts[-1][0].text or texts[-1][1]) and _is_identifier(line)):
+                texts[-1][1].append(line)
+            is_first = False
+        for cue, lines in texts:
+            if len(cue.text) > 10_000 and lines:  # so that joining stays cheap
+                self.cues.append(cue := Cue(None, None, "", cue.voice))
+            cue.text = "\n".join([cue.text, *lines] if cue.text else lines)
+
+
+def _line_number(blocks: list[str], index: int, line: int) -> int:
+    return sum(block.count("\n") + 2 for block in blocks[:index]) + line + 1
+
+
+def _times(line: str) -> tuple[float | None, float | None]:
+    """A cue whose times are garbled keeps its words."""
+    try:
+        timing = _TIMING.fullmatch(line)
+        return (_cue_time(timing[1]), _cue_time(timing[2])) if timing else (None, None)
+    except ValueError:
+        return None, None
+
+
+def _cue_time(text: str) -> float:
+    if "-" in text:  # Teams puts the sign on each field of a negative time
+        return -clock(text.replace("-", ""))
+    return clock(re.sub(r":(?=\d{3}$)", ".", text))
+
+
+def _mapped_offset(line: str) -> float:
+    ticks, local = re.search(r"MPEGTS:(\d{1,12})", line), re.search(r"LOCAL:((?:\d{1,4}:){1,2}\d\d\.\d+)", line)
+    return (int(ticks[1]) / _MPEG_TICKS if ticks else 0.0) - (clock(local[1]) if local else 0.0)
+
+
+def _without_markup(cue: Cue) -> list[Cue]:
+    """A cue with several voices becomes several, which share its time."""
+    if one := _ONE_VOICE.fullmatch(cue.text):
+        cue.voice, cue.text = one.groups()
+        return [cue]
+    if "<v" not in cue.text:
+        cue.text = _plain(cue.text)
+        return [cue] if cue.text else []
+    parts = [cue.voice, *_VOICE.split(cue.text)]
+    voices = [cue.voice, *(html.unescape(name or "") for name in parts[2::2])]
+    spans = [(voice, text) for voice, part in zip(voices, parts[1::2], strict=True) if (text := _plain(part or ""))]
+    shares = divide(Piece("", cue.start, cue.end), [text for _, text in spans]) if spans else []
+    return [
+        Cue(share.start, share.end, text, voice, cue.offset) for (voice, text), share in zip(spans, shares, strict=True)
+    ]
+
+
+def _plain(text: str) -> str:
+    if "<" in text or "\\" in text:
+        text = _TAG.sub("", _LINE_BREAK.sub("\n", text))
+    if "&" in text:
+        text = html.unescape(text)
+    # SRT has no escapes, so a word joiner is put after any character that would otherwise be markup.
+    return "\n".join(filter(None, map(str.strip, text.replace("\u2060", "").split("\n"))))
