@@ -1,15 +1,20 @@
 """One conversation's topics as chapters for a player."""
 
 import html
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from rolecall.errors import RolecallError
-from rolecall.results import Labels, Result
+from rolecall.output import tell
+from rolecall.output.documents import one_line, timestamp
+from rolecall.output.text import clock
+from rolecall.results import Labels
+from rolecall.transcripts import topic_title
 
-_TITLE_KEYWORDS = 3
+_YOUTUBE_LEAST_CHAPTERS = 3
+_YOUTUBE_LEAST_SECONDS = 10
+_WITHOUT_ANGLE_BRACKETS = str.maketrans("<>", "‹›")  # which YouTube refuses in a description
 
 
 class Chapter(NamedTuple):
@@ -18,55 +23,46 @@ class Chapter(NamedTuple):
     title: str
 
 
-class _Chapters:
-    def __init__(self) -> None:
-        self._labels: Labels | None = None
-
-    def format(self, results: Sequence[Result]) -> bytes:
-        for labels in (result for result in results if isinstance(result, Labels)):
-            if self._labels and self._labels.conversation_id != labels.conversation_id:
-                raise RolecallError("a chapters file holds one conversation: for several, use --format topics-csv")
-            self._labels = labels
-        return b""
-
-    def finish(self) -> bytes:
-        return self._document(self._labels, _chapters(self._labels)) if self._labels else b""
-
-    def _document(self, labels: Labels, chapters: list[Chapter]) -> bytes:
-        raise NotImplementedError
+def webvtt_chapters(labels: Labels, _: object = None) -> str:
+    cues = []
+    for number, (start, end, title) in enumerate(_chapters(labels), 1):
+        times = f"{timestamp(round(start * 1000))} --> {timestamp(round(end * 1000))}"
+        cues.append(f"\n{number}\n{times}\n{html.escape(title, quote=False)}\n")
+    return "".join(["WEBVTT\n", *cues])
 
 
-class WebVttChapters(_Chapters):
-    def _document(self, labels: Labels, chapters: list[Chapter]) -> bytes:
-        cues = [
-            f"\n{number}\n{_timestamp(start)} --> {_timestamp(end)}\n{html.escape(title, quote=False)}\n"
-            for number, (start, end, title) in enumerate(chapters, 1)
-        ]
-        return "".join(["WEBVTT\n", *cues]).encode()
-
-
-class PodcastChapters(_Chapters):
+def podcast_chapters(labels: Labels, _: object = None) -> str:
     """Version 1.2 of the Podcasting 2.0 JSON chapters format."""
+    listed = [{"startTime": start, "endTime": end, "title": title} for start, end, title in _chapters(labels)]
+    document = {"version": "1.2.0", **({"title": labels.title} if labels.title else {}), "chapters": listed}
+    return msgspec.json.format(msgspec.json.encode(document)).decode() + "\n"
 
-    def _document(self, labels: Labels, chapters: list[Chapter]) -> bytes:
-        listed = [{"startTime": start, "endTime": end, "title": title} for start, end, title in chapters]
-        document = {"version": "1.2.0", **({"title": labels.title} if labels.title else {}), "chapters": listed}
-        return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
+
+def youtube_chapters(labels: Labels, _: object = None) -> str:
+    """YouTube ignores a list unless it starts at 0:00 and has three chapters or more, each of ten seconds or more."""
+    kept: list[Chapter] = []
+    for chapter in _chapters(labels):
+        # A short topic goes with the one before it or, at the start, with the one after.
+        start = int(chapter.start) if kept else 0
+        if int(chapter.end) - start >= _YOUTUBE_LEAST_SECONDS:
+            kept.append(chapter._replace(start=start))
+    if len(kept) < _YOUTUBE_LEAST_CHAPTERS:
+        raise RolecallError(
+            f"YouTube needs at least three chapters of ten seconds or more, and {labels.conversation_id} has "
+            f"{len(kept)}: try a higher --granularity"
+        )
+    return "".join(f"{clock(start)} {title.translate(_WITHOUT_ANGLE_BRACKETS)}\n" for start, _, title in kept)
 
 
 def _chapters(labels: Labels) -> list[Chapter]:
     """Chapters follow each other with no gap, and each has a length: players refuse any other."""
     if not labels.topics or labels.topics[-1].end is None:
-        raise RolecallError(f"chapters need times, and {labels.conversation_id} has none: use --format topics-csv")
+        raise RolecallError(f"chapters need times, and {labels.conversation_id} has none: use --format markdown")
+    if any(topic.times_estimated for topic in labels.topics):
+        tell(f"{labels.conversation_id}: the transcript lacks some times, so the chapters' times are partly estimated")
     chapters, reached = [], max(0.0, labels.topics[0].start or 0.0)
     for number, topic in enumerate(labels.topics, 1):
         if topic.end is not None and topic.end > reached:
-            title = ", ".join(topic.keywords[:_TITLE_KEYWORDS]) or f"Topic {number}"
-            chapters.append(Chapter(reached, topic.end, title[0].upper() + title[1:]))
+            chapters.append(Chapter(reached, topic.end, one_line(topic_title(topic, number))))
             reached = topic.end
     return chapters
-
-
-def _timestamp(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -1,58 +1,81 @@
-"""Labels as CSV that is safe to open in a spreadsheet."""
+"""Speakers, topics and utterances as CSV. A new column goes last, since programs may count them."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+from rolecall.events import Utterance
+from rolecall.output.cells import csv_lines
 from rolecall.results import Labels, Result, Speaker
+from rolecall.sinks import Prepare, Prepared
+from rolecall.transcripts import in_context, merged_transcript, topic_title
 
 _NESTED = ("name_evidence", "follows", "signature_phrases")
 _SPEAKER_FIELDS = [name for name in Speaker.__struct_fields__ if name not in _NESTED]
+_WHICH_SHOW = ("source", "programme", "date")
+_IDS = ("conversation_id", "speaker", "source")
 
-# A spreadsheet runs a cell that starts so as a formula. Where it splits on semicolons or tabs, a cell starts there too.
-_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+Row = Sequence[object]
 
 
 class _Rows:
     header: Sequence[str]
+    prepare: Prepare | None = None
 
     def __init__(self) -> None:
-        self._waiting = [self.header]
+        self._waiting: list[Row] = [(*self.header, *_WHICH_SHOW)]
+        self._id_columns = {at for at, name in enumerate(self._waiting[0]) if name in _IDS}
 
-    def format(self, results: Sequence[Result]) -> bytes:
-        rows = [row for result in results if isinstance(result, Labels) for row in self._rows(result)]
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_cell, row) for row in (*self._waiting, *rows))
-        self._waiting = []
-        return text.getvalue().encode()
+    def format(self, results: Sequence[Result], closed: Prepared) -> bytes:
+        rows, self._waiting = self._waiting, []
+        for labels, utterances in closed:
+            show = [getattr(labels, name) for name in _WHICH_SHOW]
+            rows += [(labels.conversation_id, labels.revision, *row, *show) for row in self._rows(labels, utterances)]
+        return csv_lines(rows, self._id_columns)
 
     def finish(self) -> bytes:
-        return self.format([])
+        return self.format([], [])
 
-    def _rows(self, labels: Labels) -> Iterable[Sequence[object]]:
+    def _rows(self, labels: Labels, utterances: Any) -> Iterable[Row]:
         raise NotImplementedError
 
 
 class SpeakerRows(_Rows):
     header = ("conversation_id", "revision", "status", "genre", "language", "is_leader", *_SPEAKER_FIELDS)
 
-    def _rows(self, labels: Labels) -> Iterable[Sequence[object]]:
-        shared = (labels.conversation_id, labels.revision, labels.status, labels.genre, labels.language)
+    def _rows(self, labels: Labels, utterances: None) -> Iterable[Row]:
         for speaker in labels.speakers:
-            yield *shared, speaker.speaker == labels.leader, *(getattr(speaker, name) for name in _SPEAKER_FIELDS)
+            shared = (labels.status, labels.genre, labels.language, speaker.speaker == labels.leader)
+            yield *shared, *(getattr(speaker, name) for name in _SPEAKER_FIELDS)
 
 
 class TopicRows(_Rows):
-    header = ("conversation_id", "revision", "seq", "start", "end", "times_estimated", "speaker", "keywords")
+    header = ("conversation_id", "revision", "seq", "start", "end", "times_estimated", "speaker", "keywords", "title")
 
-    def _rows(self, labels: Labels) -> Iterable[Sequence[object]]:
-        for topic in labels.topics:
+    def _rows(self, labels: Labels, utterances: None) -> Iterable[Row]:
+        for number, topic in enumerate(labels.topics, 1):
             place = (topic.seq, topic.start, topic.end, topic.times_estimated)
-            yield labels.conversation_id, labels.revision, *place, topic.speaker, ", ".join(topic.keywords)
+            yield *place, topic.speaker, ", ".join(topic.keywords), topic_title(topic, number)
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value
+class UtteranceRows(_Rows):
+    header = (
+        *("conversation_id", "revision", "seq", "start", "end", "speaker", "name", "role"),
+        *("topic", "topic_seq", "advert", "text"),
+    )
+    prepare = staticmethod(merged_transcript)
+
+    def _rows(self, labels: Labels, utterances: list[Utterance]) -> Iterable[Row]:
+        who: dict[str | None, Row] = {speaker.speaker: (speaker.name, speaker.role) for speaker in labels.speakers}
+        topics = {topic.seq: (topic_title(topic, number), topic.seq) for number, topic in enumerate(labels.topics, 1)}
+        for said, topic, advert in in_context(labels, utterances):
+            about = topics[topic.seq] if topic else (None, None)
+            yield (
+                said.seq,
+                said.start,
+                said.end,
+                said.speaker,
+                *who.get(said.speaker, (None, None)),
+                *about,
+                advert,
+                said.text,
+            )

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 
 from rolecall.output.text import clock, columns, printable
-from rolecall.results import Labels, Result, Snapshot, Speaker, Topic, TopicShift
+from rolecall.results import Advert, Labels, Mention, Result, Snapshot, Speaker, Topic, TopicShift
+from rolecall.sinks import Prepared
 
 _ROLE_ORDER = ("host", "leader", "guest", "participant", "soundbite")
 
 
 class Table:
-    """Shows labels, and snapshots if any come. With `live`, it also shows each shift as it is found."""
+    """Shows labels, and any snapshots and mentions. With `live`, it also shows each shift as it is found."""
+
+    prepare = None
 
     def __init__(self, live: bool = False) -> None:
         self._live = live
         self._gap = ""
 
-    def format(self, results: Sequence[Result]) -> bytes:
+    def format(self, results: Sequence[Result], closed: Prepared) -> bytes:
         text = ""
         for result in results:
             if isinstance(result, Labels):
@@ -23,8 +26,9 @@ class Table:
             elif isinstance(result, Snapshot):
                 text += printable(_snapshot(result)) + "\n"
             elif isinstance(result, TopicShift) and self._live:
-                text += printable(f"{result.conversation_id}  {_when(result)}  new topic: {', '.join(result.keywords)}")
-                text += "\n"
+                text += printable(f"{result.conversation_id}  {_when(result)}  new topic: {_about(result)}") + "\n"
+            elif isinstance(result, Mention):
+                text += printable(_mention(result)) + "\n"
             self._gap = "\n" if text else self._gap
         return text.encode()
 
@@ -33,10 +37,12 @@ class Table:
 
 
 def _labels(labels: Labels) -> list[str]:
-    facts = [labels.genre, labels.language, f"{labels.utterances:,} utterance{'s' * (labels.utterances != 1)}"]
+    heading = labels.title or labels.source or labels.conversation_id
+    facts = [fact for fact in (labels.programme, labels.date) if fact and fact not in heading]
+    facts += [labels.genre, labels.language, f"{labels.utterances:,} utterance{'s' * (labels.utterances != 1)}"]
     if labels.revision > 1:
         facts.append(f"{labels.status}, revision {labels.revision}")
-    lines = [printable(f"{labels.title or labels.conversation_id} ({', '.join(facts)})")]
+    lines = [printable(f"{heading} ({', '.join(facts)})")]
     if labels.speakers:
         lines.append(printable(f"{'Host' if labels.genre == 'broadcast' else 'Leader'}: {_leader(labels)}"))
         ordered = sorted(labels.speakers, key=lambda speaker: (_ROLE_ORDER.index(speaker.role), -speaker.talk_time))
@@ -45,9 +51,19 @@ def _labels(labels: Labels) -> list[str]:
     if labels.topics:
         names = {speaker.speaker: speaker.name or speaker.speaker for speaker in labels.speakers}
         topics = [
-            (_when(topic), names.get(topic.speaker or "", ""), ", ".join(topic.keywords)) for topic in labels.topics
+            (
+                _when(topic),
+                names.get(topic.speaker or "", ""),
+                _about(topic),
+                ", ".join(topic.keywords) * bool(topic.title),
+            )
+            for topic in labels.topics
         ]
-        lines += ["", *columns([("From", "Opened by", "Topic"), *topics], "><<")]
+        lines += ["", *columns([("From", "Opened by", "Topic", "Keywords"), *topics], "><<<")]
+    if labels.adverts:
+        ends = (f"#{advert.last_seq}" if advert.end is None else clock(advert.end) for advert in labels.adverts)
+        spans = (f"{_when(advert)}-{end}" for advert, end in zip(labels.adverts, ends, strict=True))
+        lines += ["", f"  Adverts: {', '.join(spans)}"]
     return lines
 
 
@@ -74,5 +90,14 @@ def _leader(result: Labels | Snapshot) -> str:
     return "none found"
 
 
-def _when(topic: Topic | TopicShift) -> str:
+def _mention(mention: Mention) -> str:
+    who = mention.name or mention.speaker
+    return f"{mention.conversation_id}  {_when(mention)}  [{mention.term}]  {f'{who}: ' if who else ''}{mention.text}"
+
+
+def _about(topic: Topic | TopicShift) -> str:
+    return topic.title or ", ".join(topic.keywords)
+
+
+def _when(topic: Topic | TopicShift | Mention | Advert) -> str:
     return f"#{topic.seq}" if topic.start is None else clock(topic.start)

@@ -1,0 +1,53 @@
+"""A conversation as WebVTT or SRT, with a cue for each utterance under its speaker's name."""
+
+import html
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from rolecall.errors import RolecallError
+from rolecall.output.documents import one_line, timestamp, voices
+from rolecall.results import Labels
+
+if TYPE_CHECKING:
+    from rolecall.engine import Timeline
+
+# SRT has no escapes. An unseen word joiner after the first character keeps a player from taking text for markup.
+_SRT_MARKUP = re.compile(r"<(?=/?[A-Za-z\d])|\{(?=\\|\w:)|&(?=#?\w+;)|--(?=>)|\\(?=[Nnh])")
+
+
+class _Cue(NamedTuple):
+    start: int  # milliseconds
+    end: int
+    voice: str
+    text: str
+
+
+def webvtt(labels: Labels, timeline: "Timeline") -> str:
+    details = {"Title": labels.title, "Programme": labels.programme, "Date": labels.date}
+    note = [f"{name}: {one_line(value).replace('-->', '->')}\n" for name, value in details.items() if value]
+    blocks = ["WEBVTT\n", "".join(["NOTE\nWritten by rolecall: each cue is one utterance.\n", *note])]
+    for start, end, voice, text in _cues(labels, timeline):
+        span = f"<v {html.escape(voice, quote=False)}>" if voice else ""
+        blocks.append(f"{timestamp(start)} --> {timestamp(end)}\n{span}{html.escape(text, quote=False)}\n")
+    return "\n".join(blocks)
+
+
+def srt(labels: Labels, timeline: "Timeline") -> str:
+    blocks = []
+    for number, (start, end, voice, text) in enumerate(_cues(labels, timeline), 1):
+        line = _SRT_MARKUP.sub("\\g<0>\u2060", f"{voice}: {text}" if voice else text)
+        blocks.append(f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{line}\n\n")
+    return "".join(blocks)
+
+
+def _cues(labels: Labels, timeline: "Timeline") -> list[_Cue]:
+    """In the order of their starts, none before zero, and each with a length, as both formats require."""
+    if all(said.start is None and said.end is None for said in timeline.utterances):
+        raise RolecallError(f"subtitles need times, and {labels.conversation_id} has none: use --format markdown")
+    called, cues = voices(labels), []
+    for said, time in zip(timeline.utterances, timeline.times, strict=True):
+        start = max(0, round(time.start * 1000))
+        end = max(start + 1, round(time.end * 1000))
+        if text := one_line(said.text):
+            cues.append(_Cue(start, end, called.get(said.speaker, ""), text))
+    return sorted(cues, key=lambda cue: cue.start)
