@@ -1,11 +1,13 @@
 """Replaying transcripts in this process, with no server."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rolecall.corrections import Corrections
 from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
+from rolecall.errors import RolecallError
 from rolecall.events import Genre
 from rolecall.replaying.batches import ResultBatch
 from rolecall.replaying.job_runner import ReplaySettings, run_job
@@ -24,16 +26,38 @@ def replay(
     snapshot_every: int | None = None,
     granularity: float = 1.0,
     detector: str | None = None,
+    margin: float | None = None,
+    least_length: int | None = None,
+    smoothing: float | None = None,
+    watch: Iterable[str] = (),
+    labels: Iterable[str | os.PathLike[str]] = (),
+    roster: Iterable[str] = (),
     input_format: str | None = None,
 ) -> Iterator[Result]:
     """Analyse transcripts, or folders of them, and yield the results. The settings are those of `Engine`.
 
+    `labels` are files of labels, and `roster` is the names of the people who may speak.
     A bad line or file gives a `Rejected` result, and the rest is analysed. Bad settings raise `RolecallError`.
     """
     engine = Engine(
-        model, genre=genre, language=language, snapshot_every=snapshot_every, granularity=granularity, detector=detector
+        model,
+        genre=genre,
+        language=language,
+        snapshot_every=snapshot_every,
+        granularity=granularity,
+        detector=detector,
+        margin=margin,
+        least_length=least_length,
+        smoothing=smoothing,
+        watch=watch,
     )
-    batches = run_files(list_inputs(map(Path, paths)), ReplaySettings(engine, input_format), processes=1)
+    label_files = [Path(labels)] if isinstance(labels, str | os.PathLike) else [*map(Path, labels)]
+    inputs = list_inputs(map(Path, paths), leave_out=label_files)
+    corrections = Corrections.read(label_files, None, inputs)
+    if isinstance(roster, str | os.PathLike):
+        raise RolecallError("the roster must be a list of names")
+    corrections.roster = tuple(roster)
+    batches = run_files(inputs, ReplaySettings(engine, input_format, corrections=corrections), processes=1)
     return (result for batch in batches for result in batch.results)
 
 
@@ -44,8 +68,12 @@ def run_files(files: list[Path], settings: ReplaySettings, processes: int | None
         from rolecall.replaying.parallel import run_in_parallel
 
         warm_up(settings.engine.model)
-        return run_in_parallel(files, settings, processes)
-    return (batch for job in plan_jobs(files) for batch in run_job(job, settings))
+        batches = run_in_parallel(files, settings, processes)
+    else:
+        batches = (batch for job in plan_jobs(files) for batch in run_job(job, settings))
+    for batch in batches:
+        settings.corrections.note(batch.labels_applied)
+        yield batch
 
 
 def _is_worth_spreading(files: list[Path]) -> bool:

@@ -1,22 +1,24 @@
 """Runs one job through an engine, and hands over its results in batches."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
+from rolecall.corrections import Corrections, Corrector
 from rolecall.engine import Engine
 from rolecall.errors import EventError
-from rolecall.events import Close, Event
+from rolecall.events import Close, Event, Utterance
 from rolecall.newest import newest_labels
 from rolecall.readers import Batch, read
 from rolecall.replaying.batches import ResultBatch
 from rolecall.replaying.jobs import Job, is_stream
-from rolecall.results import Rejected
+from rolecall.results import Labels, rejection
 from rolecall.sinks import Prepare
+from rolecall.transcripts import merged_transcript
 
 # Interleaved conversations are read in longer blocks, and so faster, when results are collected this seldom.
 EVENTS_A_BATCH = 100_000
@@ -25,13 +27,14 @@ SNAPSHOTS_A_BATCH = 500
 CLOSES_A_BATCH = 200
 
 
-@dataclass(frozen=True)
+@dataclass
 class ReplaySettings:
-    """The engine to replay with, the format to read, and the `prepare` of each sink."""
-
     engine: Engine
     input_format: str | None = None
     preparers: Sequence[Prepare | None] = ()
+    """The `prepare` of each sink."""
+    corrections: Corrections = field(default_factory=Corrections)
+    retitle: Callable[[Labels, Sequence[Utterance]], Labels] | None = None
 
 
 @dataclass
@@ -58,71 +61,100 @@ class Share:
 
 def run_job(job: Job, settings: ReplaySettings, share: Share | None = None) -> Iterator[ResultBatch]:
     """Analyse a job's files in order, and close what is still open at the end of the last."""
-    engine, share = settings.engine, share or Share()
-    engine.forget_all()
-    for path in job:
-        for batch in _read_file(path, settings, share):
-            yield _completed(batch, settings, share)
-    still_open, everyone = set(engine.open_conversations()), list(share.ranks)
-    for first in range(0, len(everyone), CLOSES_A_BATCH):
-        for conversation_id in filter(still_open.__contains__, everyone[first : first + CLOSES_A_BATCH]):
-            engine.accept(Close(conversation_id, "end_of_input"))
-        yield _completed(ResultBatch(), settings, share)
+    return _JobRun(job, settings, share or Share()).batches()
 
 
-def _read_file(path: Path, settings: ReplaySettings, share: Share) -> Iterator[ResultBatch]:
-    """Give the engine a file's events, pausing whenever their results should be collected."""
-    engine = settings.engine
-    most = min(EVENTS_A_BATCH, SNAPSHOTS_A_BATCH * (engine.snapshot_every or EVENTS_A_BATCH))
-    batch, pending, live = ResultBatch(), _PendingEvents(), is_stream(path)
-    for incoming in read(path, settings.input_format):
-        batch.results += incoming.rejected if share.number == 0 else ()
-        batch.events_read += len(incoming.rejected)
-        for first in range(0, max(len(incoming.events), 1), most):
-            batch.events_read += pending.add(incoming, first, first + most)
-            is_due = live or incoming.rejected or batch.events_read >= most
-            if is_due or len(pending.events) >= EVENTS_GROUPED:
-                batch.results += pending.hand_to(engine, share)
-            if is_due:
-                yield batch
-                batch = ResultBatch()
-    batch.results += pending.hand_to(engine, share)
-    batch.files_finished = 1
-    yield batch
+class _JobRun:
+    def __init__(self, job: Job, settings: ReplaySettings, share: Share) -> None:
+        self._job, self._settings, self._share, self._engine = job, settings, share, settings.engine
+        self._batch = ResultBatch()
+        self._pending: list[Event] = []
+        self._origins: list[tuple[int, Batch, int]] = []
+        """For each run of the pending events: where it starts among them, the reader's batch, and where in that."""
+        self._corrector = None
+        if settings.corrections:
+            read_ahead = None if any(map(is_stream, job)) else self._all_events
+            self._corrector = Corrector(settings.corrections, job[0], read_ahead, self._complain)
 
+    def batches(self) -> Iterator[ResultBatch]:
+        self._engine.forget_all()
+        for path in self._job:
+            yield from self._read_file(path)
+        still_open, everyone = set(self._engine.open_conversations()), list(self._share.ranks)
+        for first in range(0, len(everyone), CLOSES_A_BATCH):
+            for conversation_id in filter(still_open.__contains__, everyone[first : first + CLOSES_A_BATCH]):
+                self._engine.accept(Close(conversation_id, "end_of_input"))
+            yield self._take_batch()
 
-class _PendingEvents:
-    """Events that the engine has yet to take, and the reader's batches that they came in."""
+    def _read(self, path: Path) -> Iterator[Batch]:
+        return read(path, self._settings.input_format)
 
-    def __init__(self) -> None:
-        self.events: list[Event] = []
-        self._sources: list[tuple[int, Batch, int]] = []
+    def _all_events(self) -> Iterator[Event]:
+        return (event for path in self._job for incoming in self._read(path) for event in incoming.events)
 
-    def add(self, batch: Batch, first: int, stop: int) -> int:
-        added = batch.events[first:stop]
-        self._sources.append((len(self.events), batch, first))
-        self.events += added
-        return len(added)
+    def _complain(self, message: str) -> None:
+        self._batch.results.append(rejection(message, "labels"))
 
-    def hand_to(self, engine: Engine, share: Share) -> list[Rejected]:
-        events, accept, rejected = self.events, engine.accept, []
-        for index in share.own(events):
+    def _read_file(self, path: Path) -> Iterator[ResultBatch]:
+        """Give the engine a file's events, pausing whenever their results should be collected."""
+        most = min(EVENTS_A_BATCH, SNAPSHOTS_A_BATCH * (self._engine.snapshot_every or EVENTS_A_BATCH))
+        live = is_stream(path)
+        for incoming in self._read(path):
+            self._batch.results += incoming.rejected if self._share.number == 0 else ()
+            self._batch.events_read += len(incoming.rejected)
+            for first in range(0, max(len(incoming.events), 1), most):
+                added = incoming.events[first : first + most]
+                self._origins.append((len(self._pending), incoming, first))
+                self._pending += added
+                self._batch.events_read += len(added)
+                is_due = live or incoming.rejected or self._batch.events_read >= most
+                if is_due or len(self._pending) >= EVENTS_GROUPED:
+                    self._feed_pending()
+                if is_due:
+                    yield self._take_batch()
+        self._feed_pending()
+        self._batch.files_finished = 1
+        yield self._take_batch()
+
+    def _feed_pending(self) -> None:
+        events, accept = self._pending, self._accept_corrected if self._corrector else self._engine.accept
+        for index in self._share.own(events):
             try:
                 accept(events[index])
             except EventError as error:
-                start, batch, first = self._sources[bisect_right(self._sources, index, key=itemgetter(0)) - 1]
-                rejected.append(batch.reject(first + index - start, str(error)))
-        self.events, self._sources = [], []
-        return rejected
+                start, incoming, first = self._origins[bisect_right(self._origins, index, key=itemgetter(0)) - 1]
+                self._batch.results.append(incoming.reject(first + index - start, str(error)))
+        self._pending, self._origins = [], []
 
+    def _accept_corrected(self, event: Event) -> None:
+        assert self._corrector
+        for corrected in self._corrector(event):
+            self._engine.accept(corrected)
 
-def _completed(batch: ResultBatch, settings: ReplaySettings, share: Share) -> ResultBatch:
-    """Add the engine's results, and what the sinks need of the conversations that closed."""
-    engine = settings.engine
-    batch.results += engine.results()
-    if any(settings.preparers):
+    def _take_batch(self) -> ResultBatch:
+        """The batch so far, with the engine's results and what the sinks need of the conversations that closed."""
+        batch, self._batch = self._batch, ResultBatch()
+        batch.results += self._engine.results()
+        if self._corrector:
+            batch.labels_applied, self._corrector.applied = self._corrector.applied, []
+        if self._settings.retitle or any(self._settings.preparers):
+            self._prepare(batch)
+        ranks = self._share.ranks
+        batch.ranks = {key: ranks.get(key or "", -1) for key in {result.channel for result in batch.results}}
+        batch.sort()
+        return batch
+
+    def _prepare(self, batch: ResultBatch) -> None:
+        engine, retitle, retitled = self._engine, self._settings.retitle, {}
         for labels in newest_labels(batch.results):
-            batch.prepared.append((labels, [prepare and prepare(engine, labels) for prepare in settings.preparers]))
-    batch.ranks = {key: share.ranks.get(key or "", -1) for key in {result.conversation_id for result in batch.results}}
-    batch.sort()
-    return batch
+            # One that has reopened no longer fits its labels, and will bring others.
+            if engine.state(labels.conversation_id).closed_by:
+                if retitle:
+                    retitled[labels.id] = final = retitle(labels, merged_transcript(engine, labels))
+                else:
+                    final = labels
+                batch.prepared.append(
+                    (final, [prepare and prepare(engine, final) for prepare in self._settings.preparers])
+                )
+        if retitled:
+            batch.results = [retitled.get(result.id, result) for result in batch.results]

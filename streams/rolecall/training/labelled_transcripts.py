@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from rolecall.corrections.label_files import read_labels
+from rolecall.corrections.labelling import Labelling, names_of_file, speaker_called
 from rolecall.engine import Engine
+from rolecall.engine.statements import Statements
 from rolecall.errors import InputError
-from rolecall.events import Genre
+from rolecall.events import Genre, SpeakerUpdate
 from rolecall.newest import newest_labels
 from rolecall.replaying.job_runner import ReplaySettings, run_job
 from rolecall.replaying.jobs import Job, list_inputs, plan_jobs
 from rolecall.results import Labels, Rejected
-from rolecall.training.labelling import Labelling
-from rolecall.training.labels import companion, is_companion, read_acts, read_labels
+from rolecall.training.labels import companion, is_companion, read_acts
 from rolecall_models.model import Model
 from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING
 from rolecall_models.text.lexicon import primary_code
@@ -59,7 +61,7 @@ def read_examples(
         for conversation in conversations:
             key = conversation.labels.conversation_id
             labelling = beside.get(key, Labelling(key))
-            for name in dict.fromkeys([*(_names_of(job[0]) if len(conversations) == 1 else ()), key]):
+            for name in dict.fromkeys([*(names_of_file(job[0]) if len(conversations) == 1 else ()), key]):
                 for later in by_name.get(name, ()):
                     if name != key and named_files.setdefault(name, job[0]) != job[0]:
                         raise InputError(f"{later.source}: both {named_files[name]} and {job[0]} are called {name!r}")
@@ -86,25 +88,30 @@ def _labels_beside(events: Path) -> tuple[dict[str, Labelling], dict[str, dict[i
     return by_id, read_acts(acts) if acts else {}
 
 
-def _names_of(path: Path) -> list[str]:
-    """What a person may call a file: its stem, or its path from any folder above it."""
-    return [path.stem, *("/".join(path.parts[at:]) for at in reversed(range(len(path.parts))))]
-
-
 def _conversations(job: Job, how: ReplaySettings, warn: Callable[[str], None]) -> Iterator[_Conversation]:
     results = [result for batch in run_job(job, how) for result in batch.results]
     for rejected in (result for result in results if isinstance(result, Rejected)):
         warn(f"{rejected.source}: {rejected.reason}")
     for labels in (labels for labels in newest_labels(results) if labels.utterances):
         spoken = how.engine.transcript(labels.conversation_id, merged=True)
-        yield _Conversation(labels, Transcript(Line(u.seq or 0, u.speaker, u.start, u.end, u.text) for u in spoken))
+        yield _Conversation(
+            labels, Transcript(Line(u.seq or 0, u.speaker, u.start, u.end, u.text, u.opens) for u in spoken)
+        )
 
 
 def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: dict[int, Act] | None) -> Example:
     labels, transcript = conversation
-    speaker_called = _speaker_finder(labels, given)
-    roles = {speaker.speaker: str(speaker.role) for speaker in labels.speakers if speaker.role_stated}
-    roles |= {speaker_called(name): role for name, role in (given.roles or {}).items() if role}
+    if merges := _merges(labels, given):
+        transcript = Transcript(
+            line._replace(speaker=merges.get(line.speaker or "", line.speaker)) for line in transcript
+        )
+
+    def called(name: str) -> str:
+        speaker = speaker_called(name, labels, given)
+        return merges.get(speaker, speaker)
+
+    roles = {called(speaker.speaker): str(speaker.role) for speaker in labels.speakers if speaker.role_stated}
+    roles |= {called(name): role for name, role in (given.roles or {}).items() if role}
     stated_leaders = [speaker for speaker, role in roles.items() if role in ("host", "leader")]
     implied = BROADCAST if any(role in BROADCAST_ROLES for role in roles.values()) else MEETING if roles else None
     genre = given.genre or implied or labels.genre
@@ -117,8 +124,8 @@ def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: d
         genre=genre,
         roles={speaker: role for speaker, role in roles.items() if role in BROADCAST_ROLES and genre == BROADCAST}
         or None,
-        leaders=[speaker_called(name) for name in given.leaders or ()] or stated_leaders or None,
-        people={speaker_called(name): person for name, person in (given.people or {}).items() if person},
+        leaders=[called(name) for name in given.leaders or ()] or stated_leaders or None,
+        people={called(name): person for name, person in (given.people or {}).items() if person},
         topic_starts=_topic_starts(transcript, given),
         topic_titles=_topic_titles(transcript, given),
         advert_spans=_advert_spans(transcript, given),
@@ -126,18 +133,12 @@ def _example(conversation: _Conversation, given: Labelling, corpus: str, acts: d
     )
 
 
-def _speaker_finder(labels: Labels, given: Labelling) -> Callable[[str], str]:
-    ids = {speaker.speaker for speaker in labels.speakers}
-    loosely = {name.casefold(): s.speaker for s in labels.speakers for name in (s.name, s.speaker) if name}
-
-    def speaker_called(name: str) -> str:
-        speaker = name if name in ids else loosely.get(name.casefold())
-        if speaker is None:
-            listed = ", ".join(sorted(ids)[:20]) or "none"
-            raise InputError(f"{given.source}: {labels.conversation_id} has no speaker {name!r}; it has {listed}")
-        return speaker
-
-    return speaker_called
+def _merges(labels: Labels, given: Labelling) -> dict[str, str]:
+    stated = Statements()
+    for pair in (given.merges or {}).items():
+        speaker, same_as = (speaker_called(name, labels, given) for name in pair)
+        stated.update(SpeakerUpdate(labels.conversation_id, speaker, same_as=same_as))
+    return stated.merges
 
 
 def _topic_starts(transcript: Transcript, given: Labelling) -> list[int] | None:

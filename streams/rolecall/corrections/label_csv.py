@@ -8,13 +8,25 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast, get_args
 
+from rolecall.corrections.labelling import Labelling
 from rolecall.errors import InputError
 from rolecall.events import Genre, Role
+from rolecall.output.cells import unguarded
 from rolecall.readers.source import open_source, to_text
 from rolecall.readers.times import clock
-from rolecall.training.labelling import Labelling
 
-COLUMNS = ("conversation", "speaker", "role", "name", "topic_start", "group", "language", "genre")
+COLUMNS = (
+    "conversation",
+    "speaker",
+    "role",
+    "name",
+    "speaker_title",
+    "same_as",
+    "topic_start",
+    "group",
+    "language",
+    "genre",
+)
 _OTHER_NAMES = {"conversation_id": "conversation", "file": "conversation"}
 _MOST_TITLE_LINES = 30
 
@@ -38,14 +50,15 @@ def read_label_csv(path: Path) -> list[Labelling]:
 
 def _add_row(labelling: Labelling, row: dict[str, str]) -> None:
     speaker, role, start = row.get("speaker"), _choice(row, "role", get_args(Role)), row.get("topic_start")
-    if not speaker and (role or row.get("name")):
-        raise ValueError("a role or name needs a speaker")
+    if not speaker and (role or any(map(row.get, ("name", "speaker_title", "same_as")))):
+        raise ValueError("a role, name or same_as needs a speaker")
     if speaker and role:
         if (labelling.roles or {}).get(speaker, role) != role:
             raise ValueError(f"{speaker} has been given another role above")
         labelling.roles = (labelling.roles or {}) | {speaker: role}
-    if speaker and row.get("name"):
-        labelling.people = (labelling.people or {}) | {speaker: row["name"]}
+    for column, field in (("name", "people"), ("speaker_title", "speaker_titles"), ("same_as", "merges")):
+        if row.get(column):
+            setattr(labelling, field, (getattr(labelling, field) or {}) | {speaker: row[column]})
     if start and re.fullmatch(r"#\d+", start):
         labelling.topic_starts = [*(labelling.topic_starts or ()), int(start[1:])]
     elif start:
@@ -77,7 +90,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         if any(cell.strip() for cell in cells[len(headings) :]) or any("\n" in cell for cell in cells[:3]):
             raise InputError(f"{path}:{line}: the row does not fit the header; check its quotation marks and commas")
         row = {
-            heading: " ".join(cell.split())
+            heading: " ".join(unguarded(cell).split())
             for heading, cell in zip(headings, cells, strict=False)
             if heading in COLUMNS
         }

@@ -1,0 +1,149 @@
+"""What `--labels` and `--roster` say, put into the events of transcripts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from rolecall.corrections.label_files import read_labels
+from rolecall.corrections.labelling import Labelling, names_of_file
+from rolecall.corrections.roster_file import read_roster
+from rolecall.corrections.speakers import speaker_events
+from rolecall.errors import InputError
+from rolecall.events import Event, Open, SpeakerUpdate
+from rolecall.limits import MAX_ROSTER
+
+Complain = Callable[[str], None]
+
+
+class Applied(NamedTuple):
+    """What was stated of a conversation, and what the labels called it."""
+
+    conversation_id: str
+    called: list[str]
+    events: list[SpeakerUpdate]
+
+
+@dataclass
+class Corrections:
+    labellings: Mapping[str, list[Labelling]] = field(default_factory=dict)
+    roster: tuple[str, ...] = ()
+    regulars: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """More of the roster for each programme, by its name in lower case."""
+    _applied: dict[str, Applied] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, labels: Iterable[Path] | None, roster: Path | None, files: Iterable[Path] = ()) -> Self:
+        """Raises `InputError` if a file is bad, or if the labels use a name that several of the input `files` have."""
+        labellings = defaultdict(list)
+        for path in labels or ():
+            for labelling in read_labels(path):
+                labellings[labelling.conversation_id].append(labelling)
+        called: dict[str, Path] = {}
+        for file in files if labellings else ():
+            for name in labellings.keys() & names_of_file(file):
+                if called.setdefault(name, file) != file:
+                    raise InputError(
+                        f"{labellings[name][0].source}: both {called[name]} and {file} are called {name!r}"
+                    )
+        return cls(dict(labellings), read_roster(roster) if roster else ())
+
+    def __bool__(self) -> bool:
+        return bool(self.labellings or self.roster or self.regulars)
+
+    def applied_to(self, events: Sequence[Event], path: Path, complain: Complain) -> list[Event]:
+        """All the events of the file `path`, or of a job that begins with it, corrected."""
+        if not self:
+            return list(events)
+        corrector = Corrector(self, path, lambda: events, complain)
+        corrected = [each for event in events for each in corrector(event)]
+        self.note(corrector.applied)
+        return corrected
+
+    def note(self, applied: Iterable[Applied]) -> None:
+        """Learn what a `Corrector` has done, perhaps in another process."""
+        self._applied.update((each.conversation_id, each) for each in applied)
+
+    def stated_of(self, conversation_id: str) -> list[SpeakerUpdate]:
+        return self._applied[conversation_id].events if conversation_id in self._applied else []
+
+    def regulars_of(self, programme: str | None) -> tuple[str, ...]:
+        return self.regulars.get((programme or "").lower(), ())
+
+    def unused(self) -> list[str]:
+        """Messages about the labels that no transcript has taken."""
+        used = {name for applied in self._applied.values() for name in applied.called}
+        messages = [
+            f"{labellings[0].source}: no transcript is called {name!r}, so its labels are unused"
+            for name, labellings in self.labellings.items()
+            if name not in used
+        ]
+        return (
+            messages if len(messages) <= 6 else [*messages[:5], f"the labels of {len(messages) - 5:,} more are unused"]
+        )
+
+
+class Corrector:
+    """Gives the events to feed in place of each event of one job.
+
+    The user's statements go first, so that every result has them. Whatever the transcript itself states against them is
+    taken out rather than overruled afterwards, so that feeding all of it a second time changes nothing.
+
+    `read_ahead` gives the whole job, and is called only if labels name a part of it. A stream has none.
+    """
+
+    def __init__(
+        self, corrections: Corrections, path: Path, read_ahead: Callable[[], Iterable[Event]] | None, complain: Complain
+    ) -> None:
+        self.applied: list[Applied] = []
+        self._corrections, self._read_ahead, self._complain = corrections, read_ahead, complain
+        self._file_names = [name for name in names_of_file(path) if name in corrections.labellings]
+        self._whole: dict[str, list[Event]] | None = None
+        self._labellings: dict[str, Labelling] = {}
+        self._stated: dict[tuple[str, str], SpeakerUpdate] = {}
+
+    def __call__(self, event: Event) -> Sequence[Event]:
+        leading = () if event.conversation_id in self._labellings else self._begin(event)
+        if isinstance(event, Open):
+            event = self._opening(event)
+        elif isinstance(event, SpeakerUpdate) and (ours := self._stated.get((event.conversation_id, event.speaker))):
+            event = replace(
+                event, **{name: None for name in ("name", "role", "title", "same_as") if getattr(ours, name)}
+            )
+        return (*leading, event)
+
+    def _begin(self, first: Event) -> list[Event]:
+        key, known = first.conversation_id, self._corrections.labellings
+        whole = self._conversations() if self._file_names or key in known else {}
+        called = [
+            name for name in dict.fromkeys([*(self._file_names if len(whole) == 1 else ()), key]) if name in known
+        ]
+        labelling = Labelling(key)
+        for name in called:
+            for later in known[name]:
+                labelling = labelling.updated(later)
+        self._labellings[key] = labelling
+        stated = speaker_events(key, labelling, whole.get(key), self._complain) if called else []
+        self._stated.update(((key, event.speaker), event) for event in stated)
+        self.applied += [Applied(key, called, stated)] if called else []
+        opening = self._opening(Open(key))
+        return [*stated] if isinstance(first, Open) or opening == Open(key) else [opening, *stated]
+
+    def _opening(self, event: Open) -> Open:
+        corrections, labelling = self._corrections, self._labellings[event.conversation_id]
+        roster = dict.fromkeys((*corrections.roster, *event.roster, *corrections.regulars_of(event.programme)))
+        genre, language = labelling.genre or event.genre, labelling.language or event.language
+        return replace(event, roster=tuple(roster)[:MAX_ROSTER], genre=genre, language=language)
+
+    def _conversations(self) -> dict[str, list[Event]]:
+        """Every conversation of the job, with its events if the labels may be about it."""
+        if self._whole is None:
+            self._whole = {}
+            for event in self._read_ahead() if self._read_ahead else ():
+                events = self._whole.setdefault(event.conversation_id, [])
+                if len(self._whole) == 1 or event.conversation_id in self._corrections.labellings:
+                    events.append(event)
+        return self._whole
