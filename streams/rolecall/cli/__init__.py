@@ -11,7 +11,11 @@ from rolecall.errors import RolecallError
 from rolecall.output import tell
 
 COMMANDS = (
+    "demo",
     "replay",
+    "search",
+    "people",
+    "corrections",
     "convert",
     "monitor",
     "worker",

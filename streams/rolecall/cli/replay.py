@@ -1,50 +1,67 @@
 """`rolecall replay`: analyses transcripts in this process."""
 
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rolecall.cli.options import (
-    Detector,
-    Files,
-    FormatOption,
-    GenreOption,
-    Granularity,
-    InputFormat,
-    Language,
-    ModelFolder,
-    option,
-)
-from rolecall.output import Format, Output
+from rolecall.cli import options
+from rolecall.cli.options import option
+from rolecall.output import Format, Output, tell
 from rolecall.sinks import Sink
+
+if TYPE_CHECKING:
+    from rolecall.replaying.batches import ResultBatch
+
+_TITLES_HELP = "Have this OpenAI-compatible server word the titles. It is sent excerpts of the transcripts."
 
 
 def replay(
-    files: Files,
-    output_format: FormatOption = Format.TABLE,
-    report: Annotated[Path | None, option("report", "Also write an HTML report, or a folder of them.")] = None,
+    files: options.Files,
+    output_format: Annotated[
+        Format | None, option("format", "How to write the results. [default: table, or none with --archive]")
+    ] = None,
+    report: Annotated[
+        str | None, option("report", "Also write an HTML report, or a folder of them.", metavar="PATH")
+    ] = None,
+    archive: Annotated[Path | None, option("archive", "Keep the conversations in this SQLite file.")] = None,
+    labels: options.LabelFiles = None,
+    roster: Annotated[Path | None, option("roster", "A file of the people who may speak, a name a line.")] = None,
+    watch: options.WatchFile = None,
     snapshot_every: Annotated[
         int | None, option("snapshot-every", "Give a snapshot after every N utterances.", min=1, metavar="N")
     ] = None,
-    genre: GenreOption = None,
-    language: Language = None,
-    granularity: Granularity = 1.0,
-    detector: Detector = None,
-    model: ModelFolder = None,
-    input_format: InputFormat = None,
+    genre: options.GenreOption = None,
+    language: options.Language = None,
+    granularity: options.Granularity = 1.0,
+    detector: options.Detector = None,
+    margin: options.Margin = None,
+    least_length: options.LeastLength = None,
+    smoothing: options.Smoothing = None,
+    model: options.ModelFolder = None,
+    titles_from: Annotated[str | None, option("titles-from", _TITLES_HELP, metavar="URL")] = None,
+    titles_model: Annotated[str | None, option("titles-model", "That server's model.", metavar="NAME")] = None,
+    titles_timeout: Annotated[
+        float, option("titles-timeout", "How long a conversation's titles may take.", min=0.1, metavar="SECONDS")
+    ] = 60,
+    input_format: options.InputFormat = None,
     jobs: Annotated[int | None, option("jobs", "Processes for large input. [default: one a core]", min=1)] = None,
 ) -> None:
     """Analyse transcripts: who is what, who leads, and where the topic changes."""
     from rolecall.cli.notices import announce_compiling
+    from rolecall.corrections import Corrections
     from rolecall.engine import Engine
-    from rolecall.output.progress import ProgressBar
     from rolecall.replaying import run_files
     from rolecall.replaying.job_runner import ReplaySettings
     from rolecall.replaying.jobs import is_stream, list_inputs
+    from rolecall.watch_file import read_watch_file
 
     announce_compiling()
-    inputs = list_inputs(files)
+    inputs = list_inputs(files, leave_out=[archive, roster, watch, *(labels or ())])
+    live = any(map(is_stream, inputs))
     engine = Engine(
         model,
         genre=genre,
@@ -52,17 +69,45 @@ def replay(
         snapshot_every=snapshot_every,
         granularity=granularity,
         detector=detector,
+        margin=margin,
+        least_length=least_length,
+        smoothing=smoothing,
+        watch=read_watch_file(watch),
     )
-    live = any(map(is_stream, inputs))
-    output = Output(output_format, live)
+    corrections = Corrections.read(labels, roster, inputs)
+    settings = ReplaySettings(engine, input_format, corrections=corrections)
+    if titles_from:
+        from rolecall.retitling import Retitler
+
+        # One process, so that a small server gets one request at a time, and one count is kept of its failures.
+        settings.retitle, jobs = Retitler(titles_from, titles_model, titles_timeout).retitled, 1
+    output = Output(output_format or (Format.NONE if archive else Format.TABLE), live)
     sinks: list[Sink] = [output]
     if report:
         from rolecall.web.report import ReportWriter
 
-        sinks.append(ReportWriter(report))
+        sinks.append(ReportWriter(Path(report), folder=report.endswith(("/", os.sep))))
+    with ExitStack() as stack:
+        if archive:
+            from rolecall.archive.sink import ArchiveSink
+
+            method = repr([granularity, margin, least_length, smoothing, bool(titles_from), titles_model])
+            spare = Engine(engine.model, granularity=granularity)
+            sinks.insert(0, stack.enter_context(closing(ArchiveSink(archive, spare, method, corrections, files, live))))
+        settings.preparers = [sink.prepare for sink in sinks]
+        _write_all(run_files(inputs, settings, jobs), sinks, len(inputs), live)
+    for message in corrections.unused():
+        tell(message)
+    if output.rejections:
+        raise typer.Exit(1)
+
+
+def _write_all(batches: Iterable["ResultBatch"], sinks: Sequence[Sink], files: int, live: bool) -> None:
+    from rolecall.output.progress import ProgressBar
+
     files_finished = events_read = 0
-    with ProgressBar(len(inputs) if len(inputs) > 1 else None, enabled=not live) as progress:
-        for batch in run_files(inputs, ReplaySettings(engine, input_format, [sink.prepare for sink in sinks]), jobs):
+    with ProgressBar(files if files > 1 else None, enabled=not live) as progress:
+        for batch in batches:
             with progress.aside():
                 batch.write_to(sinks)
             files_finished += batch.files_finished
@@ -70,5 +115,3 @@ def replay(
             progress.show(files_finished, f"{events_read:,} events")
     for sink in sinks:
         sink.finish()
-    if output.rejections:
-        raise typer.Exit(1)

@@ -1,0 +1,40 @@
+"""A closed conversation in the form in which it is added to an archive."""
+
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from rolecall.events import Open, SpeakerUpdate, Utterance
+from rolecall.results import Labels
+
+if TYPE_CHECKING:
+    from rolecall.engine import Engine
+
+Statement = Open | SpeakerUpdate
+
+
+class Record(Struct):
+    """`utterances` have the labels that the source gave, before any merge."""
+
+    labels: Labels
+    statements: list[Statement]
+    utterances: list[Utterance]
+    fingerprint: str
+    """Of the speech, and of the way in which it was analysed."""
+    from_labels_file: list[SpeakerUpdate] = []
+    """Those statements that `--labels` made. They are kept as corrections."""
+    file_digest: str | None = None
+    """Of the path of the file, where the conversation's id is made from the file's content."""
+    regulars: tuple[str, ...] = ()
+    """The names that the archive itself put on the roster."""
+
+
+def record_of(engine: "Engine", labels: Labels, method: str = "") -> Record:
+    """`method` describes the settings. A conversation that is added again with others is replaced."""
+    key = labels.conversation_id
+    stated, utterances = engine.state(key).statements, engine.transcript(key)
+    speech = msgspec.msgpack.encode([(u.seq, u.speaker, u.start, u.end, u.text, u.opens) for u in utterances])
+    settings = msgspec.json.encode([method, labels.model.name, labels.status, stated.genre, stated.language])
+    return Record(labels, stated.events(key), utterances, blake2b(speech + settings, digest_size=16).hexdigest())

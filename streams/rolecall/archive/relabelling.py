@@ -1,0 +1,56 @@
+"""Labelling an archived conversation's speakers again, with corrections or a fuller roster."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from rolecall.archive.database import ArchiveError
+from rolecall.archive.records import Record, Statement
+from rolecall.engine import Engine
+from rolecall.engine.statements import Statements
+from rolecall.engine.verdicts import revised
+from rolecall.events import Close, Open, RoleVerdict
+from rolecall.results import Labels, identified
+
+
+def stated_by(events: Iterable[Statement]) -> Statements:
+    """Raises `EventError` for one that an engine would refuse."""
+    statements = Statements()
+    for event in events:
+        if isinstance(event, Open):
+            statements.open(event)
+        else:
+            statements.update(event)
+    return statements
+
+
+def relabelled(engine: Engine, record: Record, statements: list[Statement], revision: int) -> Labels:
+    """Only the speakers are judged again. Topics and adverts stay, since other settings may have found them."""
+    old, key = record.labels, "archived"
+    try:
+        for event in (*statements, *record.utterances, Close(key)):
+            engine.accept(replace(event, conversation_id=key))
+        # The speech was one conversation when it was archived, and so must not be split now.
+        found = [result for result in engine.results() if isinstance(result, Labels)]
+        speakers_at = {said.seq: said.speaker for said in engine.transcript(key, merged=True)}
+    finally:
+        engine.forget_all()
+    if len(found) != 1:
+        raise ArchiveError(f"{old.conversation_id} could not be labelled again")
+    [new] = found
+    topics = [replace(topic, speaker=speakers_at.get(topic.seq)) for topic in old.topics]
+    opened = Counter(topic.speaker for topic in topics)
+    speakers = [replace(speaker, topics_opened=opened[speaker.speaker]) for speaker in new.speakers]
+    labels = replace(old, revision=revision, genre=new.genre, leader=new.leader, speakers=speakers, topics=topics)
+    if old.status == "revised" and new.genre == old.genre:
+        return revised(labels, _verdict_behind(old), revision)
+    return identified(replace(labels, status=new.status, warnings=new.warnings))
+
+
+def _verdict_behind(labels: Labels) -> dict[str, RoleVerdict]:
+    return {
+        speaker.speaker: RoleVerdict(speaker.role, speaker.confidence)
+        for speaker in labels.speakers
+        if not speaker.role_stated and speaker.role != "leader" and speaker.role != "participant"
+    }
