@@ -1,42 +1,34 @@
-"""One conversation's life. Every transition is here, and depends on the accepted events alone.
+"""One conversation's life. Every transition is here, and depends on the entries of its log alone.
 
-    open --close--> closed at revision n --new or corrected speech--> open
-                    closed at revision n --new statement or verdict--> closed at revision n + 1
+    open --close, or the end of a part--> closed at revision n --new or corrected speech--> open
+                                          closed at revision n --new statement or verdict--> closed at revision n + 1
 
 Analysis is put off until a result is due, and a shift names the utterance at which it was decided, however late it
 is collected. So results do not depend on batching, and restoring a log analyses nothing.
 """
 
-import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
+from copy import deepcopy
 from typing import NamedTuple
 
-from rolecall.engine.analysis import Analysis, Method
-from rolecall.engine.log import Sent
+from rolecall.engine.context import Context
+from rolecall.engine.log import Gap, LogEntry, PartEnd, PartStart, Sent
 from rolecall.engine.mentions import TermSpotter
-from rolecall.engine.message_reader import MessageReader
-from rolecall.engine.rebuild_schedule import NEVER, RebuildSchedule
-from rolecall.engine.speech import APPENDED, REPEATED, Speech
+from rolecall.engine.part_ids import channel_of
+from rolecall.engine.recognised import RecognisedSpeech
+from rolecall.engine.redelivery import Announcement, Likeness, Overwrites, Redelivery, continues_resending
+from rolecall.engine.reporter import Reporter
+from rolecall.engine.speech import APPENDED, NEARLY, REPEATED, FullError, Speech
+from rolecall.engine.splitting import SplitClock
 from rolecall.engine.statements import Statements
-from rolecall.engine.verdicts import revised
 from rolecall.errors import EventError
-from rolecall.events import (
-    Close,
-    ClosedBy,
-    Event,
-    Open,
-    RecogniserMessage,
-    RoleVerdict,
-    SpeakerUpdate,
-    Utterance,
-    Verdict,
-)
+from rolecall.events import Close, ClosedBy, Open, RecogniserMessage, SpeakerUpdate, Utterance, Verdict
 from rolecall.limits import MAX_LOG_ENTRIES
-from rolecall.results import Labels, Result, rejection
+from rolecall.results import rejection
 from rolecall_models.shifts.detector import STRIDE
 from rolecall_models.transcript import Line
 
-logger = logging.getLogger(__name__)
+_FIRST_PART = PartStart()
 
 
 class ConversationState(NamedTuple):
@@ -46,132 +38,169 @@ class ConversationState(NamedTuple):
     closed_by: ClosedBy | None
     revision: int
     utterances: int
+    channel: str
 
 
 class Conversation:
-    """`results` is the engine's queue, which all its conversations add to."""
+    """A whole conversation, or one part of a channel. Its `reporter` analyses it and queues its results."""
 
-    def __init__(
-        self, conversation_id: str, method: Method, statements: Statements, results: list[Result], every: int | None
-    ) -> None:
-        self.id = conversation_id
+    def __init__(self, conversation_id: str, context: Context) -> None:
+        self.id, self.channel = conversation_id, channel_of(conversation_id)
         self.speech = Speech()
-        self.statements = statements
+        self.reporter = Reporter(self.id, self.channel, context, self.speech)
+        self.start = _FIRST_PART
         self.closed_by: ClosedBy | None = None
-        self.shifts_due = False
-        self.last_shift_seq = -1
-        self.utterances_at_snapshot = 0
-        self._method = method
-        self._results = results
-        self._snapshot_every = every or NEVER
-        self._entries = 0
+        self.has_ended = self.is_retired = False
+        self.entries = 0
+        self.redelivery: Redelivery | None = None
+        self.recognised: RecognisedSpeech | None = None
+        self.clock = SplitClock(context.split_every) if context.split_every else None
         self._last_appended_entry = -1
-        self._revision = 0
-        self._provisional: Labels | None = None
-        self._verdict: dict[str, RoleVerdict] = {}
-        self._message_reader: MessageReader | None = None
-        self._analysis: Analysis | None = None
-        self._schedule = RebuildSchedule()
-        self._spotter = TermSpotter(method.watch_list) if method.watch_list else None
-        self._silent = False
-        self._failed = False
+        self._spotter = TermSpotter(context.method.watch_list) if context.method.watch_list else None
 
-    def accept(self, event: Event) -> bool:
-        """Take an event, and tell whether it belongs in the log. Raises `EventError`, having changed nothing."""
-        if self._entries >= MAX_LOG_ENTRIES and (self.closed_by or not isinstance(event, Close)):
-            raise EventError(f"a conversation may have at most {MAX_LOG_ENTRIES:,} events")
-        changed = self._say(event) if type(event) is Utterance else self._take(event)
-        if changed or not self._entries:
-            self._entries += 1
-            return True
-        return False
+    @property
+    def statements(self) -> Statements:
+        return self.reporter.statements
 
-    def restore(self, log: Iterable[Event], sent: Sent) -> None:
-        self._silent = True
-        for event in log:
-            self.accept(event)
-        self._silent = self.shifts_due = False
-        self.last_shift_seq, self.utterances_at_snapshot = sent.last_shift_seq, sent.utterances_at_snapshot
+    @property
+    def is_nearly_full(self) -> bool:
+        return self.entries > NEARLY * MAX_LOG_ENTRIES or self.speech.is_nearly_full
 
     def state(self) -> ConversationState:
-        return ConversationState(self.statements, self.closed_by, self._revision, self.speech.count)
+        revision = self.reporter.revision
+        return ConversationState(self.statements, self.closed_by, revision, self.speech.count, self.channel)
 
-    def analysis(self) -> Analysis:
-        if self._analysis is None:
-            self._analysis = Analysis(self.id, self._method, self.speech.transcript, self.statements)
-        return self._analysis
+    def mark(self) -> Sent:
+        reporter, resent = self.reporter, self.redelivery.resent_through if self.redelivery else -1
+        return Sent(reporter.last_shift_seq, reporter.utterances_at_snapshot, reporter.revision, resent)
 
-    def settled_analysis(self) -> Analysis:
-        """Of the clean transcript so far, with any waiting edits in place."""
-        if not self.closed_by and not self.speech.edits:
-            return self.analysis()
-        analysis = Analysis(self.id, self._method, self.speech.settled(), self.statements)
-        if self.closed_by:
-            analysis.tracker.finish()
-        return analysis
+    def accept(self, entry: LogEntry) -> None:
+        """Take an entry, and log it if it changes anything. Raises `EventError`, having changed nothing."""
+        if self.entries >= MAX_LOG_ENTRIES and not isinstance(entry, Close | PartEnd):
+            raise FullError(f"a conversation may have at most {MAX_LOG_ENTRIES:,} events")
+        if (self._say(entry) if type(entry) is Utterance else self._take(entry)) or not self.entries:
+            self.entries += 1
+            reporter = self.reporter
+            if reporter.context.unsaved is not None and not reporter.is_silent:
+                reporter.context.unsaved.setdefault(self.id, []).append(entry)
 
-    def send_shifts(self) -> None:
-        """Queue the shifts that have been decided."""
-        if self.shifts_due:
-            self.shifts_due = False
-            self._send(self._shifts)
+    def extend(self, log: Iterable[LogEntry], sent: Sent) -> None:
+        """Take entries that were accepted before, with no results."""
+        reporter = self.reporter
+        with reporter.silenced():
+            for entry in log:
+                self.accept(entry)
+        reporter.last_shift_seq, reporter.utterances_at_snapshot = sent.last_shift_seq, sent.utterances_at_snapshot
+        reporter.revision = sent.revision or reporter.revision
+        if self.redelivery or sent.resent_through >= 0:
+            self._redelivered().resent_through = sent.resent_through
 
     def send_snapshot_after(self, utterances: int) -> None:
         """Queue a snapshot if that many utterances have come since the last, and nothing else after them."""
-        grown = self.speech.arrivals - self.utterances_at_snapshot
-        if grown >= utterances and self._last_appended_entry == self._entries - 1 and not self.closed_by:
-            self._send_snapshot()
+        grown = self.speech.arrivals - self.reporter.utterances_at_snapshot
+        if grown >= utterances and self._last_appended_entry == self.entries - 1 and not self.closed_by:
+            self.reporter.send_snapshot()
+            self.reporter.note_new_mark()
 
-    def _take(self, event: Event) -> bool:
-        self.send_shifts()
-        match event:
+    def finish_sentences(self) -> None:
+        """Bring out what a recogniser has left half built."""
+        if self.recognised:
+            clock, self.clock = self.clock, None
+            self._say_all(self.recognised.flush())
+            self.clock = clock
+
+    def end_redelivery(self) -> None:
+        """What came under numbers already in use was corrections and repeats after all."""
+        if redelivery := self.redelivery:
+            self._keep_overwrites(redelivery)
+            self.redelivery = None
+            self.reporter.note_new_mark()
+
+    def _take(self, entry: LogEntry) -> bool:
+        self.reporter.send_shifts()
+        match entry:
             case Close():
-                return self._close(event.closed_by)
+                return self._close(entry.closed_by)
             case RecogniserMessage():
-                return self._recognise(event)
-            case Open():
-                changed = self.statements.open(event)
-            case SpeakerUpdate():
-                changed = self._update_speaker(event)
+                return self._recognise(entry)
+            case Open() | SpeakerUpdate():
+                return self._state(entry)
             case Verdict():
-                return self._revise(event)
+                return self.closed_by is not None and self.reporter.revise(entry, self.closed_by)
+            case PartStart():
+                self._begin(entry)
+            case PartEnd():
+                self._end(entry)
+            case Gap():
+                self.reporter.note_gap()
             case _:
-                raise TypeError(f"not an event: {event!r}")
-        if changed and self.closed_by:
-            self._provisional = None
-            self._send_labels()
-        return changed
-
-    def _say(self, utterance: Utterance) -> bool:
-        speech = self.speech
-        delivery = speech.add(utterance)
-        if delivery is REPEATED:
-            return False
-        if self.closed_by:
-            self._reopen()
-        if delivery is not APPENDED:
-            self._schedule.note_edit(self._entries, speech.count)
-            if self._spotter and utterance.seq is not None and (line := speech.edits[utterance.seq]):
-                old_text = speech.replaced.text if speech.replaced else ""
-                self._send_mentions(line, self._spotter.in_correction(old_text, line.text))
-            return True
-        self._last_appended_entry = self._entries
-        length, schedule = len(speech.transcript.seqs), self._schedule
-        if length % STRIDE == 0 or length == schedule.rebuilt_at + 1 > 1:
-            self.shifts_due = True
-        if self._entries >= schedule.due_at_entry:
-            self._rebuild()
-            schedule.note_rebuild(len(speech.transcript) - 1)
-            self.shifts_due = True
-        if self._spotter and (terms := self._spotter.in_next(utterance.speaker or None, utterance.text)):
-            self._send_mentions(speech.transcript[len(speech.transcript) - 1], terms)
-        if speech.arrivals - self.utterances_at_snapshot >= self._snapshot_every:
-            self._send_snapshot()
+                raise TypeError(f"not an event: {entry!r}")
         return True
 
+    def _say(self, utterance: Utterance) -> bool:
+        speech, reporter = self.speech, self.reporter
+        delivery = speech.add(utterance)
+        if delivery is not APPENDED:
+            self._note_resending(utterance.seq)
+            if delivery is not REPEATED and utterance.seq is not None:
+                self._note_edit(utterance.seq)
+            return delivery is not REPEATED
+        if self.redelivery:
+            self.end_redelivery()
+        if self.closed_by:
+            self._reopen()
+        self._last_appended_entry = self.entries
+        length, schedule = speech.length, reporter.schedule
+        decides = length % STRIDE == 0 or length == schedule.rebuilt_at + 1 > 1
+        if self.entries >= schedule.due_at_entry:
+            reporter.rebuild_on_reading(decides)
+            decides = True
+        if self.clock:
+            self.clock.hear(speech.last_seq, utterance)
+        if decides:
+            reporter.note_shifts_due(None if self.has_ended else self.clock)
+        if self._spotter and (terms := self._spotter.in_next(utterance.speaker or None, utterance.text)):
+            reporter.send_mentions(speech.line(speech.last_seq), terms)
+        if speech.arrivals - reporter.utterances_at_snapshot >= reporter.context.snapshot_every:
+            reporter.send_snapshot()
+        return True
+
+    def _note_resending(self, seq: int | None) -> None:
+        if seq is not None and not self.recognised and continues_resending(self.speech, self.redelivery, seq):
+            self._redelivered().resent_through = seq
+            self.reporter.note_new_mark()
+
+    def _note_edit(self, seq: int) -> None:
+        old, new = self.speech.replaced, self.speech.edits[seq]
+        run = None if self.recognised else self._note_overwrite(seq, old, new)
+        self._reopen()
+        self.reporter.schedule.note_edit(self.entries, self.speech.count)
+        if self._spotter and new and (terms := self._spotter.in_correction(old.text if old else "", new.text)):
+            if run and old and run.ends_in(1, Likeness.UNRELATED) and self._redelivered().is_at_start(run.first_seq):
+                run.held_mentions.append((new, terms))
+            else:
+                self.reporter.send_mentions(new, terms)
+
+    def _note_overwrite(self, seq: int, old: Line | None, new: Line | None) -> Overwrites:
+        redelivery = self._redelivered()
+        run = redelivery.overwrites
+        if run is None or not redelivery.are_neighbours(run.last_seq, seq):
+            self._keep_overwrites(redelivery)
+            run = redelivery.overwrites = Overwrites(self.closed_by, self.reporter.verdict, seq, seq)
+        run.note(seq, old, new)
+        return run
+
+    def _keep_overwrites(self, redelivery: Redelivery) -> None:
+        for line, terms in redelivery.overwrites.held_mentions if redelivery.overwrites else ():
+            self.reporter.send_mentions(line, terms)
+
+    def _redelivered(self) -> Redelivery:
+        self.redelivery = self.redelivery or Redelivery(self.speech)
+        return self.redelivery
+
     def _recognise(self, message: RecogniserMessage) -> bool:
-        self._message_reader = self._message_reader or self._method.message_reader(self.id)
-        utterances = self._message_reader.accept(message)
+        self.recognised = self.recognised or RecognisedSpeech(self.reporter.context.method.message_reader(self.id))
+        utterances = self.recognised.accept(message)
         if utterances is None:
             return False
         # Even half a sentence is new speech, which a later close must bring out.
@@ -184,83 +213,70 @@ class Conversation:
             try:
                 self._say(utterance)
             except EventError as error:
-                if not self._silent:
-                    self._results.append(rejection(str(error), "recogniser", utterance.text.encode(), self.id))
+                self.reporter.send_rejection(rejection(str(error), "recogniser", utterance.text.encode(), self.id))
 
-    def _update_speaker(self, event: SpeakerUpdate) -> bool:
-        merges = self.statements.merges
-        changed = self.statements.update(event)
-        if changed and (self.speech.edits or self.statements.merges is not merges):
-            self._rebuild()
-        return changed
-
-    def _revise(self, verdict: Verdict) -> bool:
-        if not self.closed_by or verdict.revision != self._revision or verdict.roles == self._verdict:
+    def _state(self, event: Open | SpeakerUpdate) -> bool:
+        statements, merges = self.statements, self.statements.merges
+        before = deepcopy(statements) if isinstance(event, Open) and self.speech.count else None
+        changed = statements.open(event) if isinstance(event, Open) else statements.update(event)
+        if statements.merges is not merges:
+            self.reporter.rebuild()
+        # A release may have logged as a change what is none today, and it gave a revision then.
+        if self.closed_by and (changed or self.reporter.is_silent):
+            self.reporter.send_labels(self.closed_by)
+        announcement = self.redelivery and self.redelivery.announcement
+        if not changed and announcement and event in announcement.events:
             return False
-        self._verdict = verdict.roles
-        self._send_labels()
-        return True
+        if before is not None:
+            announcement = self._redelivered().announcement = Announcement(before, {})
+        if announcement:
+            announcement.events.pop(event, None)
+            announcement.events[event] = None
+        return changed or bool(announcement)
 
     def _reopen(self) -> None:
-        self.closed_by, self._provisional, self._verdict = None, None, {}
+        self.closed_by = None
+        self.reporter.reopen()
 
     def _close(self, closed_by: ClosedBy) -> bool:
+        was_announced = bool(self.redelivery and self.redelivery.announcement)
         if self.closed_by:
-            return False
-        if self._message_reader:
-            self._say_all(self._message_reader.flush())
-        if self.speech.edits:
-            self._rebuild()
-        self.send_shifts()
-        self.closed_by = closed_by
-        self._send_labels()
+            self.end_redelivery()
+            return was_announced
+        self.finish_sentences()
+        self.end_redelivery()
+        self.closed_by = "split" if self.has_ended else closed_by
+        self.reporter.close(self.closed_by)
         return True
 
-    def _rebuild(self) -> None:
-        self.send_shifts()
-        self.speech.settle()
-        self._analysis, self._failed = None, False
-        self._schedule.note_rebuild(len(self.speech.transcript))
+    def _begin(self, start: PartStart) -> None:
+        self.start, self.speech.last_seq = start, start.from_seq - 1
+        with self.reporter.silenced():
+            for event in start.inherited:
+                self._say(event) if isinstance(event, Utterance) else self._take(event)
+        self.reporter.take_over()
+        if start.last_messages:
+            reader = self.reporter.context.method.message_reader(self.id)
+            self.recognised = RecognisedSpeech(reader, start.last_messages, self.speech.last_seq + 1)
 
-    def _send_mentions(self, line: Line, terms: list[str]) -> None:
-        if terms:
-            self.send_shifts()
-            self._send(lambda: self.analysis().mentions([(line, terms)]))
-
-    def _send_snapshot(self) -> None:
-        self.send_shifts()
-        self.utterances_at_snapshot = self.speech.arrivals
-        self._send(lambda: [self.analysis().snapshot()])
-
-    def _send_labels(self) -> None:
-        self._revision += 1
-        self._failed = False
-        self._send(self._labels)
-        # A finished tracker cannot go on, and a closed conversation should hold little memory.
-        self._rebuild()
-
-    def _shifts(self) -> Sequence[Result]:
-        newest = len(self.speech.transcript) - 1
-        shifts = self.analysis().new_shifts(self.last_shift_seq, min(self._schedule.rebuilt_at, newest))
-        if shifts:
-            self.last_shift_seq = shifts[-1].seq
-        return shifts
-
-    def _labels(self) -> Sequence[Result]:
-        assert self.closed_by
-        shifts: Sequence[Result] = ()
-        if self._provisional is None:
-            self.analysis().tracker.finish()
-            shifts, self._provisional = self._shifts(), self.analysis().labels(self.closed_by)
-        return [*shifts, revised(self._provisional, self._verdict, self._revision)]
-
-    def _send(self, analyse: Callable[[], Sequence[Result]]) -> None:
-        """Queue results. A fault in analysing one conversation is reported, and loses neither it nor any other."""
-        if self._silent or self._failed:
-            return
-        try:
-            self._results += analyse()
-        except Exception as error:
-            logger.exception("the analysis of conversation %r failed", self.id)
-            self._analysis, self._failed = None, True
-            self._results.append(rejection(f"the analysis failed: {error!r}", "engine", conversation_id=self.id))
+    def _end(self, end: PartEnd) -> None:
+        self.finish_sentences()
+        redelivery, is_restated = self._redelivered(), False
+        if end.undo_overwrites and (run := redelivery.overwrites):
+            for seq, line in run.replaced.items():
+                self.speech.put(seq, line)
+            self.closed_by, self.reporter.verdict, redelivery.overwrites = run.closed_by, run.verdict, None
+        if end.undo_announcement and (announcement := redelivery.announcement):
+            is_restated = announcement.statements_before != self.statements
+            self.reporter.statements = announcement.statements_before
+        self.end_redelivery()
+        if end.before_seq is not None:
+            for line in self.speech.lines_between(end.before_seq, self.speech.last_seq):
+                self.speech.put(line.seq, None)
+        if self.speech.edits or end.undo_announcement:
+            self.reporter.rebuild()
+        if not self.closed_by:
+            self.has_ended = True
+            self._close("split")
+        elif is_restated:
+            self.reporter.send_labels(self.closed_by)

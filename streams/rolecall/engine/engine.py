@@ -1,4 +1,4 @@
-"""`Engine`, which routes events to their conversations and collects the results."""
+"""`Engine`, which routes events to their channels and collects the results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from rolecall.engine.analysis import Method
+from rolecall.engine.analysis import Analysis, Method
+from rolecall.engine.channel import Channel
+from rolecall.engine.context import Context
 from rolecall.engine.conversation import Conversation, ConversationState
-from rolecall.engine.log import Change, Sent
+from rolecall.engine.log import Change, LogEntry, Sent
 from rolecall.engine.mentions import TermSpotter
 from rolecall.engine.message_reader import MessageReader, default_message_reader
 from rolecall.engine.model_choice import choose_model
-from rolecall.engine.statements import Statements
+from rolecall.engine.part_ids import canonical_id, channel_of, exact_id, part_number
+from rolecall.engine.rebuild_schedule import NEVER
 from rolecall.engine.times import UtteranceTime, times_of
 from rolecall.errors import EventError, RolecallError
 from rolecall.events import Close, ClosedBy, Event, Genre, Utterance, decode_event, event_from_fields
-from rolecall.results import Mention, Result, Snapshot, Topic, rejection
+from rolecall.results import Labels, Mention, Result, Snapshot, Topic, rejection
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.topics.mixtures import mixture_series
@@ -49,6 +52,8 @@ class Engine:
         detector: `margin` finds topic shifts by the rule of Hadsell et al. instead of the model's own detector.
         margin: With `least_length` and `smoothing`, that rule's settings. By default they are the model's.
         watch: Words, phrases or names that give a `Mention` when they are said.
+        split_every: Close a conversation after about this many seconds of speech, and go on in its next part.
+        keep_parts: Hold all the parts of a channel, and not only the last two.
         keep_log: Collect what must be stored to `restore` conversations, which `changes` then hands over.
         message_reader: Makes, for a conversation's id, what turns its `recogniser` events into utterances.
     """
@@ -66,6 +71,8 @@ class Engine:
         least_length: int | None = None,
         smoothing: float | None = None,
         watch: Iterable[str] = (),
+        split_every: float | None = None,
+        keep_parts: bool = False,
         keep_log: bool = False,
         message_reader: Callable[[str], MessageReader] = default_message_reader,
     ) -> None:
@@ -73,15 +80,17 @@ class Engine:
             raise RolecallError(f"the genre must be broadcast or meeting, not {genre!r}")
         if not granularity > 0 or (snapshot_every is not None and snapshot_every < 1):
             raise RolecallError("granularity and snapshot_every must be above 0")
+        if split_every is not None and not split_every > 0:
+            raise RolecallError("split_every must be above 0")
         self.model = choose_model(model, detector, margin=margin, least_length=least_length, smoothing=smoothing)
         self.watch_list = _watch_list(watch)
-        self._method = Method(self.model, granularity, message_reader, self.watch_list)
         self.snapshot_every = snapshot_every
-        self._genre, self._language = genre, language
-        self._conversations: dict[str, Conversation] = {}
-        self._results: list[Result] = []
-        self._shifts_due: dict[str, Conversation] = {}
-        self._unsaved: dict[str, list[Event]] | None = {} if keep_log else None
+        method = Method(self.model, granularity, message_reader, self.watch_list)
+        self._context = Context(
+            method, genre, language, snapshot_every or NEVER, split_every, keep_parts, {} if keep_log else None
+        )
+        self._channels: dict[str, Channel] = {}
+        self._expiring: list[str] = []
 
     def feed(self, event: Event | Mapping[str, Any] | bytes | str) -> list[Result]:
         """Take an event, its fields or its JSON, and return the results now due. A bad event gives `Rejected`."""
@@ -92,61 +101,61 @@ class Engine:
                 self.accept(decode_event(event) if isinstance(event, bytes | str) else event_from_fields(event))
         except EventError as error:
             original = event if isinstance(event, bytes) else str(event).encode(errors="backslashreplace")
-            self._results.append(rejection(str(error), "feed", original))
-        return self.results() if self._shifts_due or self._results else []
+            self._context.results.append(rejection(str(error), "feed", original))
+        return self.results() if self._context.shifts_due or self._context.results else []
 
-    def accept(self, event: Event) -> None:
-        """Take an event, or raise `EventError` having changed nothing."""
-        conversation_id = event.conversation_id
-        known = self._conversations.get(conversation_id)
-        conversation = known or self._new_conversation(conversation_id)
-        if not conversation.accept(event):
-            return
+    def accept(self, event: Event) -> str:
+        """Take an event and return the id of the part that it went to, or raise `EventError` having changed nothing."""
+        name = event.conversation_id
+        known = self._channels.get(name)
+        channel = known or self._channel(name)
+        part = channel.accept(event)
         if known is None:
-            self._conversations[conversation_id] = conversation
-        if conversation.shifts_due:
-            self._shifts_due[conversation_id] = conversation
-        if self._unsaved is not None:
-            self._unsaved.setdefault(conversation_id, []).append(event)
+            self._channels[channel.id] = channel
+        return part.id if part else name
 
     def results(self) -> list[Result]:
         """The results of the events accepted since the last call. Each conversation's are in order."""
-        for conversation in self._shifts_due.values():
-            conversation.send_shifts()
-        self._shifts_due.clear()
-        results = self._results.copy()
-        self._results.clear()
+        context = self._context
+        for send_shifts in context.shifts_due.values():
+            send_shifts()
+        context.shifts_due.clear()
+        if context.retired or self._expiring:
+            self._free_old_parts()
+        results, context.results = context.results, []
         return results
 
     def close_all(self, closed_by: ClosedBy = "end_of_input") -> list[Result]:
         """Close every open conversation, and return the results."""
         for conversation_id in self.open_conversations():
-            self.accept(Close(conversation_id, closed_by))
+            self.accept(Close(exact_id(conversation_id), closed_by))
         return self.results()
 
     def due_snapshots(self, conversation_ids: Iterable[str]) -> list[Result]:
-        """Like `results`, with a snapshot of each of these conversations that has grown by ten utterances."""
+        """Like `results`, with a snapshot of each of these channels' newest part if it has grown by ten utterances."""
         for conversation_id in conversation_ids:
-            conversation = self._conversations.get(conversation_id)
-            if conversation is not None:
-                before = conversation.utterances_at_snapshot
-                conversation.send_snapshot_after(LIVE_SNAPSHOT_EVERY)
-                if self._unsaved is not None and conversation.utterances_at_snapshot != before:
-                    self._unsaved.setdefault(conversation_id, [])
+            channel = self._channels.get(conversation_id)
+            if channel and channel.current:
+                channel.current.send_snapshot_after(LIVE_SNAPSHOT_EVERY)
         return self.results()
 
     def state(self, conversation_id: str) -> ConversationState:
         """What has been stated about a conversation, and whether it is closed. This analyses nothing."""
-        return self._conversations[conversation_id].state()
+        return self._part(conversation_id).state()
 
     def snapshot(self, conversation_id: str) -> Snapshot | None:
         """How a conversation stands now, or None if it has no speech. Asking changes no later result."""
-        conversation = self._conversations[conversation_id]
-        return conversation.analysis().snapshot() if len(conversation.speech.transcript) else None
+        conversation = self._part(conversation_id)
+        return conversation.reporter.snapshot() if conversation.speech.length else None
+
+    def labels(self, conversation_id: str) -> Labels | None:
+        """A closed conversation's labels at its present revision, or None if it is open."""
+        conversation = self._part(conversation_id)
+        return conversation.reporter.labels(conversation.closed_by) if conversation.closed_by else None
 
     def transcript(self, conversation_id: str, *, merged: bool = False) -> list[Utterance]:
         """A conversation's utterances, in order and corrected. With `merged`, labels give way to their speakers."""
-        conversation = self._conversations[conversation_id]
+        conversation = self._part(conversation_id)
         merges = conversation.statements.merges if merged else {}
         return [
             Utterance(conversation_id, text, seq, speaker and merges.get(speaker, speaker), start, end, opens)
@@ -155,8 +164,7 @@ class Engine:
 
     def timeline(self, conversation_id: str) -> Timeline:
         """A conversation as it stands, with merged labels resolved. This reads all of it, so it costs its length."""
-        conversation = self._conversations[conversation_id]
-        analysis = conversation.settled_analysis()
+        analysis = self._settled_analysis(conversation_id)
         topics, reader = analysis.topics(), analysis.tracker.reader
         mixtures = mixture_series(self.model.topics, self.model.lexicon, reader.transcript)
         return Timeline(self.transcript(conversation_id, merged=True), topics, mixtures, times_of(reader.utterances))
@@ -165,54 +173,111 @@ class Engine:
         """The watched terms in a conversation as it stands, with its speakers as they are known now."""
         if not self.watch_list:
             return []
-        analysis, spotter = self._conversations[conversation_id].settled_analysis(), TermSpotter(self.watch_list)
+        analysis, spotter = self._settled_analysis(conversation_id), TermSpotter(self.watch_list)
         lines = analysis.tracker.reader.transcript
         found = [(line, terms) for line in lines if (terms := spotter.in_next(line.speaker, line.text))]
-        return analysis.mentions(found) if found else []
+        return list(map(self._part(conversation_id).reporter.addressed, analysis.mentions(found))) if found else []
 
     def open_conversations(self) -> list[str]:
-        return [key for key, conversation in self._conversations.items() if not conversation.closed_by]
+        return [part.id for each in self._channels.values() for part in each.parts.values() if not part.closed_by]
 
     def __contains__(self, conversation_id: str) -> bool:
-        return conversation_id in self._conversations
+        channel = self._channels.get(channel_of(conversation_id))
+        return channel is not None and canonical_id(conversation_id) in channel.parts
 
     def __iter__(self) -> Iterator[str]:
-        """The ids of all its conversations, open or closed, in order of arrival."""
-        return iter(self._conversations)
+        """The ids of all its conversations, open or closed, in order of their channels' arrival."""
+        return (name for channel in self._channels.values() for name in channel.parts)
 
     def changes(self) -> list[Change]:
         """What to store for the events accepted since the last call. Take the `results` first, and store both."""
-        if self._unsaved is None or self._shifts_due:
+        unsaved = self._context.unsaved
+        if unsaved is None or self._context.shifts_due:
             raise RuntimeError("changes() needs keep_log=True, and comes after results()")
         changes = []
-        for conversation_id, entries in self._unsaved.items():
-            conversation = self._conversations[conversation_id]
-            sent = Sent(conversation.last_shift_seq, conversation.utterances_at_snapshot)
-            changes.append(Change(conversation_id, entries, sent, conversation.closed_by is not None))
-        self._unsaved.clear()
+        for conversation_id, entries in unsaved.items():
+            conversation = self._part(conversation_id)
+            changes.append(Change(conversation_id, entries, conversation.mark(), conversation.closed_by is not None))
+        unsaved.clear()
         return changes
 
-    def restore(self, conversation_id: str, log: Iterable[Event], sent: Sent) -> None:
-        """Bring back a conversation from its stored entries and mark. This gives no results."""
-        self.forget(conversation_id)
-        conversation = self._new_conversation(conversation_id)
-        conversation.restore(log, sent)
-        self._conversations[conversation_id] = conversation
+    def restore(self, conversation_id: str, log: Iterable[LogEntry], sent: Sent) -> None:
+        """Bring back a conversation from its stored entries and mark. This gives no results.
+
+        A channel that has several parts goes on once its last two have been restored.
+        """
+        channel = self._channel(conversation_id)
+        part = channel.new_part(canonical_id(conversation_id))
+        self._context.drop(part.id)
+        part.extend(log, sent)
+        channel.hold(part, part_number(part.id))
+        self._channels[channel.id] = channel
+
+    def extend(self, conversation_id: str, log: Iterable[LogEntry], sent: Sent) -> None:
+        """Like `restore`, for the entries that follow those restored already."""
+        if conversation_id in self:
+            self._part(conversation_id).extend(log, sent)
+        else:
+            self.restore(conversation_id, log, sent)
 
     def forget(self, conversation_id: str) -> None:
-        """Free a conversation's memory. A later event under that id starts afresh, unless it is restored first."""
-        self._conversations.pop(conversation_id, None)
-        self._shifts_due.pop(conversation_id, None)
-        if self._unsaved is not None:
-            self._unsaved.pop(conversation_id, None)
+        """Free a conversation's memory. Once its channel has no part left, a later event starts afresh."""
+        if channel := self._channels.get(channel_of(conversation_id)):
+            channel.release(canonical_id(conversation_id))
+            if not channel.parts:
+                del self._channels[channel.id]
 
     def forget_all(self) -> None:
-        for conversation_id in list(self._conversations):
-            self.forget(conversation_id)
+        for name in list(self._channels):
+            self.take_channel(name)
 
-    def _new_conversation(self, conversation_id: str) -> Conversation:
-        statements = Statements(self._genre, self._language)
-        return Conversation(conversation_id, self._method, statements, self._results, self.snapshot_every)
+    def channel(self, name: str) -> Channel | None:
+        """For a store, which knows more of a channel than its parts' logs tell."""
+        return self._channels.get(name)
+
+    def add_channel(self, name: str) -> Channel:
+        """An empty channel, in place of any that has this id."""
+        self.take_channel(name)
+        channel = self._channels[name] = Channel(name, self._context)
+        return channel
+
+    def take_channel(self, name: str) -> Channel | None:
+        """Remove a channel with all its parts. Any changes that have not been collected are dropped."""
+        channel = self._channels.pop(name, None)
+        for conversation_id in channel.parts if channel else ():
+            self._context.drop(conversation_id)
+        return channel
+
+    def move_channel(self, name: str, engine: "Engine") -> None:
+        """Hand a channel, whose results and changes have been collected, to an engine with the same settings."""
+        finished = {key: each for key, each in self._context.finished.items() if channel_of(key) == name}
+        if channel := self.take_channel(name):
+            engine._channels[name], channel.context = channel, engine._context
+            for part in channel.parts.values():
+                part.reporter.context = engine._context
+            for conversation_id, analysis in finished.items():
+                engine._context.keep_finished(conversation_id, analysis)
+
+    def _channel(self, conversation_id: str) -> Channel:
+        name = channel_of(conversation_id)
+        return self._channels.get(name) or Channel(name, self._context)
+
+    def _part(self, conversation_id: str) -> Conversation:
+        return self._channels[channel_of(conversation_id)].parts[canonical_id(conversation_id)]
+
+    def _settled_analysis(self, conversation_id: str) -> Analysis:
+        conversation = self._part(conversation_id)
+        return conversation.reporter.settled_analysis(is_closed=conversation.closed_by is not None)
+
+    def _free_old_parts(self) -> None:
+        """A part outlasts the `results` that have its last labels, so that their reader can ask for its transcript."""
+        context, unsaved = self._context, self._context.unsaved or {}
+        waiting = [name for name in self._expiring if name in unsaved]
+        for name in self._expiring:
+            channel = self._channels.get(channel_of(name))
+            if channel and name not in unsaved and part_number(name) < channel.number - 1:
+                channel.release(name)
+        self._expiring, context.retired = waiting + context.retired, []
 
 
 def _watch_list(terms: Iterable[str]) -> WatchList | None:

@@ -2,20 +2,55 @@
 
 from msgspec import Struct
 
-from rolecall.events import Event
+from rolecall.events import Event, Open, RecogniserMessage, SpeakerUpdate, Utterance
+
+
+class _Marker(Struct, tag_field="type", frozen=True, omit_defaults=True):
+    """A decision of the engine's own. It is logged, so that a restore need not analyse anything to repeat it."""
+
+
+class PartStart(_Marker, tag="part_start", frozen=True):
+    """Begins each part after a channel's first, with what it takes over."""
+
+    inherited: tuple[Open | SpeakerUpdate | Utterance, ...] = ()
+    from_seq: int = 0
+    """Lower numbers belong to earlier parts. It is 0 if the numbering starts afresh."""
+    last_messages: tuple[RecogniserMessage, ...] = ()
+    """The recogniser's last messages, which the next ones may repeat."""
+    seconds_since_date: float = 0.0
+    """How much had been said since the `date` was stated."""
+
+
+class PartEnd(_Marker, tag="part_end", frozen=True):
+    """Ends a part, which gives up whatever has turned out to belong to the next."""
+
+    before_seq: int | None = None
+    undo_overwrites: bool = False
+    undo_announcement: bool = False
+
+
+class Gap(_Marker, tag="gap", frozen=True):
+    """Events may have been lost at this point."""
+
+
+LogEntry = Event | PartStart | PartEnd | Gap
 
 
 class Sent(Struct, frozen=True, gc=False):
-    """The mark of what has been sent. All else, the revision included, follows from the log."""
+    """The mark of what has been sent. All else follows from the log."""
 
     last_shift_seq: int = -1
     utterances_at_snapshot: int = 0
+    revision: int = 0
+    """Of the last labels. Left at 0, it is counted from the log."""
+    resent_through: int = -1
+    """The `seq` up to which the conversation is being delivered again from its start. Repeats are not logged."""
 
 
 class Change(Struct, frozen=True):
     """The entries to append to a conversation's log, and the mark that replaces its last."""
 
     conversation_id: str
-    entries: list[Event]
+    entries: list[LogEntry]
     sent: Sent
     closed: bool

@@ -12,6 +12,7 @@ import msgspec
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import MessageSizeTooLargeError
 
+from rolecall.engine.log import LogEntry, Sent
 from rolecall.errors import RolecallError
 from rolecall.events import Event, encode_event
 from rolecall.live import kafka, layout
@@ -42,9 +43,6 @@ class ConversationIndex(NamedTuple):
     watched_at: list[float]
 
 
-Survey = ConversationIndex
-
-
 class Summary(NamedTuple):
     """A stored conversation. `latest` is the newer of the two kinds."""
 
@@ -61,9 +59,12 @@ class Cursor(NamedTuple):
 
 
 class LogPage(NamedTuple):
-    entries: list[Event]
+    """`entries` and `sent` are for `Engine.restore` or `Engine.extend`."""
+
+    entries: list[LogEntry]
     cursor: Cursor | None
     """None if nothing is stored for the conversation."""
+    sent: Sent
 
 
 class StaleCursorError(RolecallError):
@@ -73,8 +74,9 @@ class StaleCursorError(RolecallError):
 class LiveClient:
     """Use it with `async with`. Entering, and every method but `results`, raises `OutageError` if a service is away."""
 
-    def __init__(self, settings: LiveSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: LiveSettings, *, results: bool = True) -> None:
+        """Without `results`, entering needs only Redis."""
+        self.settings, self._follows_results = settings, results
         self._redis = layout.connect(settings)
         self._producer: AIOKafkaProducer | None = None
         self._input_partitions = 0
@@ -83,9 +85,10 @@ class LiveClient:
     async def __aenter__(self) -> Self:
         try:
             layout.check_meta(self.settings, *await self._meta("format", "input_topic"))
-            async with self._reading_results() as consumer:
-                if partitions := consumer.assignment():
-                    self._positions = await consumer.end_offsets(list(partitions))
+            if self._follows_results:
+                async with self._reading_results() as consumer:
+                    if partitions := consumer.assignment():
+                        self._positions = await consumer.end_offsets(list(partitions))
         except BaseException:
             await self._redis.aclose()
             raise
@@ -121,8 +124,6 @@ class LiveClient:
             [float(seen or 0) for seen in answers[len(indexes) :]],
         )
 
-    survey = index
-
     async def latest(self, conversation_ids: Sequence[str]) -> list[Snapshot | Labels | None]:
         """The newest snapshot or labels of each, if any."""
         return [stored and _decode_latest(stored) for stored in await self._field("latest", conversation_ids)]
@@ -143,7 +144,8 @@ class LiveClient:
         if after and frames[:1] != [after.last_frame]:
             raise StaleCursorError(f"the log of {conversation_id!r} has been erased or rebuilt")
         entries, _ = layout.decode_frames(conversation_id, frames[1:] if after else frames)
-        return LogPage(entries, Cursor(first + len(frames), frames[-1]) if frames else None)
+        sent = layout.decode_frames(conversation_id, frames[-1:])[1]
+        return LogPage(entries, Cursor(first + len(frames), frames[-1]) if frames else None, sent)
 
     async def tombstones(self, conversation_ids: Sequence[str]) -> dict[str, str]:
         """Those of these conversations that have left Redis, each with why: `erased` or `expired`."""

@@ -17,16 +17,26 @@ import msgspec
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from rolecall.engine.log import Change, Sent
+from rolecall.engine.log import LogEntry, Sent
 from rolecall.errors import RolecallError
-from rolecall.events import Event, Utterance
+from rolecall.events import Utterance
 from rolecall.live.settings import LiveSettings
 
 FORMAT = 1
 REDIS_SECONDS = 10
 
 _Speech = tuple[str, int | None, str | None, float | None, float | None]
-_decode_frames = msgspec.json.Decoder(list[tuple[int, int, list[_Speech | Event]]]).decode
+
+
+class _Frame(msgspec.Struct, array_like=True, omit_defaults=True):
+    last_shift_seq: int
+    utterances_at_snapshot: int
+    entries: list[_Speech | LogEntry]
+    revision: int = 0
+    resent_through: int = -1
+
+
+_decode_frames = msgspec.json.Decoder(list[_Frame]).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -65,20 +75,24 @@ def check_meta(settings: LiveSettings, stored_format: bytes | None, input_topic:
         )
 
 
-def encode_frame(change: Change) -> str:
-    entries = [
-        (entry.text, entry.seq, entry.speaker, entry.start, entry.end) if type(entry) is Utterance else entry
-        for entry in change.entries
+def encode_frame(entries: Sequence[LogEntry], sent: Sent) -> str:
+    short: list[_Speech | LogEntry] = [
+        (each.text, each.seq, each.speaker, each.start, each.end)
+        if type(each) is Utterance and not each.opens
+        else each
+        for each in entries
     ]
-    return _encode((change.sent.last_shift_seq, change.sent.utterances_at_snapshot, entries)).decode()
+    frame = _Frame(sent.last_shift_seq, sent.utterances_at_snapshot, short, sent.revision, sent.resent_through)
+    return _encode(frame).decode()
 
 
-def decode_frames(conversation_id: str, frames: Sequence[bytes]) -> tuple[list[Event], Sent]:
+def decode_frames(conversation_id: str, frames: Sequence[bytes]) -> tuple[list[LogEntry], Sent]:
     """The entries of these frames, and the mark of the last."""
     decoded = _decode_frames(b"[%b]" % b",".join(frames))
     entries = [
         Utterance(conversation_id, *entry) if isinstance(entry, tuple) else entry
-        for _, _, frame in decoded
-        for entry in frame
+        for frame in decoded
+        for entry in frame.entries
     ]
-    return entries, Sent(*decoded[-1][:2]) if decoded else Sent()
+    last = decoded[-1] if decoded else _Frame(-1, 0, [])
+    return entries, Sent(last.last_shift_seq, last.utterances_at_snapshot, last.revision, last.resent_through)

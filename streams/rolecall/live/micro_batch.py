@@ -138,7 +138,9 @@ class MicroBatch:
     def _collect(self) -> None:
         self._send(self._engine.results())
         changes = self._engine.changes()
-        self.write.changes += [(change.conversation_id, encode_frame(change), change.closed) for change in changes]
+        self.write.changes += [
+            (change.conversation_id, encode_frame(change.entries, change.sent), change.closed) for change in changes
+        ]
         if self._unknown:
             self._note_created(change.conversation_id for change in changes)
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace as replace_field
 
 import pytest
@@ -16,8 +17,10 @@ from rolecall import (
     Utterance,
 )
 from rolecall.engine import Sent, conversation, speech
+from rolecall.engine.analysis import Analysis
 from rolecall.events import RoleVerdict, Verdict
 from rolecall_models.speakers.rule import Rule
+from rolecall_models.transcript import Transcript
 from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
 
 
@@ -48,10 +51,11 @@ def test_the_same_seq_corrects_and_empty_text_retracts():
 
 def test_a_restarted_numbering_cannot_overwrite_earlier_speech():
     engine = fed(say(0, text="Early", start=0, end=2), say(1, text="Late", start=600, end=602))
-    for text in ("After the restart", ""):
-        [rejected] = engine.feed(say(0, text=text, start=610, end=612))
-        assert "restarted its numbering, and should go on from 2" in rejected.reason
-    assert texts(engine) == ["Early", "Late"]
+    [rejected] = engine.feed(say(0, text="", start=610, end=612))
+    assert "number new speech from 2" in rejected.reason
+    [labels] = engine.feed(say(0, text="After the restart", start=610, end=612))
+    assert (labels.closed_by, texts(engine)) == ("split", ["Early", "Late"])
+    assert [said.text for said in engine.transcript("talk~part2")] == ["After the restart"]
 
 
 def test_only_new_speech_reopens_and_each_close_has_the_next_revision():
@@ -212,11 +216,78 @@ def test_a_new_method_sends_only_shifts_past_the_last_one_sent():
         (conversation, "MAX_LOG_ENTRIES", "3 events"),
     ],
 )
-def test_input_past_a_limit_is_refused_and_the_rest_is_labelled(monkeypatch, module, limit, what):
+def test_a_late_utterance_past_a_limit_is_refused_and_the_rest_is_labelled(monkeypatch, module, limit, what):
     monkeypatch.setattr(module, limit, 3)
-    *rejected, labels = results_of(say(seq, f"S{seq}", "a") for seq in (0, 2, 4, 5, 1))
-    assert [f"at most {what}" in result.reason for result in rejected] == [True, True]
+    rejected, labels = results_of(say(seq, f"S{seq}", "a") for seq in (0, 2, 4, 1))
+    assert f"at most {what}" in rejected.reason
     assert labels.utterances == 3
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """Counts the analyses that are started, and the transcripts that are built."""
+    counts = Counter()
+
+    def count(kind):
+        init = kind.__init__
+        monkeypatch.setattr(kind, "__init__", lambda *given: counts.update([kind]) or init(*given))
+
+    count(Analysis)
+    count(Transcript)
+    return counts
+
+
+@pytest.mark.parametrize("closes", [[], [Close("talk")]], ids=["open", "closed"])
+def test_a_rename_needs_no_new_analysis(reads, closes):
+    talk = utterances_of(SHOW)
+    engine = fed(*talk, *closes)
+    reads.clear()
+    for said in talk[100:105]:
+        if not closes:
+            engine.feed(replace(said, text=f"{said.text} Yes."))
+        engine.feed(SpeakerUpdate("talk", talk[0].speaker, name=f"Ada {said.seq}"))
+        assert (engine.labels("talk") or engine.snapshot("talk")).speakers[0].name == f"Ada {said.seq}"
+    assert not reads
+
+
+def test_a_restore_costs_one_pass_however_often_the_log_was_corrected_and_closed(reads):
+    talk = utterances_of(SHOW)
+    log = talk + [event for said in talk[100:150] for event in (replace(said, text="Er."), Close("talk"))]
+    engine = Engine()
+    reads.clear()
+    engine.restore("talk", log, Sent())
+    assert (engine.labels("talk").revision, texts(engine).count("Er.")) == (50, 50)
+    assert reads == {Analysis: 1, Transcript: 2}
+
+
+def test_a_statement_that_a_release_logged_still_counts_as_a_revision():
+    engine, renamed = Engine(), SpeakerUpdate("talk", "A", name="Bob")
+    engine.restore("talk", [say(0), Close("talk"), renamed, renamed], Sent())
+    assert engine.state("talk").revision == 3
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "warning"),
+    [
+        ([0, 1], [5, 6], "about 3 utterances are absent"),
+        ([], [850, 851], "about 850 utterances are absent"),
+        ([0, 1], [], "may be missing"),
+        ([None], [None], "may be missing"),
+        ([0, 1], [2, 3], None),
+        ([], [1, 2], None),
+        ([0, 1], [4, 2, 3], None),
+    ],
+)
+def test_labels_say_that_speech_is_missing_unless_the_numbers_show_it_whole(before, after, warning):
+    engine = Engine()
+    engine.add_channel("talk")
+    for seq in before:
+        engine.feed(say(seq))
+    engine.channel("talk").note_gap()
+    for seq in after:
+        engine.feed(say(seq))
+    found = [each for each in engine.close_all()[-1].warnings if "missing" in each]
+    assert [warning in each for each in found] == [True] * bool(warning)
 
 
 def test_a_fault_in_one_analysis_is_reported_once_and_spares_the_others(model):

@@ -2,18 +2,23 @@
 
 import random
 from collections import defaultdict
+from contextlib import suppress
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from rolecall import Close, Engine, Labels, Snapshot, SpeakerUpdate, TopicShift, Utterance
-from rolecall.engine import Sent
-from rolecall.events import RoleVerdict, Verdict, decode_event, encode_event
+from rolecall import Close, Engine, Labels, Open, Rejected, Snapshot, SpeakerUpdate, TopicShift, Utterance
+from rolecall.engine.log import LogEntry
+from rolecall.engine.part_ids import channel_of
+from rolecall.errors import EventError
+from rolecall.events import RoleVerdict, Verdict
 from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
 
 seeds = st.integers(0, 2**32).map(random.Random)
+splits = st.sampled_from([None, 300])
 detectors = st.sampled_from([None, "margin"])
 
 
@@ -54,6 +59,14 @@ def badly_delivered(chance, talk, closes=True):
 
 
 def eventful(chance, conversation_id="talk"):
+    """One meeting, or now and then two under the same id."""
+    events = one_meeting(chance, conversation_id)
+    if chance.random() < 0.3:
+        events += [Open(conversation_id, "Another")] * chance.randint(0, 1) + one_meeting(chance, conversation_id)
+    return events
+
+
+def one_meeting(chance, conversation_id):
     talk = clean_talk(chance, conversation_id)
     events = badly_delivered(chance, talk) if chance.random() < 0.7 else list(talk)
     speakers = sorted({said.speaker or "nobody" for said in talk})
@@ -69,19 +82,24 @@ def eventful(chance, conversation_id="talk"):
 def by_conversation(results):
     grouped = defaultdict(list)
     for result in results:
-        grouped[result.conversation_id].append(result)
+        if not isinstance(result, Rejected):
+            grouped[result.conversation_id].append(result)
     return grouped
 
 
-@given(seeds, detectors)
-def test_a_result_depends_only_on_events_up_to_the_utterance_it_names(chance, detector):
-    events = eventful(chance)
+@given(seeds, detectors, splits)
+def test_a_result_depends_only_on_events_up_to_the_utterance_it_names(chance, detector, split_every):
+    events = one_meeting(chance, "talk")
     settings = {"snapshot_every": chance.randint(5, 60), "detector": detector, "granularity": 2}
+    settings["split_every"] = split_every
     engine, due = Engine(**settings), []
     for count, event in enumerate(events, 1):
         if isinstance(event, Utterance):
-            for result in engine.feed(event):
-                assert event.seq == (result.seq if isinstance(result, Snapshot) else result.detected_at_seq)
+            results = engine.feed(event)
+            for result in results:
+                # A part that ends some way back has its own last utterance.
+                if not only(Labels, results):
+                    assert event.seq == (result.seq if isinstance(result, Snapshot) else result.detected_at_seq)
                 due.append((count, result))
         else:
             engine.feed(event)
@@ -93,15 +111,16 @@ def test_a_result_depends_only_on_events_up_to_the_utterance_it_names(chance, de
         assert result in whole.results()
 
 
-@given(seeds, detectors)
-def test_batches_other_conversations_and_restarts_change_no_result(chance, detector):
+@given(seeds, detectors, splits)
+def test_batches_other_conversations_and_restarts_change_no_result(chance, detector, split_every):
     talks = {name: eventful(chance, name) for name in ("a", "b", "c")}
     settings = {"snapshot_every": chance.choice([None, 7, 50]), "detector": detector, "granularity": 2}
-    expected = {name: results_of(events, **settings) for name, events in talks.items()}
+    settings["split_every"] = split_every
+    alone = [result for name in talks for result in results_of([*talks[name], Close(name)], **settings)]
     turns = [name for name, events in talks.items() for _ in events]
     chance.shuffle(turns)
     remaining = {name: iter(events) for name, events in talks.items()}
-    mixed = [next(remaining[name]) for name in turns] + [Close(name, "end_of_input") for name in talks]
+    mixed = [next(remaining[name]) for name in turns] + [Close(name) for name in talks]
 
     engine, results, logs, marks = Engine(keep_log=True, **settings), [], defaultdict(list), {}
     while mixed:
@@ -109,19 +128,21 @@ def test_batches_other_conversations_and_restarts_change_no_result(chance, detec
         batch, mixed = mixed[:size], mixed[size:]
         for event in batch:
             name = event.conversation_id
-            if name not in engine:
-                engine.restore(name, map(decode_event, logs[name]), marks.get(name, Sent()))
-            engine.accept(event)
-            if chance.random() < 0.01:
-                engine.snapshot(name)
-                engine.timeline(name)
+            if engine.channel(name) is None:
+                for part in [part for part in logs if channel_of(part) == name][-2:]:
+                    engine.restore(part, [msgspec.json.decode(each, type=LogEntry) for each in logs[part]], marks[part])
+            with suppress(EventError):
+                part = engine.accept(event)
+                if chance.random() < 0.01:
+                    engine.snapshot(part)
+                    engine.timeline(part)
         results += engine.results()
         for change in engine.changes():
-            logs[change.conversation_id] += map(encode_event, change.entries)
+            logs[change.conversation_id] += map(msgspec.json.encode, change.entries)
             marks[change.conversation_id] = change.sent
         if chance.random() < 0.3:
             engine = Engine(keep_log=True, **settings)
-    assert by_conversation(results) == expected
+    assert by_conversation(results) == by_conversation(alone)
 
 
 @given(seeds, detectors)
@@ -153,7 +174,7 @@ def test_the_talks_of_these_tests_do_have_shifts(detector):
 
 @given(seeds)
 def test_a_live_snapshot_is_the_one_that_replay_gives_for_that_utterance(chance):
-    events = eventful(chance)[:150]
+    events = one_meeting(chance, "talk")[:150]
     possible = only(Snapshot, results_of(events, snapshot_every=1))
     engine = Engine()
     for event in events:

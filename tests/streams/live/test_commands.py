@@ -9,6 +9,7 @@ import pytest
 from aiokafka import AIOKafkaConsumer
 
 import rolecall
+from rolecall.engine import Sent
 from rolecall.events import Close, Open, SpeakerUpdate, Utterance, encode_event
 from rolecall.live import kafka
 from rolecall.live.client import LiveClient, StaleCursorError
@@ -134,8 +135,8 @@ def test_the_client_follows_results_logs_and_conversations(start_worker, live_se
             assert (summary.closed, summary.latest) == (True, labels)
             rest = await client.log("a", after=first.cursor)
             assert first.entries + rest.entries == events
-            assert await client.log("a", after=rest.cursor) == ([], rest.cursor)
-            assert await client.log("unknown") == ([], None)
+            assert await client.log("a", after=rest.cursor) == ([], rest.cursor, rest.sent)
+            assert await client.log("unknown") == ([], None, Sent())
             with pytest.raises(StaleCursorError):
                 await client.log("unknown", after=rest.cursor)
             await results.aclose()

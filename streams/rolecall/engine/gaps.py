@@ -1,0 +1,21 @@
+"""The warning of labels whose conversation has lost events."""
+
+from bisect import bisect_right
+
+from rolecall.engine.speech import Speech
+
+
+def gap_warnings(speech: Speech, lost_after_seq: int | None) -> list[str]:
+    """Numbered speech shows whether anything was in fact lost, and whether it has since been sent again."""
+    if lost_after_seq is None:
+        return []
+    seqs = speech.transcript.seqs
+    later = len(seqs) - bisect_right(seqs, lost_after_seq)
+    if not speech.is_numbered or not later:
+        return ["Speech may be missing: events were lost before they could be analysed."]
+    # Numbering may start at 0 or at 1.
+    first = max(lost_after_seq + 1, int(seqs[0] == 1))
+    missing = seqs[-1] - first + 1 - later
+    if not missing:
+        return []
+    return [f"Speech is missing: events were lost, and about {missing:,} utterances are absent."]

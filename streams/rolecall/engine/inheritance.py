@@ -1,0 +1,44 @@
+"""What a channel's next part takes over from the one before."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from rolecall.engine.conversation import Conversation
+from rolecall.engine.log import PartStart
+from rolecall.engine.speech import as_utterance
+from rolecall.engine.splitting import BYTES_SPOKEN_A_SECOND
+from rolecall.events import Open, SpeakerUpdate
+from rolecall.limits import MAX_SPEAKERS
+from rolecall_models.transcript import Line
+
+DAY = 86_400
+MOST_INHERITED_SPEAKERS = MAX_SPEAKERS // 2
+
+
+def continuation(part: Conversation, from_seq: int, lines: Sequence[Line]) -> PartStart:
+    """The same talk goes on, so all that was stated still holds, except a date that is a day old."""
+    opening, *updates = part.statements.events(part.channel)
+    assert isinstance(opening, Open)
+    inherited_date = next((event.date for event in part.start.inherited if isinstance(event, Open)), None)
+    seconds = part.clock.seconds if part.clock else part.speech.characters / BYTES_SPOKEN_A_SECOND
+    seconds += part.start.seconds_since_date if opening.date == inherited_date else 0
+    if len(updates) > MOST_INHERITED_SPEAKERS:
+        heard = [each for each in updates if isinstance(each, SpeakerUpdate) and each.speaker in part.speech.labels]
+        updates = [*heard[-MOST_INHERITED_SPEAKERS:]]
+    opening = replace(opening, warnings=(), date=opening.date if seconds < DAY else None)
+    return PartStart(
+        (opening, *updates, *(as_utterance(part.channel, line) for line in lines)),
+        from_seq,
+        tuple(part.recognised.last_messages) if part.recognised else (),
+        round(seconds),
+    )
+
+
+def fresh_start(part: Conversation, announced: Iterable[Open | SpeakerUpdate] = ()) -> PartStart:
+    """Another meeting or episode of the same series. Its speakers' labels may stand for other people."""
+    stated = part.statements
+    series = Open(
+        part.channel, genre=stated.genre, language=stated.language, roster=stated.roster, programme=stated.programme
+    )
+    return PartStart((series, *announced))

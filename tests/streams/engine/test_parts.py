@@ -1,0 +1,229 @@
+"""Channels that never end, and ids that are used again."""
+
+import gc
+import itertools
+import tracemalloc
+
+import pytest
+from msgspec.structs import replace
+
+from rolecall import Close, Engine, Labels, Mention, Open, Rejected, SpeakerUpdate, TopicShift, Utterance
+from rolecall.engine import conversation, speech
+from rolecall.engine.part_ids import channel_of, exact_id, part_id, part_number
+from rolecall.events import RecogniserMessage
+from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
+
+
+def day(source, count, first=0, timed=False):
+    """Some of an example, numbered from 0."""
+    spoken = itertools.islice(itertools.cycle(utterances_of(source)), first, first + count)
+    times = {} if timed else {"start": None, "end": None}
+    return [replace(said, seq=seq, **times) for seq, said in enumerate(spoken)]
+
+
+def on_air(count):
+    """The examples in turn, on one clock."""
+    clock = 0.0
+    for seq, said in zip(range(count), itertools.cycle([*utterances_of(SHOW), *utterances_of(MEETING)])):
+        length = said.end - said.start
+        yield replace(said, seq=seq, start=round(clock, 2), end=round(clock + length, 2))
+        clock += length + 0.3
+
+
+def parts_of(events, **settings):
+    """Each part's utterances, and all the results."""
+    engine = Engine(keep_parts=True, **settings)
+    results = [result for event in events for result in engine.feed(event)] + engine.close_all()
+    assert not only(Rejected, results)
+    return [[replace(said, conversation_id="talk") for said in engine.transcript(name)] for name in engine], results
+
+
+def summary(results):
+    return [(each.conversation_id, each.revision, each.closed_by, each.utterances) for each in only(Labels, results)]
+
+
+@pytest.mark.parametrize("name", ["a", "a~part", "a~part0", "~part2", "a\nb", "a~part2x"])
+def test_a_parts_id_tells_its_channel_and_number(name):
+    assert part_id(name, 1) == name
+    for number in (1, 2, 30):
+        assert (channel_of(exact := exact_id(part_id(name, number))), part_number(exact)) == (name, number)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "most"),
+    [
+        (speech, "MAX_UTTERANCES", 3),
+        (speech, "MAX_SPEAKERS", 3),
+        (speech, "MAX_CHARACTERS", 3),
+        (conversation, "MAX_LOG_ENTRIES", 3),
+    ],
+)
+@pytest.mark.parametrize("numbered", [True, False])
+def test_a_conversation_goes_on_as_its_next_part_at_each_limit(monkeypatch, module, limit, most, numbered):
+    monkeypatch.setattr(module, limit, most)
+    said = [Utterance("talk", "a", seq, f"S{seq}") for seq in range(5)]
+    parts, results = parts_of(said if numbered else [replace(each, seq=None) for each in said])
+    assert parts == [said[:3], said[3:]]
+    assert summary(results) == [("talk", 1, "split", 3), ("talk~part2", 1, "end_of_input", 2)]
+    assert {result.channel for result in results} == {"talk"}
+
+
+def test_split_every_cuts_at_shifts_near_the_time_and_loses_nothing():
+    said = list(on_air(4000))
+    parts, results = parts_of(
+        [Open("talk", "News"), SpeakerUpdate("talk", "S1", role="guest"), *said], split_every=1800
+    )
+    assert [each for part in parts for each in part] == said
+    lengths = [part[-1].end - part[0].start for part in parts[:-1]]
+    assert len(lengths) >= 6
+    assert all(0.74 * 1800 < length < 1.4 * 1800 for length in lengths)
+    labels, shifts = only(Labels, results), only(TopicShift, results)
+    assert [each.utterances for each in labels] == [len(part) for part in parts]
+    assert {(each.title, each.closed_by) for each in labels[:-1]} == {("News", "split")}
+    assert sum(part[0].seq in {shift.seq for shift in shifts} for part in parts) > len(parts) / 2
+    for shift in shifts:
+        part = parts[part_number(shift.conversation_id) - 1]
+        assert part[0].seq <= shift.seq <= part[-1].seq
+
+
+def test_a_part_has_the_labels_of_its_speech_alone():
+    parts, results = parts_of(on_air(1000), split_every=900)
+    for part, labels in zip(parts, only(Labels, results), strict=True):
+        alone = labels_of(part)
+        assert (labels.speakers, labels.topics) == (alone.speakers, alone.topics)
+
+
+def test_speech_with_no_times_and_no_shifts_is_still_split():
+    parts, _ = parts_of([Utterance("talk", "Fourteen bytes", speaker="A")] * 1000, split_every=100)
+    assert all(75 <= len(part) <= 140 for part in parts[:-1])
+    assert sum(map(len, parts)) == 1000
+
+
+def test_a_date_is_inherited_for_a_day():
+    said = [Utterance("talk", "On air.", seq, "A", 600.0 * seq, 600.0 * seq + 599) for seq in range(400)]
+    dates = [
+        each.date for each in only(Labels, results_of([Open("talk", date="2026-01-05"), *said], split_every=36_000))
+    ]
+    assert (dates[:2], dates[-1]) == (["2026-01-05"] * 2, None)
+
+
+def test_repeats_and_corrections_reach_the_part_before():
+    said = list(on_air(500))
+    (first, second), _ = parts_of(said, split_every=1500)
+    fixed = replace(first[-1], text=first[-1].text + " Indeed.")
+    parts, results = parts_of([*said, *said, fixed], split_every=1500)
+    assert parts == [[*first[:-1], fixed], second]
+    assert ("talk", 2, "split", len(first)) in summary(results)
+
+
+def test_an_event_can_name_one_part():
+    engine = Engine(split_every=1500)
+    for said in on_air(500):
+        engine.feed(said)
+    speaker = engine.transcript("talk")[0].speaker
+    [labels] = engine.feed(SpeakerUpdate(exact_id("talk"), speaker, name="Ada Lovelace"))
+    assert (labels.conversation_id, labels.speakers[0].name) == ("talk", "Ada Lovelace")
+    assert engine.accept(SpeakerUpdate("talk", speaker, name="Grace")) == "talk~part2"
+
+
+def test_parts_that_were_exported_can_be_replayed_in_any_order():
+    names = ["talk~part10", "talk", "talk~part2"]
+    results = results_of(replace(said, conversation_id=name) for name in names for said in day(SHOW, 5))
+    assert [(each.conversation_id, each.utterances) for each in only(Labels, results)] == [(name, 5) for name in names]
+
+
+def test_captions_go_on_across_a_split_with_nothing_lost_or_repeated():
+    def stamp(seconds):
+        return f"00:{seconds // 60:02}:{seconds % 60:02}.000"
+
+    cues = [f"{stamp(3 * n)} --> {stamp(3 * n + 3)}\n<v Ada>This is sentence {n}." for n in range(300)]
+    parts, _ = parts_of([RecogniserMessage("talk", cue) for cue in cues for _ in range(2)], split_every=200)
+    assert len(parts) >= 3
+    assert [said.text for part in parts for said in part] == [f"This is sentence {n}." for n in range(300)]
+
+
+def test_memory_stays_flat_however_many_parts_pass(model):
+    engine, said, used = Engine(model, split_every=300), on_air(10_000), []
+    tracemalloc.start()
+    for _ in range(5):
+        for count, utterance in enumerate(itertools.islice(said, 2000)):
+            engine.accept(utterance)
+            if count % 100 == 0:
+                engine.results()
+        gc.collect()
+        used.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert len(list(engine)) <= 5
+    assert used[-1] - used[1] < 200_000
+
+
+@pytest.mark.parametrize("timed", [False, True])
+@pytest.mark.parametrize("closes", [[Close("talk")], []], ids=["closed", "open"])
+@pytest.mark.parametrize(("first", "second"), [(200, 120), (20, 120), (200, 3)])
+def test_a_meeting_that_numbers_from_0_again_is_the_next_part(first, second, closes, timed):
+    monday, tuesday = day(MEETING, first, timed=timed), day(SHOW, second, timed=timed)
+    parts, results = parts_of([*monday, *closes, *tuesday, *closes])
+    assert parts == [monday, tuesday]
+    assert [(each.revision, each.utterances) for each in only(Labels, results)] == [(1, first), (1, second)]
+
+
+@pytest.mark.parametrize("greetings", [("Good morning, all.",) * 3, [f"Good morning, it is {d}day." for d in "abc"]])
+def test_a_standing_greeting_stays_with_each_day(greetings):
+    days = [day(MEETING, 30, first) for first in (0, 50, 100)]
+    days = [[Utterance("talk", text, 0, "A"), *said[1:]] for text, said in zip(greetings, days, strict=True)]
+    assert parts_of(event for said in days for event in (*said, Close("talk")))[0] == days
+
+
+def test_days_that_differ_by_a_word_in_every_line_are_both_kept():
+    days = [
+        [Utterance("talk", f"On {name} we come to item {n}.", n, "A") for n in range(20)] for name in ("Mon", "Tue")
+    ]
+    assert parts_of([*days[0], Close("talk"), *days[1]])[0] == days
+
+
+def test_a_meeting_of_one_sentence_is_kept_beside_the_last():
+    monday, tuesday = day(MEETING, 30), [Utterance("talk", "Cancelled, nobody came.", 0, "A")]
+    assert parts_of([*monday, Close("talk"), *tuesday, Close("talk")])[0] == [monday, tuesday]
+
+
+@pytest.mark.parametrize("correct", [str.upper, "{} Right.".format, lambda text: text.replace(" the ", " a ")])
+def test_a_second_pass_over_everything_is_corrections(correct):
+    draft = day(MEETING, 100)
+    final = [replace(said, text=correct(said.text)) for said in draft]
+    assert parts_of([*draft, Close("talk"), *final])[0] == [final]
+
+
+def test_sending_either_day_again_changes_nothing():
+    monday, tuesday = ([*said, Close("talk")] for said in (day(MEETING, 60), day(SHOW, 30)))
+    assert results_of([*monday, *tuesday, *monday, *tuesday, *monday]) == results_of([*monday, *tuesday])
+
+
+def test_what_is_stated_before_the_next_day_goes_with_it():
+    monday, tuesday = day(MEETING, 30), day(MEETING, 30, 100)
+    speaker = monday[0].speaker
+    events = []
+    for title, name, said in (("Monday", "Ada Lovelace", monday), ("Tuesday", "Grace Hopper", tuesday)):
+        said[0] = replace(said[0], speaker=speaker)
+        events += [Open("talk", title), SpeakerUpdate("talk", speaker, name=name), *said, Close("talk")]
+    newest = {each.conversation_id: each for each in only(Labels, results_of(events))}
+    assert [(each.title, each.speakers[0].name) for each in newest.values()] == [
+        ("Monday", "Ada Lovelace"),
+        ("Tuesday", "Grace Hopper"),
+    ]
+
+
+def test_another_date_begins_a_part_at_once():
+    said = [Utterance("talk", "Here.", speaker="A"), Close("talk")]
+    results = results_of([Open("talk", date="2026-01-05"), *said, Open("talk", date="2026-01-06"), *said])
+    assert [(each.date, each.revision) for each in results] == [("2026-01-05", 1), ("2026-01-06", 1)]
+
+
+def test_speech_sent_into_a_live_conversation_overwrites_none_of_it():
+    live, lost = day(MEETING, 100), day(SHOW, 10)
+    assert parts_of([*live[:80], *lost, Close("talk"), *live[80:]])[0] == [live[:80], lost, live[80:]]
+
+
+def test_a_mention_at_the_start_of_the_next_day_is_that_days_alone():
+    tuesday = [Utterance("talk", "Zeppelins fill our agenda.", 0, "A"), *day(SHOW, 10)[1:]]
+    results = results_of([*day(MEETING, 30), Close("talk"), *tuesday], watch=["zeppelins"])
+    assert [(each.conversation_id, each.channel) for each in only(Mention, results)] == [("talk~part2", "talk")]
