@@ -59,6 +59,9 @@ class Conversations:
         condition, parameters = _selection(scope, words)
         return int(self._database.value(f"SELECT count(*) FROM conversations c WHERE {condition}", parameters))
 
+    def ids(self) -> list[str]:
+        return self._database.column("SELECT conversation_id FROM conversations ORDER BY number")
+
     def get(self, conversation_id: str) -> StoredConversation | None:
         database, key = self._database, [conversation_id]
         with database.reading():

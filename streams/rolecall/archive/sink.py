@@ -10,7 +10,7 @@ from pathlib import Path
 from rolecall.archive import Archive
 from rolecall.archive.database import digest
 from rolecall.archive.records import Record, record_of
-from rolecall.archive.writer import Outcome
+from rolecall.archive.writer import Outcome, summary
 from rolecall.corrections import Corrections
 from rolecall.engine import Engine
 from rolecall.output import tell
@@ -62,8 +62,7 @@ class ArchiveSink:
 
     def finish(self) -> None:
         self._write_waiting()
-        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in self._outcomes.items())
-        tell(f"conversations for {self._archive.path}: {counts or 'none'}")
+        tell(summary(self._outcomes, self._archive.path))
 
     def close(self) -> None:
         self._archive.close()

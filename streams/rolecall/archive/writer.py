@@ -1,8 +1,10 @@
 """Adding conversations to an archive, and correcting them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -35,6 +37,11 @@ class Outcome(StrEnum):
     RENAMED = "added under another id"
 
 
+def summary(outcomes: Counter[Outcome], path: Path) -> str:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
+    return f"conversations for {path}: {counts or 'none'}"
+
+
 class _Stored(NamedTuple):
     added_revision: int
     fingerprint: str
@@ -55,6 +62,11 @@ class Writer:
         """Add all of these or none. Returns the id under which each is kept, and what became of it."""
         with self._changing() as tables:
             return [self._add(tables, record) for record in records]
+
+    def has(self, labels: Labels) -> bool:
+        """Whether these very labels are kept, so that their conversation need not be fetched."""
+        sql = "SELECT json_extract(labels, '$.id') FROM analyses WHERE conversation_id = ?"
+        return bool(self._database.value(sql, [labels.conversation_id]) == labels.id)
 
     def correct(self, *corrections: SpeakerUpdate) -> Labels:
         """Keep these statements about one conversation, and return its next labels. May raise `EventError`."""
