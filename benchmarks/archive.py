@@ -8,11 +8,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.talk import conversation
 from benchmarks.timing import ROLECALL, print_table, write_events
 from rolecall.archive import Archive, Scope
 from rolecall.events import Event, Open, SpeakerUpdate
@@ -30,6 +30,8 @@ def _name(number: int) -> str:
 
 def _show(number: int, shows: int) -> Iterator[Event]:
     """Ten daily programmes, each with one host. A guest comes about five times."""
+    from benchmarks.talk import conversation
+
     key, programme = f"show-{number}", number % PROGRAMMES
     date = datetime.date(2020, 1, 1) + datetime.timedelta(number // PROGRAMMES)
     yield Open(key, programme=f"Programme {programme}", date=date.isoformat())
@@ -37,6 +39,14 @@ def _show(number: int, shows: int) -> Iterator[Event]:
     for guest in range(1, 6):
         yield SpeakerUpdate(key, f"S{guest}", name=_name(PROGRAMMES + (number * 5 + guest) * 7919 % shows))
     yield from conversation(key, UTTERANCES)
+
+
+def _write_shows(folder: Path, shows: int) -> None:
+    folder.mkdir()
+    for number in range(shows):
+        write_events(
+            folder / ("first" if number < shows // 10 else "rest") / f"{number:05}.jsonl", _show(number, shows)
+        )
 
 
 def _run(*arguments: object) -> tuple[float, float]:
@@ -100,11 +110,9 @@ def questions(archive: Archive) -> dict[str, Callable[[], object]]:
 def main(shows: int = 10_000) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, path = Path(scratch, "shows"), Path(scratch, "archive.db")
-        folder.mkdir()
-        for number in range(shows):
-            write_events(
-                folder / ("first" if number < shows // 10 else "rest") / f"{number:05}.jsonl", _show(number, shows)
-            )
+        # A child's peak memory starts at its parent's, so this process must not load the model.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(_write_shows, folder, shows).result()
         _run("replay", folder / "first" / "00000.jsonl")
         replay = partial(_run, "replay", "--jobs", 1, "--format", "none")
         runs = {

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from rolecall.archive import erasing, person_rules
+from rolecall.archive import person_rules
 from rolecall.archive.conversations import Conversations, Programme, StoredConversation
 from rolecall.archive.database import ArchiveError, Database
 from rolecall.archive.people import Appearance, People, Person
@@ -78,7 +78,9 @@ class Archive:
 
     def erase(self, ids: Iterable[str]) -> set[str]:
         """Erase conversations for good, and return those of the ids that the archive knew."""
-        return erasing.erase(self._database, ids)
+        from rolecall.archive.erasing import erase
+
+        return erase(self._database, ids)
 
     def corrections_as_csv(self) -> bytes:
         """The corrections, as a sheet of labels for `train` and `--labels`."""

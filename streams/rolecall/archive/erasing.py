@@ -4,16 +4,15 @@ from collections.abc import Iterable
 
 from rolecall.archive.database import ArchiveError, Database, digest
 from rolecall.archive.tables import Tables
+from rolecall.engine.part_ids import canonical_id, exact_id
 from rolecall.results import Labels
-
-FIRST_PART = "~part1"
-"""After a channel's id, this names the first part alone, whose own id is the channel's."""
 
 
 def is_erased(database: Database, labels: Labels) -> bool:
-    own = labels.conversation_id + (FIRST_PART if labels.conversation_id == labels.channel else "")
-    sql = "SELECT 1 FROM erased WHERE id_digest IN (?, ?)"
-    return bool(database.value(sql, [digest(own), digest(labels.channel)]))
+    """By its channel, or by its own id. A first part has the channel's id, and is named alone as `CHANNEL~part1`."""
+    own = labels.conversation_id
+    ids = (labels.channel, exact_id(own) if own == labels.channel else own)
+    return bool(database.value("SELECT 1 FROM erased WHERE id_digest IN (?, ?)", [*map(digest, ids)]))
 
 
 def erase(database: Database, ids: Iterable[str]) -> set[str]:
@@ -27,7 +26,7 @@ def erase(database: Database, ids: Iterable[str]) -> set[str]:
         tables = Tables(database)
         for given in ids:
             sql = "SELECT conversation_id FROM conversations WHERE channel = ? OR conversation_id = ?"
-            keys = database.column(sql, [given, given.removesuffix(FIRST_PART)])
+            keys = database.column(sql, [given, canonical_id(given)])
             for key in keys:
                 tables.delete(key)
                 database.run("DELETE FROM corrections WHERE conversation_id = ?", [key])

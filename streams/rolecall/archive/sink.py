@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from rolecall.archive import Archive
 from rolecall.archive.database import digest
 from rolecall.archive.records import Record, record_of
@@ -52,7 +54,8 @@ class ArchiveSink:
 
     def write(self, results: Sequence[Result], prepared: Prepared) -> None:
         for labels, record in prepared:
-            record.from_labels_file = self._corrections.stated_of(labels.channel)
+            stated = self._corrections.stated_of(labels.channel)
+            record.from_labels_file = [replace(event, conversation_id=labels.conversation_id) for event in stated]
             record.regulars = self._corrections.regulars_of(labels.programme)
             record.file_digest = self._file_digest(labels)
             self._waiting.append(record)

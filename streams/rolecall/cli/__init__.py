@@ -20,6 +20,7 @@ COMMANDS = (
     "monitor",
     "worker",
     "send",
+    "collect",
     "erase",
     "recluster",
     "train",

@@ -31,6 +31,7 @@ def replay(
     labels: options.LabelFiles = None,
     roster: Annotated[Path | None, option("roster", "A file of the people who may speak, a name a line.")] = None,
     watch: options.WatchFile = None,
+    split_every: options.SplitEvery = None,
     snapshot_every: Annotated[
         int | None, option("snapshot-every", "Give a snapshot after every N utterances.", min=1, metavar="N")
     ] = None,
@@ -73,6 +74,7 @@ def replay(
         least_length=least_length,
         smoothing=smoothing,
         watch=read_watch_file(watch),
+        split_every=split_every,
     )
     corrections = Corrections.read(labels, roster, inputs)
     settings = ReplaySettings(engine, input_format, corrections=corrections)

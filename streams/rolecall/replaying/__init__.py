@@ -30,6 +30,7 @@ def replay(
     least_length: int | None = None,
     smoothing: float | None = None,
     watch: Iterable[str] = (),
+    split_every: float | None = None,
     labels: Iterable[str | os.PathLike[str]] = (),
     roster: Iterable[str] = (),
     input_format: str | None = None,
@@ -50,6 +51,7 @@ def replay(
         least_length=least_length,
         smoothing=smoothing,
         watch=watch,
+        split_every=split_every,
     )
     label_files = [Path(labels)] if isinstance(labels, str | os.PathLike) else [*map(Path, labels)]
     inputs = list_inputs(map(Path, paths), leave_out=label_files)

@@ -1,6 +1,7 @@
 """Runs one job through an engine, and hands over its results in batches."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -10,6 +11,7 @@ import numpy as np
 
 from rolecall.corrections import Corrections, Corrector
 from rolecall.engine import Engine
+from rolecall.engine.part_ids import channel_of, exact_id
 from rolecall.errors import EventError
 from rolecall.events import Close, Event, Utterance
 from rolecall.newest import newest_labels
@@ -41,6 +43,7 @@ class ReplaySettings:
 class Share:
     """One of `count` shares of a job's conversations, which are dealt out in order of first appearance.
 
+    The parts of a channel go together.
     Every share of a job gives the same number of batches, over the same stretches of input.
     """
 
@@ -51,9 +54,8 @@ class Share:
     def own(self, events: list[Event]) -> list[int]:
         """The indices of this share's events, a conversation at a time, which keeps it in the processor's cache."""
         keys = [event.conversation_id for event in events]
-        for key in dict.fromkeys(keys):
-            self.ranks.setdefault(key, len(self.ranks))
-        ranks = np.fromiter(map(self.ranks.__getitem__, keys), np.int64, len(keys))
+        rank_of = {key: self.ranks.setdefault(channel_of(key), len(self.ranks)) for key in dict.fromkeys(keys)}
+        ranks = np.fromiter(map(rank_of.__getitem__, keys), np.int64, len(keys))
         grouped = ranks.argsort(kind="stable")
         indices: list[int] = grouped[ranks[grouped] % self.count == self.number].tolist()
         return indices
@@ -80,10 +82,13 @@ class _JobRun:
         self._engine.forget_all()
         for path in self._job:
             yield from self._read_file(path)
-        still_open, everyone = set(self._engine.open_conversations()), list(self._share.ranks)
-        for first in range(0, len(everyone), CLOSES_A_BATCH):
-            for conversation_id in filter(still_open.__contains__, everyone[first : first + CLOSES_A_BATCH]):
-                self._engine.accept(Close(conversation_id, "end_of_input"))
+        still_open, channels = defaultdict(list), list(self._share.ranks)
+        for conversation_id in self._engine.open_conversations():
+            still_open[channel_of(conversation_id)].append(exact_id(conversation_id))
+        for first in range(0, len(channels), CLOSES_A_BATCH):
+            for channel in channels[first : first + CLOSES_A_BATCH]:
+                for part in still_open.get(channel, ()):
+                    self._engine.accept(Close(part, "end_of_input"))
             yield self._take_batch()
 
     def _read(self, path: Path) -> Iterator[Batch]:
@@ -140,7 +145,9 @@ class _JobRun:
         if self._settings.retitle or any(self._settings.preparers):
             self._prepare(batch)
         ranks = self._share.ranks
-        batch.ranks = {key: ranks.get(key or "", -1) for key in {result.channel for result in batch.results}}
+        batch.ranks = {
+            key: ranks.get(channel_of(key or ""), -1) for key in {result.channel for result in batch.results}
+        }
         batch.sort()
         return batch
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from rolecall.engine.part_ids import channel_of
 from rolecall.errors import InputError
 from rolecall.events import RecogniserMessage, Utterance
 from rolecall.readers import find_files, read
@@ -109,4 +110,5 @@ def _contents_of_event_file(path: Path) -> _Contents:
 
 def _contents_of(path: Path) -> _Contents:
     kinds = {(event.conversation_id, type(event)) for batch in read(path) for event in batch.events}
+    kinds = {(channel_of(key), kind) for key, kind in kinds}
     return _Contents({key for key, _ in kinds}, {key for key, kind in kinds if kind in (Utterance, RecogniserMessage)})

@@ -53,7 +53,7 @@ def test_bad_lines_and_files_are_reported_with_their_place_and_the_rest_is_analy
     lines = [
         encode_event(first),
         b"{oops",
-        encode_event(replace(first, start=900, end=901)),
+        encode_event(replace(first, text="", start=900, end=901)),
         encode_event(replace(first, seq=1)),
     ]
     talk.write_bytes(b"\n".join(lines))
