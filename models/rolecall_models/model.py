@@ -15,6 +15,7 @@ from rolecall_models.registry import PARTS, Method, resolve
 from rolecall_models.shifts.detector import ShiftMethod
 from rolecall_models.speakers.labeller import LabelMethod
 from rolecall_models.text.lexicon import Lexicon, primary_code
+from rolecall_models.titles.chooser import TitleModel
 from rolecall_models.topics.mixtures import TopicModel
 
 FORMAT_VERSION = 1
@@ -33,6 +34,7 @@ class Model:
     speakers: LabelMethod
     names: NameModel
     adverts: AdvertModel
+    titles: TitleModel
     labelled_languages: tuple[str, ...]
     """Those in which the labeller has learnt what words say about roles."""
     borrowed: frozenset[str]

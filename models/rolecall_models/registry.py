@@ -124,6 +124,13 @@ PARTS = {
             )
         }
     ),
+    "titles": Part(
+        {
+            "trained": Method(
+                "titles.chooser:TitleModel", "titles.fit:fit_titles", "fitting titles", _labelled_with("topic_titles")
+            )
+        }
+    ),
 }
 
 

@@ -39,7 +39,9 @@ class CueFitter:
     def __init__(self, examples: Sequence[Example], blocks: Sequence[TokenBlock], random: np.random.Generator) -> None:
         chosen = [_sample(example, random) for example in examples]
         self._owners = np.repeat(np.arange(len(examples)), [len(positions) for positions in chosen])
-        self._targets = np.vstack([_targets(*each)[at] for *each, at in zip(examples, blocks, chosen, strict=True)])
+        self._targets = np.vstack(
+            [_targets(example, block)[at] for example, block, at in zip(examples, blocks, chosen, strict=True)]
+        )
         self._phrases, self._uses = _phrase_uses(examples, blocks, chosen)
 
     def fit(self, included: Array) -> AdvertCues:
@@ -85,7 +87,8 @@ def _phrase_uses(
 ) -> tuple[list[str], sparse.csr_matrix]:
     """The words and pairs that recur in several groups, and their scaled counts in each chosen utterance."""
     groups = np.unique([example.group for example in examples], return_inverse=True)[1]
-    found, scales = [], []
+    found = []
+    scales: list[float] = []
     for number, (block, positions) in enumerate(zip(blocks, chosen, strict=True)):
         hashes, sizes = block.tokens["hash"], np.diff(block.bounds)
         rows = np.full(len(sizes), -1)

@@ -1,15 +1,16 @@
 """Keywords for a stretch of talk, drawn from its own words."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.tokens import BEFORE_PUNCTUATION, CAPITAL, IDEOGRAPHIC, KNOWN, NUMERIC
-from rolecall_models.topics.passages import Passage, passages_of
+from rolecall_models.topics.passages import Passages, passages_of
 from rolecall_models.transcript import Transcript
 
 KEYWORDS = 5
@@ -19,9 +20,9 @@ _LONGEST_GROWTH = 3  # tokens added on each side
 _TERM = np.dtype([("score", "f4"), ("uses", "i4"), ("last_use", "i4")])
 
 
-def keywords_of(passage: Passage) -> list[str]:
+def keywords_of(passage: Passages) -> list[str]:
     """Keywords for one stretch of talk, best first."""
-    return _distinct(_candidates(passage, KEYWORDS + 2), ())
+    return _distinct(_candidates(passage.text, passage.tokens, KEYWORDS + 2), ())
 
 
 def keywords_by_segment(
@@ -31,8 +32,9 @@ def keywords_by_segment(
     return keywords_by_passage(passages_of(lexicon, transcript, [*starts, len(transcript)]), names)
 
 
-def keywords_by_passage(passages: Iterable[Passage], names: Collection[str] = ()) -> list[list[str]]:
-    segments = [_candidates(passage, _CANDIDATES) for passage in passages]
+def keywords_by_passage(passages: Passages, names: Collection[str] = ()) -> list[list[str]]:
+    spans = itertools.pairwise(passages.bounds[passages.edges].tolist())
+    segments = [_candidates(passages.text, passages.tokens[first:stop], _CANDIDATES) for first, stop in spans]
     spread = Counter(phrase.casefold() for segment in segments for phrase in segment)
     name_parts = {part for name in names for part in name.casefold().split()}
     return [
@@ -41,11 +43,11 @@ def keywords_by_passage(passages: Iterable[Passage], names: Collection[str] = ()
     ]
 
 
-def _candidates(passage: Passage, count: int) -> dict[str, float]:
+def _candidates(text: bytearray, tokens: Array, count: int) -> dict[str, float]:
     found = np.empty((count, 3))
     return {
-        " ".join(passage.text[int(start) : int(end)].decode().split()): score
-        for start, end, score in found[: _pick_phrases(passage.tokens, found)].tolist()
+        " ".join(text[int(start) : int(end)].decode().split()): score
+        for start, end, score in found[: _pick_phrases(tokens, found)].tolist()
     }
 
 

@@ -1,8 +1,6 @@
-"""The words of each topic, with adverts left out, from which its keywords and its title are drawn."""
+"""The words of some topics, with adverts left out, from which their keywords and titles are drawn."""
 
-import itertools
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,24 +11,26 @@ from rolecall_models.token_blocks import tokens_of
 from rolecall_models.transcript import Transcript
 
 
-class Passage(NamedTuple):
+class Passages(NamedTuple):
     text: bytearray
     """Of the whole transcript."""
     tokens: Array
     bounds: Array
-    """The tokens of its utterance `i` are `tokens[bounds[i]:bounds[i + 1]]`."""
+    """The tokens of utterance `i` are `tokens[bounds[i]:bounds[i + 1]]`. One in an advert has none."""
+    edges: Array
+    """The utterances of passage `i` are those from `edges[i]` up to `edges[i + 1]`."""
 
 
 def passages_of(
     lexicon: Lexicon, transcript: Transcript, edges: Sequence[int], adverts: Sequence[tuple[int, int]] = ()
-) -> Iterator[Passage]:
-    """The passage from each of `edges` up to the next. `adverts` are in order, each from one position up to another."""
-    advert_edges = [position for span in adverts for position in span]
-    for first, stop in itertools.pairwise(edges):
-        tokens, bounds = tokens_of(lexicon, transcript, first, stop)
-        earlier = bisect_right(advert_edges, first)
-        if earlier % 2 or bisect_right(advert_edges, stop - 1) > earlier:
-            kept = np.searchsorted(advert_edges, np.arange(first, stop), side="right") % 2 == 0
-            sizes = np.diff(bounds)
-            tokens, bounds = tokens[kept.repeat(sizes)], np.append(0, sizes[kept].cumsum())
-        yield Passage(transcript.text, tokens, bounds)
+) -> Passages:
+    """The passage from each of the positions `edges` up to the next. An advert runs from one position up to another."""
+    first = edges[0]
+    tokens, bounds = tokens_of(lexicon, transcript, first, edges[-1])
+    if adverts:
+        sizes = np.diff(bounds)
+        kept = np.ones(len(sizes), bool)
+        for start, stop in adverts:
+            kept[max(0, start - first) : max(0, stop - first)] = False
+        tokens, bounds = tokens[kept.repeat(sizes)], np.append(0, (sizes * kept).cumsum())
+    return Passages(transcript.text, tokens, bounds, np.array([edge - first for edge in edges]))

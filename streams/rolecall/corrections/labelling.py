@@ -28,6 +28,8 @@ class Labelling(Struct):
     topic_times: list[float] | None = None
     topic_titles: list[str | None] | None = None
     """One for each of `topic_starts`."""
+    title_quotes: list[tuple[int, int, int, int]] | None = None
+    """Titles that are quoted by place: the topic's first `seq`, the quoted `seq`, and a slice of its characters."""
     advert_spans: list[tuple[int, int]] | None = None
     """The first `seq` of each advert, and the one after its last."""
 

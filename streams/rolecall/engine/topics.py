@@ -26,7 +26,8 @@ def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> Topi
     transcript = tracker.reader.transcript
     start, estimated, speaker = _opening(tracker, shift.position)
     adverts = tracker.adverts.spans_near(shift.position, shift.decided_at)
-    [passage] = passages_of(tracker.model.lexicon, transcript, [shift.position, shift.decided_at + 1], adverts)
+    passage = passages_of(tracker.model.lexicon, transcript, [shift.position, shift.decided_at + 1], adverts)
+    keywords = keywords_of(passage)
     return identified(
         TopicShift(
             conversation_id=conversation_id,
@@ -35,7 +36,8 @@ def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> Topi
             start=start,
             times_estimated=estimated,
             speaker=speaker,
-            keywords=keywords_of(passage),
+            keywords=keywords,
+            title=tracker.model.titles.titles(passage, [keywords])[0],
             confidence=round(shift.confidence, 3),
         )
     )
@@ -52,11 +54,12 @@ def describe_topics(tracker: Tracker, genre: Genre, names: Collection[str]) -> l
     ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
     timed = int(utterances["timed"][-1])
     closing = _Opening(round(float(ends.max()), 3), not timed & HAS_END, None) if timed & ANCHORED else openings[-1]
-    passages = list(passages_of(tracker.model.lexicon, transcript, [*starts, len(utterances)], adverts))
+    passages = passages_of(tracker.model.lexicon, transcript, [*starts, len(utterances)], adverts)
     keywords = keywords_by_passage(passages, names)
+    wording = zip(keywords, tracker.model.titles.titles(passages, keywords, names), strict=True)
     return [
-        Topic(transcript.seqs[position], own.start, after.start, own.estimated or after.estimated, own.speaker, words)
-        for position, words, own, after in zip(starts, keywords, openings, [*openings[1:], closing], strict=True)
+        Topic(transcript.seqs[position], own.start, after.start, own.estimated or after.estimated, own.speaker, *words)
+        for position, words, own, after in zip(starts, wording, openings, [*openings[1:], closing], strict=True)
     ]
 
 

@@ -154,12 +154,14 @@ def _topic_starts(transcript: Transcript, given: Labelling) -> list[int] | None:
 
 
 def _topic_titles(transcript: Transcript, given: Labelling) -> dict[int, str] | None:
-    if not given.topic_titles:
-        return None
-    if len(given.topic_titles) != len(given.topic_starts or ()):
+    if given.topic_titles and len(given.topic_titles) != len(given.topic_starts or ()):
         raise InputError(f"{given.source}: {given.conversation_id} needs one of topic_titles for each of topic_starts")
-    titled = zip(given.topic_starts or (), given.topic_titles, strict=True)
-    return {bisect_left(transcript.seqs, seq): title for seq, title in titled if title}
+    titled = list(zip(given.topic_starts or (), given.topic_titles or (), strict=False))
+    for start, quoted, first, stop in given.title_quotes or ():
+        if max(start, quoted) > transcript.seqs[-1]:
+            raise InputError(f"{given.source}: {given.conversation_id} ends before seq {max(start, quoted)}")
+        titled.append((start, transcript[bisect_left(transcript.seqs, quoted)].text[first:stop]))
+    return {bisect_left(transcript.seqs, seq): title for seq, title in titled if title} or None
 
 
 def _advert_spans(transcript: Transcript, given: Labelling) -> list[tuple[int, int]] | None:

@@ -1,0 +1,1 @@
+"""A title for each topic: the phrase, of those that were said, that best serves as a heading."""

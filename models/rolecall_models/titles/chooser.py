@@ -1,0 +1,54 @@
+"""Choosing a title for each topic, with no two alike."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from rolecall_models.network import Network
+from rolecall_models.titles.candidates import Candidates
+from rolecall_models.titles.word_classes import Grammar
+from rolecall_models.topics.passages import Passages
+
+_WORD = re.compile(r"\w+")
+_SMALL_WORDS = frozenset(("the", "a", "an", "of", "in", "and", "for", "on", "to", ""))
+
+
+class TitleModel(NamedTuple):
+    grammar: Grammar
+    ranker: Network
+
+    def titles(
+        self, passages: Passages, keywords: Sequence[Sequence[str]], names: Collection[str] = ()
+    ) -> list[str | None]:
+        """A title for each passage, other than one of the speakers' `names`.
+
+        Of two that want the same, the one with the stronger claim has it. A passage with no whole phrase left takes
+        one of its `keywords`, or else has none.
+        """
+        candidates = Candidates.of(self.grammar, passages)
+        scores = self.ranker.logits(candidates.features)[:, 0].tolist()
+        ranked = [
+            sorted(range(first, stop), key=scores.__getitem__, reverse=True)
+            for first, stop in itertools.pairwise(candidates.bounds.tolist())
+        ]
+        claims = [scores[rows[0]] - scores[rows[len(rows) > 1]] if rows else 0 for rows in ranked]
+        name_parts = frozenset().union(*map(_gist, names))
+        taken: set[frozenset[str]] = set()
+        titles: list[str | None] = [None] * len(ranked)
+        for topic in sorted(range(len(ranked)), key=claims.__getitem__, reverse=True):
+            spares = (keyword[0].upper() + keyword[1:] for keyword in keywords[topic])
+            for title in itertools.chain(map(candidates.heading, ranked[topic]), spares):
+                gist = _gist(title)
+                if gist not in taken and not gist <= name_parts:
+                    titles[topic] = title
+                    taken.add(gist)
+                    break
+        return titles
+
+
+def _gist(title: str) -> frozenset[str]:
+    """What two titles share if they are alike, as "Sale of guns" and "Gun sales" are."""
+    return (
+        frozenset([word.removesuffix("s") for word in _WORD.findall(title.casefold().replace("的", ""))]) - _SMALL_WORDS
+    )
