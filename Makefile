@@ -25,8 +25,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)
 
 model: .venv/.installed
-	$(BIN)/rolecall train $(call train_splits,*) \
-		--labels models/labels/topic-starts.jsonl --labels models/labels/advert-spans.jsonl \
+	$(BIN)/rolecall train $(call train_splits,*) $(addprefix --labels ,$(wildcard models/labels/*.jsonl)) \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
 		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rolecall.engine.caveats import caveats
 from rolecall.engine.mentions import describe_mentions
 from rolecall.engine.message_reader import MessageReader
+from rolecall.engine.part_ids import channel_of
 from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
 from rolecall.engine.topics import describe_adverts, describe_shift, describe_topics
@@ -64,6 +65,7 @@ class Analysis:
         return identified(
             Snapshot(
                 conversation_id=self._conversation_id,
+                channel=channel_of(self._conversation_id),
                 seq=tracker.reader.transcript.seqs[-1],
                 title=self._statements.title,
                 programme=self._statements.programme,
