@@ -91,5 +91,4 @@ def test_only_events_that_count_as_new_are_needed_and_a_repeat_is_not_new(events
         if statements.update(event):
             logged.append(event)
         assert not statements.update(event)
-    assert after(*logged).events("talk") == statements.events("talk")
-    assert in_force(after(*logged)) == in_force(statements)
+    assert after(*logged) == statements
