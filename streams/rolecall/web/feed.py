@@ -2,9 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Protocol, TypeVar
 
+from aiohttp import web
+from msgspec import structs
+
+from rolecall.engine.part_ids import exact_id
 from rolecall.events import SpeakerUpdate
 from rolecall.web.summary import Summary
 from rolecall.web.view import View
@@ -16,6 +20,10 @@ _T = TypeVar("_T")
 
 
 class Feed(Protocol):
+    page: str = "index.html"
+    """The static file that shows it."""
+    routes: Sequence[web.RouteDef] = ()
+    """What it adds to the API."""
     summaries: dict[str, Summary]
     """The overview. A row that changes is replaced."""
 
@@ -31,6 +39,11 @@ class Feed(Protocol):
 
     async def send(self, update: SpeakerUpdate) -> None:
         """Make a user's statement, or raise `RolecallError`."""
+
+
+def for_this_part(update: SpeakerUpdate) -> SpeakerUpdate:
+    """Under its own id, an edit of a channel's first part would reach the newest part."""
+    return structs.replace(update, conversation_id=exact_id(update.conversation_id))
 
 
 async def with_pauses(items: Iterable[_T]) -> AsyncIterator[_T]:

@@ -9,22 +9,23 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import structs
-
+from rolecall.corrections import Corrections, Corrector
 from rolecall.engine import Engine
+from rolecall.engine.part_ids import channel_of
 from rolecall.errors import EventError, InputError
 from rolecall.events import Close, Event, RecogniserMessage, SpeakerUpdate, Utterance
 from rolecall.pacing import paced
-from rolecall.readers import Batch, find_files, read
-from rolecall.web.feed import MOST_CLOSED, with_pauses
+from rolecall.readers import Batch, read
+from rolecall.replaying.jobs import is_stream, plan_jobs
+from rolecall.web.feed import MOST_CLOSED, Feed, for_this_part, with_pauses
 from rolecall.web.local_engine import LocalEngine
-from rolecall.web.summary import Summary
+from rolecall.web.summary import Summary, with_clock_times
 from rolecall.web.view import View
 
 REFRESH_SECONDS = 0.2
 
 
-class FileFeed:
+class FileFeed(Feed):
     """Reads the files at once, so that bad ones are told to `complain` before anything is served."""
 
     problem: str | None = None
@@ -32,25 +33,25 @@ class FileFeed:
     def __init__(
         self,
         engine: Engine,
-        paths: list[Path],
+        files: list[Path],
+        corrections: Corrections,
         complain: Callable[[str], None],
         speed: float = 1.0,
         input_format: str | None = None,
     ) -> None:
         self.summaries: dict[str, Summary] = {}
-        self._local = LocalEngine(engine)
-        self._complain, self._speed, self._input_format = complain, speed, input_format
+        self._engine, self._local = engine, LocalEngine(engine)
+        self._corrections, self._complain, self._speed, self._input_format = corrections, complain, speed, input_format
         self._heard_at: dict[str, float] = {}
-        self._changed: dict[str, None] = {}
-        self._pipes: list[Path] = []
+        self._pipes = [path for path in files if is_stream(path)]
         self._recorded: list[Event] = []
-        for path in find_files(paths):
-            if str(path) == "-" or path.is_fifo():
-                self._pipes.append(path)
-            else:
-                self._recorded += (event for batch in read(path, input_format) for event in self._events_of(batch))
+        for job in plan_jobs([path for path in files if not is_stream(path)]):
+            events = [event for path in job for batch in read(path, input_format) for event in self._events_of(batch)]
+            self._recorded += corrections.applied_to(events, job[0], complain)
         if not self._recorded and not self._pipes:
-            raise InputError(f"nothing to play in {', '.join(map(str, paths))}")
+            raise InputError(f"nothing to play in {', '.join(map(str, files))}")
+        for message in () if self._pipes else corrections.unused():
+            complain(message)
         recorded_ids = {event.conversation_id: None for event in self._recorded}
         self._recorded += _closes(recorded_ids)
         self._most_closed = len(recorded_ids) + MOST_CLOSED
@@ -62,7 +63,7 @@ class FileFeed:
         return self._local.view(conversation_id) if conversation_id in self._local else None
 
     async def send(self, update: SpeakerUpdate) -> None:
-        self._accept(update)
+        self._accept(for_this_part(update))
 
     async def _play(self) -> None:
         async for events in paced(self._recorded, self._speed):
@@ -81,11 +82,13 @@ class FileFeed:
                 asyncio.run_coroutine_threadsafe(batches.put(None), loop).result()
 
         threading.Thread(target=pass_on, daemon=True).start()
-        seen: dict[str, None] = {}
+        corrector = Corrector(self._corrections, path, None, self._complain)
+        channels: set[str] = set()
         while (batch := await batches.get()) is not None:
-            seen |= {event.conversation_id: None for event in batch.events}
-            await self._take(self._events_of(batch))
-        await self._take(_closes(key for key in seen if key in self._local))
+            events = self._events_of(batch)
+            channels.update(channel_of(event.conversation_id) for event in events)
+            await self._take([each for event in events for each in corrector(event)] if self._corrections else events)
+        await self._take(_closes(key for key in self._engine.open_conversations() if channel_of(key) in channels))
 
     def _events_of(self, batch: Batch) -> list[Event]:
         for rejected in batch.rejected:
@@ -100,25 +103,26 @@ class FileFeed:
                 self._complain(f"{event.conversation_id}: {error}")
 
     def _accept(self, event: Event) -> None:
-        self._local.accept(event)
-        self._changed[event.conversation_id] = None
+        conversation_id = self._local.accept(event)
         if isinstance(event, Utterance | RecogniserMessage):
-            self._heard_at[event.conversation_id] = round(time.time(), 1)
+            self._heard_at[conversation_id] = time.time()
 
     async def _refresh(self) -> None:
         while True:
             began = time.monotonic()
-            async for key in with_pauses(list(self._changed)):
-                del self._changed[key]
-                self.summaries[key] = structs.replace(self._local.summary(key), heard_at=self._heard_at.get(key))
+            async for key, changed_at in with_pauses(self._local.take_changes().items()):
+                summary = self._local.findings(key).summary(self._local.is_closed(key))
+                self.summaries[key] = with_clock_times(
+                    summary, self.summaries.get(key), self._heard_at.get(key), changed_at
+                )
             self._drop_oldest_closed()
             await asyncio.sleep(max(REFRESH_SECONDS, time.monotonic() - began))
 
     def _drop_oldest_closed(self) -> None:
         """A pipe may run for months."""
         if len(self.summaries) > self._most_closed:
-            closed = [key for key, summary in self.summaries.items() if summary.closed and key not in self._changed]
-            closed.sort(key=lambda key: self._heard_at.get(key, 0))
+            closed = [key for key, summary in self.summaries.items() if summary.closed and self._local.is_closed(key)]
+            closed.sort(key=lambda key: self.summaries[key].closed_at or 0)
             for key in closed[: -self._most_closed]:
                 self._local.forget(key)
                 self._heard_at.pop(key, None)

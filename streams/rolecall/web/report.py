@@ -2,29 +2,34 @@
 
 import hashlib
 import re
-import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from rolecall.engine import Engine
 from rolecall.errors import RolecallError
 from rolecall.output import tell
 from rolecall.results import Labels, Result
 from rolecall.sinks import Prepared
-from rolecall.web.standalone_page import GENERATOR, embedded, page_frame
+from rolecall.web.standalone_page import GENERATOR, embedded, page_frame, read_summary
 from rolecall.web.summary import summarise
-from rolecall.web.view import build_view, mixture_words
+from rolecall.web.view import build_view
 
 INDEX = "index.html"
 _LONGEST_STEM = 48
 
 
-def render_report(engine: Engine, labels: Labels) -> str:
-    """A conversation's page, which loads nothing else."""
-    before, after = page_frame(labels.title or labels.conversation_id, "report.js")
-    timeline = engine.timeline(labels.conversation_id)
-    return before + embedded(build_view(labels, timeline, mixture_words(engine.model, timeline, labels))) + after
+class ReportData(NamedTuple):
+    """A conversation's row and its view, as JSON that is safe to embed."""
+
+    summary: str
+    view: str
+
+
+def report_data(engine: Engine, labels: Labels) -> ReportData:
+    mentions = engine.mentions(labels.conversation_id)
+    return ReportData(embedded(summarise(labels, None, mentions)), embedded(build_view(engine, labels, mentions)))
 
 
 def report_name(conversation_id: str) -> str:
@@ -35,57 +40,66 @@ def report_name(conversation_id: str) -> str:
 
 
 class ReportWriter:
-    """Writes one conversation to the file `out`, and several to the folder `out`, which may exist already."""
+    """Writes one conversation to the file `out`, and several to the folder `out`, beside any reports that it has.
 
-    prepare = staticmethod(render_report)
+    Even one goes into a folder if `out` is one already, or with `folder`.
+    """
+
+    prepare = staticmethod(report_data)
 
     def __init__(self, out: Path, folder: bool = False) -> None:
         self._out = out
         self._is_folder = folder or out.is_dir()
-        self._only: tuple[str, str] | None = None
+        self._only: tuple[Labels, ReportData] | None = None
+        self._wrote_to_folder = False
+        if self._is_folder and self._out.is_file():
+            raise RolecallError(f"{out} is a file, so it cannot be a folder of reports")
         # A slip such as `--report *.vtt` must not cost a transcript, nor `--report .` somebody's own index.
-        target = out / INDEX if self._is_folder else out
-        if (self._is_folder or out.suffix.lower() not in (".html", ".htm")) and _is_other_file(target):
+        target = self._out / INDEX if self._is_folder else self._out
+        if (self._is_folder or target.suffix.lower() not in (".html", ".htm")) and _is_other_file(target):
             raise RolecallError(f"{target} exists and is not a report: remove it, or write the report elsewhere")
-        # A database without a name spills into a temporary file, which keeps memory flat.
-        self._rows = sqlite3.connect("")
-        self._rows.execute("CREATE TABLE rows (name TEXT PRIMARY KEY, row TEXT)")
 
     def write(self, results: Sequence[Result], prepared: Prepared) -> None:
-        for labels, html in prepared:
-            self._add(labels, html)
-
-    def _add(self, labels: Labels, html: str) -> None:
-        name = report_name(labels.conversation_id)
-        self._rows.execute(
-            "INSERT INTO rows VALUES (:name, :row) ON CONFLICT (name) DO UPDATE SET row = :row",
-            {"name": name, "row": embedded([name, summarise(labels)])},
-        )
-        if self._only and self._only[0] != name:
-            if self._out.is_file():
-                raise RolecallError(f"several conversations need a folder for their reports, but {self._out} is a file")
-            _write(self._out / self._only[0], [self._only[1]])
-            self._only, self._is_folder = None, True
-        if self._is_folder:
-            _write(self._out / name, [html])
-        else:
-            self._only = name, html
+        for labels, data in prepared:
+            if self._only and self._only[0].conversation_id != labels.conversation_id:
+                if self._out.is_file():
+                    raise RolecallError(
+                        f"several conversations need a folder for their reports, but {self._out} is a file"
+                    )
+                self._write_to_folder(*self._only)
+                self._only, self._is_folder = None, True
+            if self._is_folder:
+                self._write_to_folder(labels, data)
+            else:
+                self._only = labels, data
 
     def finish(self) -> None:
-        try:
-            if self._only:
-                tell(f"wrote {_write(self._out, [self._only[1]])}")
-            elif self._rows.execute("SELECT 1 FROM rows LIMIT 1").fetchone():
-                tell(f"wrote {_write(self._out / INDEX, self._index())}")
-        finally:
-            self._rows.close()
+        if self._only:
+            tell(f"wrote {_write(self._out, _report(*self._only, index=None))}")
+        elif self._wrote_to_folder:
+            tell(f"wrote {_write(self._out / INDEX, _index(self._out))}")
 
-    def _index(self) -> Iterator[str]:
-        before, after = page_frame("Conversations", "report-index.js")
-        yield before + "["
-        for number, (row,) in enumerate(self._rows.execute("SELECT row FROM rows ORDER BY rowid")):
-            yield ",\n" + row if number else row
-        yield "]" + after
+    def _write_to_folder(self, labels: Labels, data: ReportData) -> None:
+        _write(self._out / report_name(labels.conversation_id), _report(labels, data, index=INDEX))
+        self._wrote_to_folder = True
+
+
+def _report(labels: Labels, data: ReportData, index: str | None) -> list[str]:
+    before, after = page_frame(labels.title or labels.conversation_id, "report.js", data.summary, index)
+    return [before, data.view, after]
+
+
+def _index(folder: Path) -> Iterator[str]:
+    """It is made from the reports themselves, so it also lists those of earlier runs, finished or not."""
+    before, after = page_frame("Conversations", "report-index.js")
+    yield before + "["
+    separator = ""
+    for path in sorted(folder.glob("*.html")):
+        summary = read_summary(path)
+        if summary and path.name == report_name(summary.conversation_id):
+            yield separator + embedded([path.name, summary])
+            separator = ",\n"
+    yield "]" + after
 
 
 def _is_other_file(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """The monitor's HTTP server: the page's files, and the API that docs/monitor.md describes."""
 
+import html
+import logging
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,11 +14,15 @@ from rolecall.errors import EventError, RolecallError
 from rolecall.events import SpeakerUpdate, decode_event
 from rolecall.web.feed import Feed
 from rolecall.web.guard import Guard
+from rolecall.web.json_requests import json_body, json_response
 from rolecall.web.server_events import OverviewChanges, ViewChanges, status, stream
 from rolecall.web.standalone_page import BASE_POLICY, STATIC
 from rolecall.web.view import View
 
+logger = logging.getLogger(__name__)
+
 MAX_BODY_BYTES = 64 * 1024
+_SPEAKER_FIELDS = ("type", *SpeakerUpdate.__struct_fields__)
 _FEED = web.AppKey("feed", Feed)
 _GUARD = web.AppKey("guard", Guard)
 # Stated here because Windows' registry may call scripts plain text, which browsers refuse to run.
@@ -32,13 +38,26 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# It has no style sheet, since a refused Host would be refused that too.
+_ERROR_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>rolecall</title>
+<h1>rolecall</h1>
+<p>{reason}.</p>
+<p><a href="/">All conversations</a></p>
+</html>
+"""
 
 
 def make_app(feed: Feed, guard: Guard) -> web.Application:
     app = web.Application(middlewares=[_guarded], client_max_size=MAX_BODY_BYTES)
     app[_FEED], app[_GUARD] = feed, guard
     app.on_response_prepare.append(_add_headers)
-    app.router.add_get("/", _file("index.html"))
+    app.router.add_get("/", _file(feed.page))
+    app.router.add_routes(feed.routes)
     for path in STATIC.iterdir():
         if path.suffix in _MEDIA_TYPES:
             app.router.add_get(f"/static/{path.name}", _file(path.name))
@@ -75,26 +94,36 @@ async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse
     if not refusal and request.path.startswith("/api/"):
         refusal = guard.check_api(request.headers)
     if refusal:
-        response = _json({"error": refusal.reason}, refusal.status)
+        response = _error(request, refusal.reason, refusal.status)
         if refusal.status == web.HTTPUnauthorized.status_code:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
     try:
         return await handler(request)
     except web.HTTPClientError as error:
-        return _json({"error": error.text}, error.status)
+        is_unrouted = request.match_info.http_exception is error and error.status == web.HTTPNotFound.status_code
+        return _error(request, "the monitor has no such page" if is_unrouted else error.text or "", error.status)
     except EventError as error:
-        return _json({"error": str(error)}, 400)
+        return _error(request, str(error), 400)
     except RolecallError as error:
-        return _json({"error": str(error)}, 503)
+        return _error(request, str(error), 503)
+    except ConnectionError:
+        raise
+    except Exception:
+        logger.exception("the request for %s failed", request.path)
+        return _error(request, "the monitor failed to answer, and its log has the cause", 500)
+
+
+def _error(request: web.Request, reason: str, status: int) -> web.Response:
+    """JSON for a program, and a page for somebody who has opened the address in a browser."""
+    if "text/html" not in request.headers.get("Accept", ""):
+        return json_response({"error": reason}, status)
+    page = _ERROR_PAGE.format(reason=html.escape(reason[:1].upper() + reason[1:]))
+    return web.Response(text=page, status=status, content_type="text/html")
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
-
-
-def _json(data: object, code: int = 200) -> web.Response:
-    return web.Response(body=msgspec.json.encode(data), status=code, content_type="application/json")
 
 
 def _file(name: str) -> Handler:
@@ -113,7 +142,7 @@ async def _health(_: web.Request) -> web.Response:
 
 async def _conversations(request: web.Request) -> web.Response:
     feed = request.app[_FEED]
-    return _json(status(feed) | {"conversations": list(feed.summaries.values())})
+    return json_response(status(feed) | {"conversations": list(feed.summaries.values())})
 
 
 async def _conversations_events(request: web.Request) -> web.StreamResponse:
@@ -122,7 +151,7 @@ async def _conversations_events(request: web.Request) -> web.StreamResponse:
 
 
 async def _conversation(request: web.Request) -> web.Response:
-    return _json(await _view(request, _id_asked(request)))
+    return json_response(await _view(request, _id_asked(request)))
 
 
 async def _conversation_events(request: web.Request) -> web.StreamResponse:
@@ -131,18 +160,20 @@ async def _conversation_events(request: web.Request) -> web.StreamResponse:
 
 
 async def _speaker(request: web.Request) -> web.Response:
-    if request.content_type != "application/json":
-        raise web.HTTPUnsupportedMediaType(text="send the event as application/json")
-    update = decode_event(await request.read())
+    body = await json_body(request)
+    update = decode_event(body)
     if not isinstance(update, SpeakerUpdate):
         raise EventError('only events with "type": "speaker" can be sent here')
+    # Elsewhere unknown fields are ignored, but here a misspelt one would be an edit that is accepted and lost.
+    if unknown := [name for name in msgspec.json.decode(body) if name not in _SPEAKER_FIELDS]:
+        raise EventError(f"a speaker event has no field {unknown[0][:40]!r}: use name, role, title or same_as")
     view = await _view(request, update.conversation_id)
     labels = {speaker.speaker for speaker in view.speakers} | view.merges.keys()
     for label in (update.speaker, update.same_as):
         if label is not None and label not in labels:
             raise EventError(f"the conversation has no speaker {label!r}")
     await request.app[_FEED].send(update)
-    return _json(update, 202)
+    return json_response(update, 202)
 
 
 def _id_asked(request: web.Request) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import msgspec
 
+from rolecall.web.summary import Summary
+
 STATIC = Path(__file__).with_name("static")
 GENERATOR = '<meta name="generator" content="rolecall">'
 BASE_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -16,10 +18,20 @@ BASE_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; require-
 _STYLES = ("base.css", "overview.css", "conversation.css", "timeline.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+_EMBEDDED = re.compile(rb'<script type="application/json" id="(?:summary|data)">(.*)</script>\n')
 
 
-def page_frame(title: str, entry: str) -> tuple[str, str]:
-    """The HTML before and after the JSON that the module `entry` shows."""
+class _Heading(msgspec.Struct):
+    conversation_id: str
+    title: str | None
+
+
+def page_frame(title: str, entry: str, summary: str = "null", index: str | None = None) -> tuple[str, str]:
+    """The HTML before and after the JSON that the module `entry` shows.
+
+    A report also holds its row for an index, as `summary`, and may link to the file `index`.
+    """
+    back = f'<a id="back" href="{index}#return">All conversations</a>' if index else ""
     script, style = _script(entry), _style()
     policy = f"{BASE_POLICY}; script-src {_digest(script)}; style-src {_digest(style)}"
     before = f"""<!doctype html>
@@ -29,11 +41,29 @@ def page_frame(title: str, entry: str) -> tuple[str, str]:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{html.escape(title)} · rolecall</title>
+<script type="application/json" id="summary">{summary}</script>
 <style>{style}</style>
-<header class="masthead"><span class="brand">rolecall</span></header>
+<header class="masthead"><span class="brand">rolecall</span>{back}</header>
 <main><noscript>This report needs JavaScript.</noscript></main>
 <script type="application/json" id="data">"""
     return before, f'</script>\n<script type="module">{script}</script>\n</html>\n'
+
+
+def read_summary(path: Path) -> Summary | None:
+    """A report's row, or None if the file is no report."""
+    try:
+        with path.open("rb") as file:
+            if GENERATOR.encode() not in file.read(256):
+                return None
+            data = next((found[1] for line in file if (found := _EMBEDDED.fullmatch(line))), b"")
+        try:
+            return msgspec.json.decode(data, type=Summary)
+        except msgspec.ValidationError:
+            # A report of the first release holds only its view.
+            heading = msgspec.json.decode(data, type=_Heading)
+            return Summary(conversation_id=heading.conversation_id, title=heading.title, closed=True)
+    except (OSError, msgspec.DecodeError):
+        return None
 
 
 def embedded(data: object) -> str:

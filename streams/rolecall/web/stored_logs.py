@@ -2,16 +2,13 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rolecall.engine import Engine
-from rolecall.errors import EventError
 from rolecall.live.client import Cursor, LiveClient, StaleCursorError
-from rolecall.results import Labels
-from rolecall.web.feed import with_pauses
-from rolecall.web.local_engine import LocalEngine
-from rolecall.web.summary import Summary
+from rolecall.results import Labels, Mention
+from rolecall.web.local_engine import Findings, LocalEngine
 from rolecall.web.view import View
 
 KEPT_SECONDS = 30.0
@@ -20,7 +17,6 @@ KEPT_SECONDS = 30.0
 @dataclass(slots=True)
 class _ReadPosition:
     cursor: Cursor | None = None
-    entries: int = 0
     viewed_at: float | None = None
 
 
@@ -33,22 +29,22 @@ class StoredLogs:
         self._progress: dict[str, _ReadPosition] = {}
         self._reading = asyncio.Lock()
 
-    async def view(self, key: str) -> View | None:
+    async def view(self, key: str, workers_mentions: Sequence[Mention]) -> View | None:
         async with self._reading:
             if progress := await self._catch_up(key):
                 progress.viewed_at = time.monotonic()
+                self._local.add_workers_mentions(key, workers_mentions)
                 return self._local.view(key)
             return None
 
-    async def summary(self, key: str) -> tuple[Summary, int] | None:
-        """A conversation's summary, and the length of its log."""
+    async def findings(self, key: str) -> Findings | None:
         async with self._reading:
             if not (progress := await self._catch_up(key)):
                 return None
-            summary = self._local.summary(key)
+            findings = self._local.findings(key)
             if progress.viewed_at is None:
                 self._forget(key)
-            return summary, progress.entries
+            return findings
 
     async def forget_unviewed(self) -> None:
         async with self._reading:
@@ -59,18 +55,19 @@ class StoredLogs:
     async def _catch_up(self, key: str) -> _ReadPosition | None:
         progress = self._progress.get(key) or _ReadPosition()
         try:
-            entries, progress.cursor = await self._client.log(key, progress.cursor)
+            page = await self._client.log(key, progress.cursor)
         except StaleCursorError:
             self._forget(key)
             return await self._catch_up(key)
-        async for entry in with_pauses(entries):
-            with suppress(EventError):
-                self._local.accept(entry)
+        if page.cursor is None:
+            return None
+        progress.cursor = page.cursor
+        if page.entries:
+            self._local.extend(key, page.entries, page.sent)
         if key not in self._local:
             return None
-        progress.entries += len(entries)
         self._progress[key] = progress
-        if entries and isinstance(latest := (await self._client.latest([key]))[0], Labels):
+        if page.entries and isinstance(latest := (await self._client.latest([key]))[0], Labels):
             self._local.prefer_labels(latest)
         return progress
 

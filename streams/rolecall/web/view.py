@@ -1,46 +1,43 @@
 """All that the conversation page shows, as the API sends it and a report embeds it."""
 
-import math
+from collections.abc import Sequence
 
-import numpy as np
 from msgspec import Struct, structs
 
-from rolecall.engine import Timeline
-from rolecall.events import Genre
-from rolecall.results import Labels, Snapshot, Speaker, Topic
-from rolecall_models.kernels import Array
-from rolecall_models.model import Model
-from rolecall_models.text.lexicon import primary_code
-from rolecall_models.topics.keywords import keywords_by_segment
-from rolecall_models.transcript import Transcript
-
-MOST_COMPONENTS = 6
-MOST_MIXTURE_POINTS = 160
+from rolecall.engine import Engine
+from rolecall.engine.part_ids import part_id, part_number
+from rolecall.engine.times import UtteranceTime
+from rolecall.events import Genre, Utterance
+from rolecall.results import Advert, Labels, Mention, Snapshot, Speaker, Topic
+from rolecall.web.mixture_plot import MixtureComponent, mixture_plot
+from rolecall.web.quotes import Mark, QuotedMention, marks_of, quote_mention
 
 
-class ViewUtterance(Struct, frozen=True, gc=False):
-    """An utterance, under the speaker whom its label stands for."""
+class ViewUtterance(Struct, frozen=True, omit_defaults=True):
+    """An utterance, under the speaker whom its label stands for. The engine estimates the times that it lacks."""
 
     seq: int | None
     speaker: str | None
     start: float | None
     end: float | None
     text: str
-
-
-class MixtureComponent(Struct, frozen=True):
-    """One component of the topic mixture. Each of its weights is the mean over `View.theme_step` utterances."""
-
-    component: int
-    words: list[str]
-    weights: list[float]
+    estimated_start: float | None = None
+    estimated_end: float | None = None
+    marks: list[Mark] | None = None
 
 
 class View(Struct, frozen=True, kw_only=True):
     """A conversation as it stands. `revision` is that of its labels, and None while it is open."""
 
     conversation_id: str
+    channel: str | None = None
+    part: int = 1
+    previous_part: str | None = None
+    next_part: str | None = None
     title: str | None = None
+    programme: str | None = None
+    date: str | None = None
+    source: str | None = None
     genre: Genre | None = None
     language: str | None = None
     leader: str | None = None
@@ -48,7 +45,11 @@ class View(Struct, frozen=True, kw_only=True):
     warnings: list[str] = []
     speakers: list[Speaker] = []
     merges: dict[str, str] = {}
+    people: dict[str, str] = {}
+    """In an archive, the person whom each speaker is."""
     topics: list[Topic] = []
+    adverts: list[Advert] = []
+    mentions: list[QuotedMention] = []
     themes: list[MixtureComponent] = []
     theme_step: int = 1
     kept: int = 0
@@ -63,58 +64,45 @@ class View(Struct, frozen=True, kw_only=True):
         return structs.replace(self, kept=kept, utterances=self.utterances[kept:])
 
 
-def build_view(latest: Snapshot | Labels, timeline: Timeline, topic_words: list[list[str]]) -> View:
-    step = max(1, math.ceil(len(timeline.utterances) / MOST_MIXTURE_POINTS))
+def build_view(engine: Engine, latest: Snapshot | Labels, mentions: Sequence[Mention] = ()) -> View:
+    """The view of a result, with the speech of its conversation, which the engine must hold."""
+    timeline, statements = engine.timeline(latest.conversation_id), engine.state(latest.conversation_id).statements
+    components, step = mixture_plot(engine.model, timeline, latest)
+    marks: dict[int | None, list[Mark]] = {}
+    for mention in mentions:
+        marks.setdefault(mention.seq, []).extend(marks_of(mention))
+    labels = latest if isinstance(latest, Labels) else None
+    part = part_number(latest.conversation_id)
     return View(
         conversation_id=latest.conversation_id,
+        channel=latest.channel,
+        part=part,
+        previous_part=part_id(latest.channel, part - 1) if part > 1 else None,
+        next_part=part_id(latest.channel, part + 1) if labels and labels.closed_by == "split" else None,
         title=latest.title,
+        programme=latest.programme,
+        date=latest.date,
+        source=latest.source,
         genre=latest.genre,
         language=latest.language,
         leader=latest.leader,
-        revision=latest.revision if isinstance(latest, Labels) else None,
-        warnings=latest.warnings if isinstance(latest, Labels) else [],
+        revision=labels.revision if labels else None,
+        warnings=labels.warnings if labels else list(statements.warnings),
         speakers=latest.speakers,
-        topics=latest.topics if isinstance(latest, Labels) else timeline.topics,
-        themes=_strongest_components(timeline.mixtures, topic_words, step),
+        merges=statements.merges,
+        topics=labels.topics if labels else timeline.topics,
+        adverts=labels.adverts if labels else [],
+        mentions=[quote_mention(mention) for mention in mentions],
+        themes=components,
         theme_step=step,
         utterances=[
-            ViewUtterance(said.seq, said.speaker, said.start, said.end, said.text) for said in timeline.utterances
+            _view_utterance(said, time, marks.get(said.seq))
+            for said, time in zip(timeline.utterances, timeline.times, strict=True)
         ],
     )
 
 
-def mixture_words(model: Model, timeline: Timeline, latest: Snapshot | Labels) -> list[list[str]]:
-    """Words for each component of the mixture: the keywords of the utterances in which it is the strongest.
-
-    The model's own words come from other conversations, and would mislead. A language that it lacks gets none.
-    """
-    words: list[list[str]] = [[] for _ in range(timeline.mixtures.shape[1])]
-    if not timeline.utterances or primary_code(latest.language) not in model.topics.languages:
-        return words
-    strongest = timeline.mixtures.argmax(axis=1)
-    order = np.argsort(strongest, kind="stable")
-    grouped = Transcript()
-    for seq, position in enumerate(order.tolist()):
-        grouped.append(seq, None, None, None, timeline.utterances[position].text)
-    components, starts = np.unique(strongest[order], return_index=True)
-    names = [speaker.name for speaker in latest.speakers if speaker.name]
-    found = keywords_by_segment(model.lexicon, grouped, starts.tolist(), names)
-    for component, keywords in zip(components.tolist(), found, strict=True):
-        words[component] = keywords
-    return words
-
-
-def _strongest_components(mixtures: Array, topic_words: list[list[str]], step: int) -> list[MixtureComponent]:
-    """The strongest components among those that have words, in the order in which they peak."""
-    if not len(mixtures) or not any(topic_words):
-        return []
-    starts = np.arange(0, len(mixtures), step)
-    means = np.add.reduceat(mixtures.astype(float), starts) / np.diff(starts, append=len(mixtures))[:, None]
-    # Squares favour a component that dominates for a while over one that is faintly there throughout.
-    strongest = np.argsort(-np.square(means).sum(axis=0), kind="stable").tolist()
-    shown = [component for component in strongest if topic_words[component]][:MOST_COMPONENTS]
-    shown.sort(key=lambda component: int(means[:, component].argmax()))
-    return [
-        MixtureComponent(component, topic_words[component], means[:, component].round(2).tolist())
-        for component in shown
-    ]
+def _view_utterance(said: Utterance, time: UtteranceTime, marks: list[Mark] | None) -> ViewUtterance:
+    estimated_start = time.start if time.on_clock and time.start_estimated else None
+    estimated_end = time.end if time.on_clock and time.end_estimated else None
+    return ViewUtterance(said.seq, said.speaker, said.start, said.end, said.text, estimated_start, estimated_end, marks)

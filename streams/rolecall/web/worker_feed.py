@@ -4,139 +4,133 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
-
-from msgspec import structs
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from rolecall.engine import Engine
 from rolecall.events import SpeakerUpdate
 from rolecall.live import kafka
-from rolecall.live.client import PAGE, Activity, ConversationIndex, LiveClient
-from rolecall.live.outages import OutageError
+from rolecall.live.client import ConversationIndex, LiveClient
+from rolecall.live.outages import OutageError, reaching_kafka
 from rolecall.live.settings import LiveSettings
-from rolecall.results import TopicShift
-from rolecall.web.feed import MOST_CLOSED
+from rolecall.web.feed import MOST_CLOSED, Feed, for_this_part
 from rolecall.web.stored_logs import StoredLogs
-from rolecall.web.summary import Summary, summarise
 from rolecall.web.view import View
+from rolecall.web.worker_rows import WorkerRows
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 1.0
 KAFKA_CHECK_SECONDS = 10.0
+KAFKA_ANSWER_SECONDS = 5.0
 UNWATCHED_SECONDS = 10.0
-# Reading a log again only once it has had time to grow by a good part keeps the cost in step with the speech.
-REST_SECONDS_AN_ENTRY = 0.5
+
+Job = Callable[[], Awaitable[object]]
 
 
 @asynccontextmanager
 async def open_worker_feed(engine: Engine, settings: LiveSettings) -> AsyncIterator["WorkerFeed"]:
+    """If Kafka or Redis is away, the feed says so, and connects once it runs."""
     # In an outage it complains ten times a second, and our own message says as much.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    async with LiveClient(settings) as client:
-        workers = WorkerFeed(engine, client)
-        await workers.read_index()
-        yield workers
+    async with AsyncExitStack() as connections:
+        feed = WorkerFeed(engine, LiveClient(settings), connections)
+        await feed.try_to_connect()
+        yield feed
 
 
-@dataclass(slots=True)
-class _Row:
-    activity: Activity
-    has_result: bool = False
-    shift_keywords: list[str] | None = None
-    log_read_at: Activity | None = None
-    rest_until: float = 0.0
-
-    def needs_log(self) -> bool:
-        """Whether only the log can tell the present topic: no shift has been heard since the monitor started."""
-        is_unnamed = not self.activity.closed and self.shift_keywords is None
-        return is_unnamed and self.log_read_at != self.activity and time.monotonic() > self.rest_until
-
-
-class WorkerFeed:
-    def __init__(self, engine: Engine, client: LiveClient) -> None:
-        self.summaries: dict[str, Summary] = {}
-        self._client = client
+class WorkerFeed(Feed):
+    def __init__(self, engine: Engine, client: LiveClient, connections: AsyncExitStack) -> None:
+        self._client, self._connections = client, connections
         self._logs = StoredLogs(engine, client)
-        self._rows: dict[str, _Row] = {}
-        self._outages: dict[object, str] = {}
+        self._rows = WorkerRows(client, self._logs, engine.watch_list)
+        self.summaries = self._rows.summaries
+        self._connected = False
+        self._outages: dict[Job, str] = {}
         self._unwatched: str | None = None
 
     @property
     def problem(self) -> str | None:
-        return next(iter(self._outages.values()), self._unwatched)
+        return next((f"{outage}." for outage in self._outages.values()), self._unwatched)
+
+    async def try_to_connect(self) -> None:
+        self._connected = await self._attempt(self._connect)
+        if self._connected:
+            await self._attempt(self._read_index)
 
     async def run(self) -> None:
+        while not self._connected:
+            await asyncio.sleep(POLL_SECONDS)
+            await self.try_to_connect()
         await asyncio.gather(
-            self._repeat(self.read_index, POLL_SECONDS),
-            self._repeat(self._read_logs, POLL_SECONDS),
-            self._repeat(lambda: kafka.partition_counts(self._client.settings), KAFKA_CHECK_SECONDS),
-            self._follow_shifts(),
+            self._repeat(self._read_index, POLL_SECONDS),
+            self._repeat(self._rows.read_logs, POLL_SECONDS),
+            self._repeat(self._logs.forget_unviewed, POLL_SECONDS),
+            self._repeat(self._check_kafka, KAFKA_CHECK_SECONDS),
+            self._follow_results(),
         )
 
     async def view(self, conversation_id: str) -> View | None:
-        return await self._logs.view(conversation_id)
+        async with self._for_a_reader():
+            return await self._logs.view(conversation_id, self._rows.workers_mentions(conversation_id))
 
     async def send(self, update: SpeakerUpdate) -> None:
-        await self._client.publish([update])
+        async with self._for_a_reader():
+            await self._client.publish([for_this_part(update)])
 
-    async def read_index(self) -> None:
-        """Bring the overview up to date with the results in Redis."""
+    @asynccontextmanager
+    async def _for_a_reader(self) -> AsyncIterator[None]:
+        if not self._connected:
+            raise OutageError(self._outages[self._connect])
+        try:
+            yield
+        except OutageError as outage:
+            raise OutageError(_without_cause(str(outage))) from None
+
+    async def _connect(self) -> None:
+        await self._connections.enter_async_context(self._client)
+
+    async def _read_index(self) -> None:
+        asked_at = time.monotonic()
         index = await self._client.index(MOST_CLOSED)
-        self._unwatched, skew = _describe_unwatched(index), time.time() - index.now
-        for key in self._rows.keys() - index.conversations.keys():
-            del self._rows[key], self.summaries[key]
-        known = {key: row.activity for key, row in self._rows.items()}
-        changed = [key for key, activity in index.conversations.items() if activity != known.get(key)]
-        for first in range(0, len(changed), PAGE):
-            keys = changed[first : first + PAGE]
-            for key, latest in zip(keys, await self._client.latest(keys), strict=True):
-                activity = index.conversations[key]
-                row = self._rows.setdefault(key, _Row(activity))
-                row.activity, row.has_result = activity, latest is not None
-                before = self.summaries.get(key) or Summary(conversation_id=key)
-                summary = summarise(latest, row.shift_keywords or before.keywords) if latest else before
-                heard_at = round(activity.changed_at + skew, 1)
-                self.summaries[key] = structs.replace(summary, closed=activity.closed, heard_at=heard_at)
+        await self._rows.follow_index(index, asked_at)
+        unwatched = _describe_unwatched(index)
+        if unwatched and not self._unwatched:
+            # Workers also fall silent when Kafka hangs, and then Kafka is the one to name.
+            await self._check_kafka()
+        self._unwatched = unwatched
 
-    async def _repeat(self, job: Callable[[], Awaitable[object]], seconds: float) -> None:
-        """Run a job for ever, at most half of the time. While it meets an outage, that is the feed's problem."""
+    async def _check_kafka(self) -> None:
+        with reaching_kafka(self._client.settings):
+            async with asyncio.timeout(KAFKA_ANSWER_SECONDS):
+                await kafka.partition_counts(self._client.settings)
+
+    async def _follow_results(self) -> None:
+        async for result in self._client.results():
+            self._rows.hear(result)
+
+    async def _repeat(self, job: Job, seconds: float) -> None:
+        """Run a job for ever, at most half of the time."""
         while True:
             began = time.monotonic()
-            try:
-                await job()
-            except OutageError as outage:
-                if not self._outages:
-                    logger.warning("%s; waiting", outage)
-                self._outages[job] = str(outage)
-                await asyncio.sleep(POLL_SECONDS)
-            else:
-                self._outages.pop(job, None)
-                await asyncio.sleep(max(seconds, time.monotonic() - began))
+            succeeded = await self._attempt(job)
+            await asyncio.sleep(max(seconds, time.monotonic() - began) if succeeded else POLL_SECONDS)
 
-    async def _follow_shifts(self) -> None:
-        async for result in self._client.results():
-            if isinstance(result, TopicShift):
-                self._note_shift(result.conversation_id, result.keywords)
+    async def _attempt(self, job: Job) -> bool:
+        """While a job meets an outage, that is the feed's problem."""
+        try:
+            await job()
+        except OutageError as outage:
+            if not self._outages:
+                logger.warning("%s; waiting", outage)
+            self._outages[job] = _without_cause(str(outage))
+            return False
+        self._outages.pop(job, None)
+        return True
 
-    def _note_shift(self, key: str, keywords: list[str]) -> None:
-        if row := self._rows.get(key):
-            row.shift_keywords = keywords
-            if not row.activity.closed:
-                self.summaries[key] = structs.replace(self.summaries[key], keywords=keywords)
 
-    async def _read_logs(self) -> None:
-        await self._logs.forget_unviewed()
-        for key, row in list(self._rows.items()):
-            activity = row.activity
-            found = await self._logs.summary(key) if row.needs_log() else None
-            if found and self._rows.get(key) is row and row.needs_log():
-                (from_log, entries), shown = found, self.summaries[key]
-                row.log_read_at, row.rest_until = activity, time.monotonic() + entries * REST_SECONDS_AN_ENTRY
-                self.summaries[key] = structs.replace(
-                    shown if row.has_result else from_log, keywords=from_log.keywords, heard_at=shown.heard_at
-                )
+def _without_cause(outage: str) -> str:
+    """What follows the colon is a library's own wording, which is for the log and not for a page."""
+    return outage.partition(": ")[0]
 
 
 def _describe_unwatched(index: ConversationIndex) -> str | None:

@@ -2,18 +2,27 @@
 
 import http.client
 import json
+import os
 import re
 import signal
 import subprocess
 from contextlib import closing, contextmanager
 from urllib.parse import urlencode
 
-from rolecall.engine import Engine
-from rolecall.web.report import render_report
-from tests.services import PATIENCE, ROLECALL, wait_until
-from tests.support import SHOW
+import pytest
 
+from rolecall.engine import Engine
+from rolecall.results import Labels
+from tests.services import PATIENCE, ROLECALL, wait_until
+from tests.support import SHOW, only
+
+PAGE_PATIENCE = 60
 MARKUP = '</script><!--<script><img src=x onerror="document.title=1"><b>bold</b> &amp; "\''
+
+
+def require(program, reason):
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def show(conversation_id, **changes):
@@ -26,11 +35,15 @@ def event(kind, conversation_id, **fields):
     return {"type": kind, "conversation_id": conversation_id, **fields}
 
 
-def report_of(model, events):
-    """The labels and the report of one conversation."""
-    engine = Engine(model)
-    labels = [*(result for each in events for result in engine.feed(each)), *engine.close_all()][-1]
-    return labels, render_report(engine, labels)
+def write_reports(writer, model, events, **settings):
+    """Replay the events to a report writer, and return the labels."""
+    engine, every = Engine(model, **settings), []
+    for each in [*events, None]:
+        results = engine.feed(each) if each else engine.close_all()
+        every += only(Labels, results)
+        writer.write(results, [(labels, writer.prepare(engine, labels)) for labels in only(Labels, results)])
+    writer.finish()
+    return every
 
 
 def speaker_row(page, label):
@@ -45,6 +58,12 @@ def edit(page, label, name=None, role=None, same_as=None):
         page.get_by_label("Role", exact=True).select_option(role)
     if same_as:
         page.get_by_label("Same person as").select_option(same_as)
+    page.get_by_role("button", name="Save").click()
+
+
+def separate(page, label):
+    speaker_row(page, label).get_by_role("button", name="Edit").click()
+    page.get_by_label(f"Separate {label} again").check()
     page.get_by_role("button", name="Save").click()
 
 

@@ -77,6 +77,7 @@ def test_a_conversation_whose_speech_is_all_retracted_is_empty(monitor, talk):
     ("changes", "status", "reason"),
     [
         ({"role": "king"}, 400, "role"),
+        ({"nmae": "Ada"}, 400, "no field 'nmae'"),
         ({"speaker": "nobody"}, 400, "no speaker 'nobody'"),
         ({"same_as": "nobody"}, 400, "no speaker 'nobody'"),
         ({"type": "utterance", "text": "Forged."}, 400, "only events"),

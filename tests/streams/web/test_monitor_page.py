@@ -2,10 +2,12 @@
 
 import signal
 
+import pytest
 from msgspec.json import encode
 from playwright.sync_api import expect
 
 from rolecall.web.summary import Summary
+from tests.services import wait_until
 from tests.streams.web.harness import MARKUP, edit, event, show, speaker_row
 
 
@@ -43,42 +45,6 @@ def test_corrections_retractions_and_late_speech_land_in_place(page, monitor, ta
     expect(page.locator(".line p")).to_have_text([line["text"] for line in lines[:95]])
     expect(page.locator(".line").nth(1).locator(".who")).to_contain_text("LATECOMER")
     expect(page.get_by_role("slider", name="LATECOMER")).to_be_visible()
-
-
-def test_a_name_a_role_and_a_merge_stick(page, monitor, talk):
-    lines = show(talk)
-    monitor.say(*lines[:100])
-    page.goto(monitor.url_of(talk))
-    edit(page, "SPEAKER_01", name="The Governor", role="guest")
-    edit(page, "SPEAKER_03", same_as="SPEAKER_01")
-    expect(page.locator(".lane")).to_have_count(4)
-
-    monitor.say(*lines[100:], event("close", talk))
-    page.reload()
-
-    expect(page.locator(".state")).to_have_text("Closed")
-    row = speaker_row(page, "The Governor")
-    expect(row).to_contain_text("SPEAKER_01 + SPEAKER_03")
-    expect(row.locator("td").first).to_have_text("Gueststated")
-    expect(page.locator(".line.guest .who", has_text="The Governor")).to_have_count(2)
-
-    row.get_by_role("button", name="Edit").click()
-    page.get_by_label("Separate SPEAKER_03 again").check()
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator(".who", has_text="The Governor")).to_have_count(1)
-
-
-def test_a_stated_role_can_be_withdrawn(page, monitor, talk):
-    monitor.say(*show(talk), event("close", talk))
-    page.goto(monitor.url_of(talk))
-    role = speaker_row(page, "SPEAKER_01").locator("td").first
-    edit(page, "SPEAKER_01", role="host")
-    expect(role).to_have_text("Hoststated")
-
-    edit(page, "SPEAKER_01", role="")
-
-    expect(role).to_contain_text("Soundbite")
-    expect(role).not_to_contain_text("stated")
 
 
 def test_markup_stays_text_everywhere(page, monitor, talk):
@@ -171,7 +137,7 @@ def test_a_lost_connection_is_told_and_mended(page, start_monitor, talk):
     expect(page.locator("#stale")).to_be_hidden()
 
 
-def test_a_token_is_asked_for_once(page, start_monitor, talk):
+def test_a_token_is_asked_for_once_and_forgotten_on_signing_out(page, start_monitor, talk):
     monitor = start_monitor("-", "--token", "open-sesame").wait_until_ready()
     monitor.say(*show(talk)[:5])
     assert monitor.ask("/api/conversations")[0] == 401
@@ -186,6 +152,130 @@ def test_a_token_is_asked_for_once(page, start_monitor, talk):
     page.reload()
     expect(speaker_row(page, "Mimi")).to_be_visible()
     assert "open-sesame" not in monitor.log
+
+    other = page.context.new_page()
+    other.goto(monitor.url)
+    expect(other.locator("a.row")).to_have_count(1)
+    other.get_by_role("button", name="Sign out").click()
+    for each in (page, other):
+        expect(each.get_by_label("Access token")).to_be_visible()
+    assert "open-sesame" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_no_old_row_shows_after_a_wrong_token(page, start_monitor, talk):
+    first = start_monitor("-", "--token", "old").wait_until_ready()
+    first.say(*show(talk)[:5])
+    page.goto(first.url)
+    page.get_by_label("Access token").fill("old")
+    page.keyboard.press("Enter")
+    expect(page.locator("a.row")).to_have_count(1)
+    first.stop()
+    start_monitor("-", "--token", "new", port=first.port).wait_until_ready()
+    page.get_by_label("Access token").fill("guess")
+    page.evaluate("""new MutationObserver(() => (window.shown ||= Boolean(document.querySelector("a.row"))))
+      .observe(document.body, {childList: true, subtree: true})""")
+
+    with page.expect_response("**/api/conversations/events"):
+        page.keyboard.press("Enter")
+
+    expect(page.get_by_text("That token is not the monitor's.")).to_be_visible()
+    assert page.evaluate("window.shown") is False
+
+
+def test_a_wrong_address_gets_a_page_and_not_json(page, monitor):
+    assert page.goto(f"{monitor.url}nowhere").status == 404
+    expect(page.get_by_text("The monitor has no such page.")).to_be_visible()
+    page.get_by_role("link", name="All conversations").click()
+    expect(page.locator("h1")).to_have_text("Conversations")
+
+
+def test_the_address_opens_at_the_moment_that_was_clicked(page, monitor, talk):
+    lines = show(talk)
+    monitor.say(*lines)
+    page.goto(monitor.url_of(talk))
+    expect(page.locator(".line")).to_have_count(len(lines))
+    page.locator(".topic-list button").nth(1).click()
+    moment = page.locator(".line[aria-current] p").text_content()
+
+    other = page.context.new_page()
+    other.goto(page.url)
+
+    expect(other.locator(".line[aria-current] p")).to_have_text(moment)
+    expect(other.locator(".line[aria-current] .who")).to_be_in_viewport()
+    expect(other.get_by_role("button", name="Follow live")).to_be_visible()
+
+
+@pytest.mark.parametrize("way", ["link", "back"])
+def test_the_overview_keeps_its_place_search_and_focus(page, monitor, talk, way):
+    monitor.say(*(show(f"{talk}-{number}")[0] for number in range(30)), show(f"other-{way}")[0])
+    page.goto(monitor.url)
+    page.get_by_role("searchbox").fill(talk)
+    rows = page.locator("a.row:visible")
+    expect(rows).to_have_count(30)
+    rows.nth(20).scroll_into_view_if_needed()
+    rows.nth(20).hover()
+    top = rows.nth(20).bounding_box()["y"]
+    rows.nth(20).click()
+    page.locator(".segment").click()
+
+    page.get_by_role("link", name="All conversations").click() if way == "link" else page.go_back()
+
+    expect(rows).to_have_count(30)
+    expect(rows.nth(20)).to_be_focused()
+    expect(page.get_by_role("searchbox")).to_have_value(talk)
+    page.wait_for_function("(top) => Math.abs(document.activeElement.getBoundingClientRect().top - top) < 2", arg=top)
+
+
+def test_search_finds_any_speaker_and_an_earlier_topic(page, monitor, talk):
+    lines = show(talk)
+    crowd = [{"conversation_id": talk, "speaker": f"Caller {letter}", "text": "Yes."} for letter in "ABCDEFG"]
+    monitor.say(*lines, *crowd, {"conversation_id": talk, "speaker": "Quillon", "text": "No."})
+    view = monitor.view(talk, lambda view: len(view["speakers"]) == 16)
+    page.goto(monitor.url)
+    for words in ("quillon", *view["topics"][1]["keywords"][:2]):
+        page.get_by_role("searchbox").fill(f"{talk} {words}")
+        expect(page.locator("a.row:visible")).to_have_count(1)
+
+
+def test_the_last_to_close_is_on_top_before_and_after_a_reload(page, monitor, talk):
+    names = [f"{talk}-{letter}" for letter in "cadbe"]
+    monitor.say(*(show(name)[0] for name in sorted(names)))
+    page.goto(f"{monitor.url}#q={talk}")
+    closed = page.locator("section", has_text="Recently closed").locator(".name:visible")
+    for number, name in enumerate(names, 1):
+        monitor.say(event("close", name))
+        expect(closed).to_have_text(names[:number][::-1])
+    monitor.say(event("open", names[0], programme="Late news"))
+    expect(page.locator("a.row:visible").last).to_contain_text("Late news")
+    page.reload()
+    expect(closed).to_have_text(names[::-1])
+
+
+def test_a_reopened_conversation_shows_its_present_topic(monitor, talk):
+    lines = show(talk)
+    monitor.say(*lines[:-2], event("close", talk))
+    wait_until(lambda: monitor.rows().get(talk, {}).get("closed"))
+    monitor.say(lines[-2])
+    row = wait_until(lambda: not (row := monitor.rows()[talk])["closed"] and row)
+    assert row["keywords"] == monitor.view(talk, lambda view: not view["revision"])["topics"][-1]["keywords"]
+
+
+def test_a_mention_stands_out_and_leads_to_the_moment(page, start_monitor, tmp_path, talk):
+    (tmp_path / "terms.txt").write_text("sand boils\nquokka\n")
+    monitor, lines = start_monitor("-", "--watch", tmp_path / "terms.txt").wait_until_ready(), show(talk)
+    said = next(line for line in lines if "sand boils" in line["text"])
+    page.goto(monitor.url)
+    monitor.say(*lines[: said["seq"] + 1])
+    expect(page.locator("a.row .term")).to_have_text("1 mention")
+    monitor.say(*lines[said["seq"] + 1 : 200], lines[200] | {"text": f"A Quokka! {MARKUP}"})
+    expect(page.locator(".mention").first.locator("q")).to_have_text(f"A Quokka! {MARKUP}")
+
+    page.locator(".mention").last.click()
+
+    expect(page.locator(".line[aria-current] p")).to_have_text(said["text"])
+    expect(page.locator(".line[aria-current] mark")).to_be_in_viewport()
+    monitor.say(lines[200])
+    expect(page.locator(".mention", has_text="quokka")).to_have_count(0)
 
 
 def test_the_overview_tells_how_long_a_conversation_has_been_quiet(page, monitor):

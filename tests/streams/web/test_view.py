@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from rolecall.engine import Engine
-from rolecall.web.view import MOST_MIXTURE_POINTS, View, ViewUtterance, build_view, mixture_words
+from rolecall.web.mixture_plot import MOST_MIXTURE_POINTS
+from rolecall.web.quotes import LONGEST_QUOTE, excerpt
+from rolecall.web.view import View, ViewUtterance, build_view
 from tests.streams.web.harness import show
 
 transcripts = st.lists(st.sampled_from([ViewUtterance(0, None, None, None, text) for text in "ab"]), max_size=6)
@@ -23,7 +25,7 @@ def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(mo
         engine.feed(line | {"seq": None})
     latest, timeline = engine.snapshot("c"), engine.timeline("c")
 
-    view = build_view(latest, timeline, mixture_words(model, timeline, latest))
+    view = build_view(engine, latest)
 
     assert view.themes
     for theme in view.themes:
@@ -32,4 +34,11 @@ def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(mo
         np.testing.assert_allclose(theme.weights, means, atol=0.006)
         led = np.flatnonzero(timeline.mixtures.argmax(axis=1) == theme.component)
         assert all(any(word in timeline.utterances[at].text for at in led) for word in theme.words)
-    assert not any(mixture_words(model, timeline, replace(latest, language="fi")))
+    assert not build_view(engine, replace(latest, language="fi")).themes
+
+
+@given(st.integers(0, 600), st.integers(0, 600))
+def test_an_excerpt_is_short_and_its_marks_stay_on_their_words(before, after):
+    text, [(start, stop)] = excerpt("a" * before + "levee" + "z" * after, [(before, before + 5)])
+    assert text[start:stop] == "levee"
+    assert len(text) <= LONGEST_QUOTE + 2

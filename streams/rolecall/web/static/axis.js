@@ -1,6 +1,6 @@
 // Places utterances along one axis: by time where the transcript has usable times, and otherwise by amount of text.
 
-import { clock, number } from "./format.js";
+import { clock, moment } from "./format.js";
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400];
 const MOST_TICKS = 7;
@@ -8,20 +8,18 @@ const CLOCK_RESET = 120;
 const LEAST_SPEECH = 0.02;
 const IDEOGRAPHS = /[\u3040-\u9fff]/;
 
-const spokenSeconds = (text) => 0.3 + text.length * (IDEOGRAPHS.test(text) ? 0.22 : 0.06);
+/** For drawing alone. Every time that is written out is the engine's. */
+const widthInSeconds = (text) => 0.3 + text.length * (IDEOGRAPHS.test(text) ? 0.22 : 0.06);
 
 export class Axis {
   constructor(lines) {
-    const lengths = lines.map((line) => spokenSeconds(line.text));
-    const times = placeInTime(lines, lengths);
-    this.timed = times !== null;
-    [this.starts, this.ends] = times ?? placeInOrder(lengths);
-    this.from = this.starts.reduce((a, b) => Math.min(a, b), Infinity);
-    this.span = Math.max(this.ends.reduce((a, b) => Math.max(a, b), -Infinity) - this.from, 1e-3);
-    if (this.timed && lengths.reduce((a, b) => a + b) < LEAST_SPEECH * this.span) {
-      // One stray time would squeeze all the speech into a sliver.
-      return new Axis(lines.map(({ text }) => ({ text, start: null, end: null })));
-    }
+    this.lines = lines;
+    const widths = lines.map((line) => widthInSeconds(line.text));
+    const times = placeInTime(lines, widths);
+    // One stray time would squeeze all the speech into a sliver.
+    this.timed = times !== null && sumOf(widths) >= LEAST_SPEECH * extent(times).span;
+    [this.starts, this.ends] = this.timed ? times : placeInOrder(widths);
+    Object.assign(this, extent([this.starts, this.ends]));
   }
 
   /** Where an utterance starts, from 0 to 1. */
@@ -34,7 +32,8 @@ export class Axis {
   }
 
   label(index) {
-    return this.timed ? clock(this.starts[index]) : `#${number(index + 1)}`;
+    const { seq, start, estimated_start } = this.lines[index];
+    return moment(seq, start ?? estimated_start, start === null);
   }
 
   /** The utterance closest to a place on the axis, among those that `accepts`, or -1. */
@@ -56,13 +55,20 @@ export class Axis {
       }
     } else {
       const step = roundStep(this.starts.length);
-      for (let index = step - 1; index < this.starts.length; index += step) {
+      for (let index = step; index < this.starts.length; index += step) {
         const crowded = ticks.length && this.left(index) - ticks.at(-1).place < 0.5 / MOST_TICKS;
-        if (!crowded) ticks.push({ place: this.left(index), label: this.label(index) });
+        if (!crowded) ticks.push({ place: this.left(index), label: `#${this.lines[index].seq}` });
       }
     }
     return ticks;
   }
+}
+
+const sumOf = (values) => values.reduce((a, b) => a + b, 0);
+
+function extent([starts, ends]) {
+  const from = starts.reduce((a, b) => Math.min(a, b), Infinity);
+  return { from, span: Math.max(ends.reduce((a, b) => Math.max(a, b), -Infinity) - from, 1e-3) };
 }
 
 function roundStep(span) {
@@ -70,34 +76,35 @@ function roundStep(span) {
   return [1, 2, 5, 10].map((factor) => factor * power).find((step) => span / step <= MOST_TICKS);
 }
 
-function placeInOrder(lengths) {
+function placeInOrder(widths) {
   let reached = 0;
-  const ends = lengths.map((length) => (reached += length));
-  return [ends.map((end, index) => end - lengths[index]), ends];
+  const ends = widths.map((width) => (reached += width));
+  return [ends.map((end, index) => end - widths[index]), ends];
 }
 
-/** Utterances without a start share the time up to the next one that has it. Null if time is no guide to order. */
-function placeInTime(lines, lengths) {
-  const given = lines.map((line, index) => line.start ?? (line.end === null ? null : line.end - lengths[index]));
-  const anchors = [...given.keys()].filter((index) => given[index] !== null);
-  const resets = anchors.some((index, at) => at > 0 && given[index] < given[anchors[at - 1]] - CLOCK_RESET);
-  if (!anchors.length || resets) return null;
-  if (anchors.length > 1 && anchors.every((index) => given[index] === given[anchors[0]])) return null;
-  if (anchors[0] > 0) {
-    const before = lengths.slice(0, anchors[0]).reduce((a, b) => a + b);
-    given[0] = Math.max(given[anchors[0]] - before, Math.min(given[anchors[0]], 0));
-    anchors.unshift(0);
+/** Estimated times are squeezed where they would run past the next measured one. Null if time is no guide to order. */
+function placeInTime(lines, widths) {
+  const starts = lines.map((line) => line.start ?? line.estimated_start);
+  const ends = lines.map((line) => line.estimated_end ?? line.end);
+  const measured = [...lines.keys()].filter((index) => lines[index].start !== null || lines[index].end !== null);
+  const resets = measured.some((index, at) => at > 0 && starts[index] < starts[measured[at - 1]] - CLOCK_RESET);
+  if (!measured.length || resets) return null;
+  if (measured.length > 1 && measured.every((index) => starts[index] === starts[measured[0]])) return null;
+  if (measured[0] > 0) {
+    const [openingStarts, openingEnds] = placeInOrder(widths.slice(0, measured[0]));
+    const first = starts[measured[0]];
+    const from = Math.max(first - openingEnds.at(-1), Math.min(first, 0));
+    openingStarts.forEach((start, index) => ([starts[index], ends[index]] = [from + start, from + openingEnds[index]]));
+    measured.unshift(0);
   }
-  const [starts, ends] = [[], []];
-  anchors.forEach((first, at) => {
-    const stop = anchors[at + 1] ?? lines.length;
-    const needed = lengths.slice(first, stop).reduce((a, b) => a + b);
-    const room = stop < lines.length ? given[stop] - given[first] : needed;
-    const scale = room > 0 ? Math.min(room / needed, 1.5) : 1;
+  measured.slice(1).forEach((stop, at) => {
+    const first = measured[at];
+    const from = lines[first].end === null ? starts[first] : ends[first];
+    const [room, needed] = [Math.max(starts[stop] - from, 0), ends[stop - 1] - from];
+    if (needed <= room) return;
+    const squeezed = (time) => (time > from ? from + ((time - from) * room) / needed : time);
     for (let index = first; index < stop; index++) {
-      starts[index] = index === first ? given[first] : ends[index - 1];
-      const { end } = lines[index];
-      ends[index] = end !== null && end >= starts[index] ? end : starts[index] + lengths[index] * scale;
+      [starts[index], ends[index]] = [squeezed(starts[index]), squeezed(ends[index])];
     }
   });
   return [starts, ends];

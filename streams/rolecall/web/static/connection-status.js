@@ -18,9 +18,10 @@ export function showStatus({ problem }) {
   announce(problem ? "Stale" : "Live", problem && `This page may be out of date. ${problem}`);
 }
 
-export function showLost() {
+/** `refusal` is the monitor's own reason, if it gave one. */
+export function showLost(refusal) {
   const since = lastHeard ? `This page is as it was at ${lastHeard.toLocaleTimeString()}. ` : "";
-  announce("Stale", `The connection to the monitor is lost. ${since}Reconnecting…`);
+  announce("Stale", `${refusal || "The connection to the monitor is lost."} ${since}Reconnecting…`);
 }
 
 export function showNothing() {

@@ -53,6 +53,18 @@ function morphNode(old, node) {
   morph(old, [...node.childNodes]);
 }
 
+/** The / key leads to it. The browser must not fill it in on Back, since it would not redo the search. */
+export function searchBox(label, attributes) {
+  return h("input", { type: "search", placeholder: label, "aria-label": "Search", autocomplete: "off", ...attributes });
+}
+
+document.addEventListener("keydown", (event) => {
+  const box = document.querySelector("main input[type=search]");
+  if (event.key !== "/" || !box || event.target.matches("input, select")) return;
+  event.preventDefault();
+  box.focus();
+});
+
 export function embeddedData() {
   return JSON.parse(document.getElementById("data").textContent);
 }

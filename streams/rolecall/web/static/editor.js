@@ -1,17 +1,17 @@
 // The dialog that renames a speaker, sets a role or merges two speakers, by sending `speaker` events.
 
-import { sendSpeaker } from "./api.js";
+import { post } from "./api.js";
 import { h } from "./dom.js";
-import { ROLE_NAMES, nameOf } from "./format.js";
+import { leads } from "./evidence.js";
+import { GENRE_NAMES, ROLE_NAMES, nameOf } from "./format.js";
+import { field, formDialog } from "./form-dialog.js";
 import { labelsMergedInto } from "./speakers.js";
+import { toast } from "./toast.js";
 
 const MAX_LABEL_LENGTH = 512;
-const TOAST_MS = 4000;
-const ROLE_GROUPS = { "In a show": ["host", "guest", "soundbite"], "In a meeting": ["leader", "participant"] };
+const ROLES = { broadcast: ["host", "guest", "soundbite"], meeting: ["leader", "participant"] };
 
-const field = (label, control, hint) =>
-  h("div", {}, h("label", { for: control.id }, label), control, hint && h("small", {}, hint));
-let toastTimer;
+const genreOf = (role) => (ROLES.meeting.includes(role) ? "meeting" : "broadcast");
 
 export function editSpeaker(id, view) {
   const speaker = view.speakers.find((each) => each.speaker === id);
@@ -23,13 +23,13 @@ export function editSpeaker(id, view) {
     autocomplete: "off",
   });
   const role = roleChoice(speaker);
+  const consequence = h("small", { role: "status" });
+  role.addEventListener("change", () => (consequence.textContent = whatFollows(view, speaker, role.value)));
   const other = (each) =>
     h("option", { value: each.speaker }, each.name ? `${each.name} (${each.speaker})` : each.speaker);
   const others = view.speakers.filter((each) => each !== speaker).map(other);
   const sameAs = h("select", { id: "same-as" }, h("option", { value: "" }, "Nobody else"), others);
   const separate = labelsMergedInto(view, id).map((label) => h("input", { type: "checkbox", value: label }));
-  const failure = h("p", { class: "failure", role: "alert" });
-  const save = h("button", { class: "button primary" }, "Save");
 
   function updates() {
     const stated = {};
@@ -40,36 +40,19 @@ export function editSpeaker(id, view) {
     return Object.keys(stated).length ? [...undone, { speaker: id, ...stated }] : undone;
   }
 
-  async function submit(event) {
-    event.preventDefault();
+  async function save() {
     const events = updates();
-    [save.disabled, failure.textContent] = [true, ""];
-    try {
-      for (const update of events) await sendSpeaker({ conversation_id: view.conversation_id, ...update });
-      dialog.close();
-      if (events.length) toast("Sent. The change shows once it has been processed.");
-    } catch (error) {
-      [save.disabled, failure.textContent] = [false, `Not saved: ${error.message}`];
-    }
+    const common = { type: "speaker", conversation_id: view.conversation_id };
+    for (const update of events) await post("api/speaker", { ...common, ...update });
+    if (events.length) toast("Sent. The change shows once it has been processed.");
   }
 
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "editing", onclose: () => dialog.remove() },
-    h(
-      "form",
-      { onsubmit: submit },
-      h("h2", { id: "editing" }, "Edit ", h("bdi", {}, nameOf(speaker))),
-      field("Name", name, nameHint(speaker)),
-      field("Role", role),
-      field("Same person as", sameAs, "Merges this speaker into the other. It can be undone."),
-      separate.map((box) => h("label", { class: "check" }, box, `Separate ${box.value} again`)),
-      failure,
-      h("footer", {}, h("button", { class: "button", type: "button", onclick: () => dialog.close() }, "Cancel"), save),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+  formDialog(["Edit ", h("bdi", {}, nameOf(speaker))], "Save", save, [
+    field("Name", name, nameHint(speaker)),
+    h("div", {}, field("Role", role), consequence),
+    field("Same person as", sameAs, "Merges this speaker into the other. It can be undone."),
+    ...separate.map((box) => h("label", { class: "check" }, box, `Separate ${box.value} again`)),
+  ]);
   name.select();
 }
 
@@ -79,16 +62,27 @@ function nameHint({ name_evidence }) {
   return stated ? "Clear it to let rolecall find the name." : "Found in the talk. Type another to overrule it.";
 }
 
-function roleChoice({ role, role_stated }) {
-  const option = (each) => h("option", { value: each, selected: role_stated && each === role }, ROLE_NAMES[each]);
-  const groups = Object.entries(ROLE_GROUPS).map(([label, roles]) => h("optgroup", { label }, roles.map(option)));
-  const automatic = h("option", { value: "" }, "Automatic", !role_stated && ` (now ${ROLE_NAMES[role].toLowerCase()})`);
-  return h("select", { id: "role" }, automatic, groups);
+/** What stating a role does to the other speakers, by the rules of docs/events.md. */
+function whatFollows(view, speaker, role) {
+  if (!role) return "";
+  const others = view.speakers.filter((each) => each !== speaker);
+  const genre = genreOf(role);
+  const allAgree = others.every((each) => each.role_stated && genreOf(each.role) === genre);
+  if (genre !== view.genre && (leads({ role }) || allAgree)) {
+    const kind = GENRE_NAMES[genre].toLowerCase();
+    return `This makes it a ${kind}, unless its genre was stated, and the other speakers' roles are judged again.`;
+  }
+  const leader = others.find((each) => each.speaker === view.leader && !each.role_stated);
+  if (role === "leader" && leader) return `${nameOf(leader)} becomes a participant.`;
+  const stepsDown = speaker.speaker === view.leader && !leads({ role }) && others.length > 0;
+  return stepsDown ? "Somebody else may then be found to lead." : "";
 }
 
-function toast(message) {
-  const element = document.getElementById("toast");
-  element.textContent = message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (element.textContent = ""), TOAST_MS);
+function roleChoice({ role, role_stated }) {
+  const option = (each) => h("option", { value: each, selected: role_stated && each === role }, ROLE_NAMES[each]);
+  const groups = Object.entries(ROLES).map(([genre, roles]) =>
+    h("optgroup", { label: `In a ${GENRE_NAMES[genre].toLowerCase()}` }, roles.map(option)),
+  );
+  const automatic = h("option", { value: "" }, "Automatic", !role_stated && ` (now ${ROLE_NAMES[role].toLowerCase()})`);
+  return h("select", { id: "role" }, automatic, groups);
 }

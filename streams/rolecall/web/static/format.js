@@ -12,6 +12,7 @@ export const UNLABELLED = "No speaker label";
 
 const SECONDS_SINCE_1970 = 1e8;
 const wholeNumbers = new Intl.NumberFormat("en");
+const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames("en", { type: "language" });
 
 export const number = (value) => wholeNumbers.format(value);
@@ -27,6 +28,19 @@ export function clock(seconds) {
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   const padded = (value) => String(value).padStart(2, "0");
   return `${seconds <= -1 ? "−" : ""}${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+}
+
+/** As the command line gives it: by `seq` where there is no time. A tilde marks an estimate. */
+export const moment = (seq, start, estimated) => (start == null ? `#${seq}` : `${estimated ? "~" : ""}${clock(start)}`);
+
+export function dayName(isoDate) {
+  const day = new Date(isoDate);
+  return Number.isNaN(day.getTime()) ? isoDate : days.format(day);
+}
+
+export function dateRange({ first_date, last_date }) {
+  if (!first_date) return null;
+  return first_date === last_date ? dayName(first_date) : `${dayName(first_date)} to ${dayName(last_date)}`;
 }
 
 export function duration(seconds) {

@@ -22,6 +22,14 @@ export class IndexedView {
       first: this.positions.get(topic.seq),
       stop: this.positions.get(topics[index + 1]?.seq) ?? this.lines.length,
     }));
+    this.adverts = view.adverts
+      .map(({ seq, last_seq }) => ({ first: this.positions.get(seq), last: this.positions.get(last_seq) }))
+      .filter(({ first, last }) => first <= last);
+    this.inAdvert = new Uint8Array(this.lines.length);
+    for (const { first, last } of this.adverts) this.inAdvert.fill(1, first, last + 1);
+    this.mentions = view.mentions
+      .filter(({ seq }) => this.positions.has(seq))
+      .map((mention) => ({ ...mention, index: this.positions.get(mention.seq) }));
   }
 
   total(field) {
@@ -38,6 +46,11 @@ export class IndexedView {
 
   share(speaker) {
     return this.talkTime ? speaker.talk_time / this.talkTime : 0;
+  }
+
+  /** The utterance with this `seq` or, if that was retracted, the next. */
+  positionNear(seq) {
+    return this.positions.get(seq) ?? this.lines.findIndex((line) => line.seq > seq);
   }
 
   startsTurn(index) {

@@ -1,79 +1,42 @@
-// Starts the monitor, and shows what the address names: the overview, or `#id=...` for a conversation.
+// Starts the live monitor, which shows the overview or, at `#id=...`, a conversation.
 
+import { addressOf } from "./address.js";
 import { subscribe } from "./api.js";
-import { ConversationPage } from "./conversation.js";
-import { h } from "./dom.js";
-import { editSpeaker } from "./editor.js";
-import { showLost, showNothing, showStatus } from "./connection-status.js";
+import { display, startApp } from "./app.js";
+import { showStatus } from "./connection-status.js";
+import { conversationScreen } from "./conversation-screen.js";
+import { returnToList } from "./list-place.js";
 import { Overview } from "./overview.js";
-import { signInForm } from "./sign-in.js";
 
-const main = document.querySelector("main");
-const overview = new Overview((id) => `#${new URLSearchParams({ id })}`, true);
-let screen;
-let unsubscribe = () => {};
-
-function display(element, title) {
-  if (main.firstChild !== element) main.replaceChildren(element);
-  document.title = `${title} · rolecall`;
-}
+const MISSING = "There is no such conversation. If it starts, it appears here.";
 
 function overviewScreen() {
-  display(overview.element, "Conversations");
-  return {
-    path: "api/conversations/events",
-    tick: (now) => overview.tick(now),
+  const overview = new Overview((id, seq) => addressOf({ id, seq }), true);
+  const handlers = {
+    status(status) {
+      showStatus(status);
+      overview.tick(status.now, status.problem);
+    },
     conversations({ conversations, removed, whole }) {
       overview.update(conversations, removed, whole);
+      if (screen.isDrawn) return;
+      screen.isDrawn = true;
       display(overview.element, "Conversations");
+      screen.followAddress();
     },
   };
-}
-
-function conversationScreen(id) {
-  const page = new ConversationPage(editSpeaker);
-  let lines = [];
-  display(h("p", { class: "empty" }, "Loading…"), id);
-  return {
-    path: `api/conversation/events?${new URLSearchParams({ id })}`,
-    conversation(view) {
-      lines = lines.slice(0, view.kept).concat(view.utterances);
-      display(page.element, view.title ?? id);
-      page.show({ ...view, utterances: lines });
+  const screen = {
+    isList: true,
+    connect: (problems) => subscribe("api/conversations/events", { ...handlers, ...problems }),
+    followAddress() {
+      overview.searchAsAddressed();
+      returnToList();
     },
-    missing: () =>
-      display(h("p", { class: "empty" }, "There is no such conversation. If it starts, it appears here."), id),
   };
+  return screen;
 }
 
-function signIn(wasWrong) {
-  showNothing();
-  display(signInForm(wasWrong, route), "Sign in");
-  main.querySelector("input").focus();
-}
-
-function connect() {
-  unsubscribe();
-  // Browsers allow six connections to a server, so tabs in the background give theirs up.
-  if (document.hidden) return showNothing();
-  const status = (data) => {
-    showStatus(data);
-    screen.tick?.(data.now);
-  };
-  unsubscribe = subscribe(screen.path, { ...screen, status, lost: showLost, refused: signIn });
-}
-
-function route() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("id");
-  document.querySelector("dialog")?.close();
-  document.getElementById("back").hidden = !id;
-  screen = id ? conversationScreen(id) : overviewScreen();
-  connect();
-}
-
-addEventListener("hashchange", () => {
-  route();
-  main.focus({ preventScroll: true });
-});
-document.addEventListener("visibilitychange", () => main.querySelector(".sign-in") || connect());
-route();
+startApp(
+  ({ id }) => (id ? `conversation ${id}` : "overview"),
+  ({ id }) => (id ? conversationScreen(id, { missing: MISSING, status: showStatus }) : overviewScreen()),
+);

@@ -6,3 +6,5 @@ import { embeddedData } from "./dom.js";
 const page = new ConversationPage();
 document.querySelector("main").replaceChildren(page.element);
 page.show(embeddedData());
+page.goToAddress();
+addEventListener("hashchange", () => page.goToAddress());

@@ -1,5 +1,6 @@
 // The speakers' table.
 
+import { addressOf } from "./address.js";
 import { h } from "./dom.js";
 import { leads, nameEvidence, roleEvidence } from "./evidence.js";
 import { ROLE_NAMES, count, duration, nameOf, percent } from "./format.js";
@@ -30,11 +31,13 @@ export function labelsMergedInto(view, id) {
 
 function identityCell(indexed, speaker) {
   const labels = [speaker.speaker, ...labelsMergedInto(indexed.view, speaker.speaker)];
-  const aliases = labels.filter((label) => label !== nameOf(speaker));
+  const aliases = labels.length > 1 ? labels : labels.filter((label) => label !== nameOf(speaker));
+  const name = h("bdi", { class: "name" }, nameOf(speaker));
+  const person = Object.hasOwn(indexed.view.people, speaker.speaker) && indexed.view.people[speaker.speaker];
   return h(
     "th",
     { scope: "row" },
-    h("bdi", { class: "name" }, nameOf(speaker)),
+    person ? h("a", { href: addressOf({ person }) }, name) : name,
     speaker.title && h("small", {}, speaker.title),
     aliases.length > 0 && h("small", {}, aliases.join(" + ")),
   );

@@ -3,7 +3,7 @@
 import { h, morph } from "./dom.js";
 import { ROLE_NAMES, offset, percent } from "./format.js";
 import { topicBand } from "./topics.js";
-import { stretchesBySpeaker, mixtureDrawing, turnsDrawing } from "./track-drawings.js";
+import { mixtureDrawing, pointsDrawing, stretchesBySpeaker, turnsDrawing } from "./track-drawings.js";
 
 const MANY_LANES = 12;
 const MIXTURE_HELP = "The weight of the topic model's strongest components, each named by what was said where it led";
@@ -41,6 +41,7 @@ export class Timeline {
     morph(this.#rows, [
       this.#ticksRow(),
       trackRow(h("h3", {}, "Topics"), topicBand(indexed)),
+      this.#mentionsRow(),
       h(
         "div",
         { class: "lanes" },
@@ -49,7 +50,11 @@ export class Timeline {
       this.#mixture(),
     ]);
     const guide = (topic) => h("div", { class: "shift", style: { left: offset(indexed.axis.left(topic.first)) } });
-    morph(this.#guides, indexed.topics.slice(1).map(guide));
+    const advert = ({ first, last }) => {
+      const style = { left: offset(indexed.axis.left(first)), right: offset(1 - indexed.axis.right(last)) };
+      return h("div", { class: "advert-span", style });
+    };
+    morph(this.#guides, [...indexed.adverts.map(advert), ...indexed.topics.slice(1).map(guide)]);
   }
 
   select(index) {
@@ -83,6 +88,15 @@ export class Timeline {
     const slider = { role: "slider", tabindex: 0, "aria-label": `Turns of ${indexed.name(id)}` };
     const track = h("div", { class: "track", "data-lane": lane, ...slider, ...this.#sliderValue() }, turnsDrawing(stretches));
     return trackRow(label, track, `lane ${indexed.role(id)}`);
+  }
+
+  #mentionsRow() {
+    const { mentions, axis } = this.#indexed;
+    const places = mentions.map(({ index }) => axis.left(index));
+    const track = h("div", { class: "track", "data-mentions": true }, pointsDrawing(places));
+    const row = trackRow(h("h3", {}, "Mentions"), track, "mention-track");
+    row.hidden = !mentions.length;
+    return row;
   }
 
   #sliderValue() {
@@ -119,9 +133,14 @@ export class Timeline {
     const track = event.target.closest(".track");
     if (!track) return -1;
     const { left, width } = track.getBoundingClientRect();
+    const { axis, lines, mentions } = this.#indexed;
+    const place = (event.clientX - left) / width;
+    if ("mentions" in track.dataset) {
+      const mentioning = new Set(mentions.map(({ index }) => index));
+      return axis.nearest(place, (index) => mentioning.has(index));
+    }
     const id = this.#laneIds[track.dataset.lane];
-    const { axis, lines } = this.#indexed;
-    return axis.nearest((event.clientX - left) / width, (index) => id === undefined || lines[index].speaker === id);
+    return axis.nearest(place, (index) => id === undefined || lines[index].speaker === id);
   }
 
   #preview(event) {

@@ -4,6 +4,7 @@ import { svg } from "./dom.js";
 
 const WIDTH = 1000;
 const THINNEST = 1.2;
+const POINT_WIDTH = 5;
 
 const drawing = (path) =>
   svg(
@@ -34,6 +35,11 @@ export function turnsDrawing(stretches) {
   const bar = ([left, right]) =>
     `M${left.toFixed(1)} 0h${Math.max(right - left, THINNEST).toFixed(1)}v100H${left.toFixed(1)}z`;
   return drawing(stretches.map(bar).join(""));
+}
+
+export function pointsDrawing(places) {
+  const lefts = new Set(places.map((place) => Math.min(Math.round(place * WIDTH), WIDTH - POINT_WIDTH)));
+  return turnsDrawing([...lefts].map((left) => [left, left + POINT_WIDTH]));
 }
 
 export function mixtureDrawing(indexed, weights, ceiling) {

@@ -1,7 +1,8 @@
 // The transcript. All of it is in the page, for the browser's own search, but only blocks in sight are laid out.
 
 import { h, morph, setText } from "./dom.js";
-import { wordList } from "./format.js";
+import { markedText } from "./marked-text.js";
+import { topicName } from "./topics.js";
 
 const BLOCK = 50;
 const NEAR_END = 40;
@@ -12,16 +13,20 @@ export class Transcript {
   #rows = [];
   #cast = "";
   #headings = new Map();
-  #selected;
+  #selectedSeq;
   #following = false;
   #scrolledTo = 0;
 
   /** `onSight(first, last)` hears which utterances are in sight, and `onFollow` whether the newest are kept so. */
-  constructor(onSight, onFollow) {
+  constructor({ onSight, onFollow, onPick }) {
     this.onSight = onSight;
     this.onFollow = onFollow;
     this.element = h("div", { class: "transcript", tabindex: 0, role: "region", "aria-label": "Transcript" });
     this.element.addEventListener("scroll", () => this.#scrolled(), { passive: true });
+    this.element.addEventListener("click", (event) => {
+      const picked = event.target.closest(".line, .topic-heading");
+      if (picked && getSelection().isCollapsed) onPick(picked.position);
+    });
   }
 
   show(indexed) {
@@ -43,12 +48,15 @@ export class Transcript {
     if (following) this.#settle();
   }
 
-  reveal(index) {
+  select(index) {
     this.follow(false);
-    this.#selected?.removeAttribute("aria-current");
-    this.#selected = this.#rows[index].element;
-    this.#selected.setAttribute("aria-current", "true");
-    const target = this.#headings.get(index) ?? this.#selected;
+    const before = this.#indexed.positions.get(this.#selectedSeq);
+    this.#selectedSeq = this.#indexed.lines[index].seq;
+    for (const at of before === undefined ? [index] : [before, index]) this.#showLine(this.#indexed.lines[at], at);
+  }
+
+  reveal(index) {
+    const target = this.#headings.get(index) ?? this.#rows[index].element;
     // A block has only an estimated height until it is laid out, which would otherwise move the target afterwards.
     const block = target.parentNode;
     for (const near of [block.previousSibling, block, block.nextSibling]) near?.classList.add("laid-out");
@@ -58,19 +66,24 @@ export class Transcript {
 
   #showLine(line, index) {
     const indexed = this.#indexed;
-    const opensTurn = indexed.startsTurn(index) || (line.speaker === null && index % 8 === 0);
-    const place = opensTurn ? indexed.axis.label(index) : null;
+    const selected = line.seq === this.#selectedSeq;
+    const advert = indexed.inAdvert[index] === 1;
+    const crossesAdvert = index > 0 && indexed.inAdvert[index - 1] !== indexed.inAdvert[index];
+    // The chosen line says whose it is, since its turn may have begun far above.
+    const headed = selected || crossesAdvert || indexed.startsTurn(index) || (line.speaker === null && index % 8 === 0);
+    const place = headed ? indexed.axis.label(index) : null;
+    const look = `${place} ${selected} ${advert} ${line.marks}`;
     const old = this.#rows[index];
-    if (old && old.place === place && old.line.text === line.text && old.line.speaker === line.speaker) return;
-    const name = opensTurn && line.speaker !== null ? h("bdi", {}, indexed.name(line.speaker)) : null;
+    if (old && old.look === look && old.line.text === line.text && old.line.speaker === line.speaker) return;
+    const name = headed && line.speaker !== null ? h("bdi", {}, indexed.name(line.speaker)) : null;
     const element = h(
       "div",
-      { class: `line ${indexed.role(line.speaker)}` },
-      opensTurn && h("div", { class: "who" }, name, h("span", {}, place)),
-      h("p", { dir: "auto" }, line.text),
+      { class: `line ${indexed.role(line.speaker)}`, "data-advert": advert, "aria-current": selected && "true" },
+      headed && h("div", { class: "who" }, name, h("time", {}, place), advert && h("span", {}, "Advert")),
+      h("p", { dir: "auto" }, markedText(line.text, line.marks)),
     );
     element.position = index;
-    this.#rows[index] = { line, place, element, name };
+    this.#rows[index] = { line, look, element, name };
     if (old) {
       old.element.replaceWith(element);
       return;
@@ -94,11 +107,12 @@ export class Transcript {
   #showHeadings() {
     const stale = this.#headings;
     this.#headings = new Map();
-    for (const { first, number, keywords } of this.#indexed.topics) {
+    for (const topic of this.#indexed.topics) {
+      const { first, number } = topic;
       const heading = stale.get(first) ?? h("h3", { class: "topic-heading" });
       stale.delete(first);
       heading.position = first;
-      morph(heading, [h("b", {}, `Topic ${number}`), h("span", {}, wordList(keywords))]);
+      morph(heading, [h("b", {}, `Topic ${number}`), h("bdi", {}, topicName(topic))]);
       if (heading.nextSibling !== this.#rows[first].element) this.#rows[first].element.before(heading);
       this.#headings.set(first, heading);
     }
