@@ -18,6 +18,8 @@ from rolecall.limits import MAX_ROSTER
 
 Complain = Callable[[str], None]
 
+_APPLIED = ("people", "roles", "leaders", "speaker_titles", "merges", "genre", "language")
+
 
 class Applied(NamedTuple):
     """What was stated of a conversation, and what the labels called it."""
@@ -40,7 +42,10 @@ class Corrections:
         """Raises `InputError` if a file is bad, or if the labels use a name that several of the input `files` have."""
         labellings = defaultdict(list)
         for path in labels or ():
-            for labelling in read_labels(path):
+            found = read_labels(path)
+            if found and not any(getattr(labelling, name) for labelling in found for name in _APPLIED):
+                raise InputError(f"{path}: these labels give no speaker a name, a role or a same_as")
+            for labelling in found:
                 labellings[labelling.conversation_id].append(labelling)
         called: dict[str, Path] = {}
         for file in files if labellings else ():

@@ -12,6 +12,7 @@ from rolecall.corrections.labelling import Labelling
 from rolecall.errors import InputError
 from rolecall.events import Genre, Role
 from rolecall.output.cells import unguarded
+from rolecall.output.text import one_line
 from rolecall.readers.source import open_source, to_text
 from rolecall.readers.times import clock
 
@@ -90,7 +91,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         if any(cell.strip() for cell in cells[len(headings) :]) or any("\n" in cell for cell in cells[:3]):
             raise InputError(f"{path}:{line}: the row does not fit the header; check its quotation marks and commas")
         row = {
-            heading: " ".join(unguarded(cell).split())
+            heading: one_line(unguarded(cell))
             for heading, cell in zip(headings, cells, strict=False)
             if heading in COLUMNS
         }

@@ -6,12 +6,18 @@ from pathlib import Path
 
 from rolecall.errors import InputError
 from rolecall.limits import MAX_LABEL_LENGTH, MAX_ROSTER
+from rolecall.output.text import one_line
 from rolecall.person_names import is_full_name
 from rolecall.readers.source import open_source, to_text
 from rolecall_models.names.labels import name_in_label
 
 _LIST_MARK = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
-_NAME_HEADINGS = ("name", "names", "full name", "speaker", "speakers", "person", "roster", "姓名")
+_LONGEST_LINE = 100_000
+_MOST_TITLE_LINES = 10
+_GIVEN_NAME_HEADINGS = ("first name", "given name", "firstname")
+_SURNAME_HEADINGS = ("last name", "surname", "family name", "lastname")
+_NAME_HEADINGS = ("name", "full name", "姓名", "speaker", "person")
+_LIST_HEADINGS = ("names", "speakers", "roster", "hosts", "guests", "attendees", "participants")
 
 
 def read_roster(path: Path) -> tuple[str, ...]:
@@ -21,24 +27,37 @@ def read_roster(path: Path) -> tuple[str, ...]:
             lines = to_text(source.whole()).splitlines()
         except InputError:
             raise InputError(f"{path}: a roster must be plain text or CSV, with a name on each line") from None
-    names: list[str] = []
-    column = None
+    rows = []
     for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LABEL_LENGTH * 100:
-            raise InputError(f"{path}:{number}: the line is too long for a list of names")
-        cells = _cells(line)
-        headings = [at for at, cell in enumerate(cells) if cell.lower() in _NAME_HEADINGS]
-        if headings and (column is None or column in headings) and not any(map(is_full_name, cells[: headings[0]])):
-            column = next((at for at in headings if cells[at].lower() == "name"), headings[0])
-        else:
-            found = _names_among(cells) if column is None else filter(None, cells[column : column + 1])
-            names += map(_surname_last, found)
-        if names and len(names[-1]) > MAX_LABEL_LENGTH:
+        cells = _cells(line) if len(line) < _LONGEST_LINE else [line]
+        if any(len(cell) > MAX_LABEL_LENGTH for cell in cells):
             raise InputError(f"{path}:{number}: a name may have at most {MAX_LABEL_LENGTH} characters")
-    roster = tuple(dict.fromkeys(names))
+        rows.append(cells)
+    roster = tuple(dict.fromkeys(map(_surname_last, filter(None, _names_in(rows)))))
     if not 0 < len(roster) <= MAX_ROSTER:
         raise InputError(f"{path}: a roster needs from 1 to {MAX_ROSTER:,} names, and this has {len(roster):,}")
     return roster
+
+
+def _names_in(rows: list[list[str]]) -> list[str]:
+    for place, header in enumerate(rows[:_MOST_TITLE_LINES]):
+        if columns := _name_columns(header):
+            below = (row for row in rows[place:] if row != header)
+            return [" ".join(row[at] for at in columns if at < len(row)).strip() for row in below]
+    return [name for row in rows for name in _names_among(row) if name.lower() not in _LIST_HEADINGS]
+
+
+def _name_columns(cells: list[str]) -> list[int]:
+    """Where the names are, if this is a sheet's header. `Ada Okafor, speaker` is not one."""
+    headings = [cell.lower().replace("_", " ") for cell in cells]
+
+    def first_of(names: tuple[str, ...]) -> list[int]:
+        return [headings.index(name) for name in names if name in headings][:1]
+
+    in_two = first_of(_GIVEN_NAME_HEADINGS) + first_of(_SURNAME_HEADINGS)
+    columns = in_two if len(in_two) == 2 else first_of(_NAME_HEADINGS)
+    is_role = columns and columns[0] > 0 and headings[columns[0]] == "speaker"
+    return [] if is_role else columns
 
 
 def _cells(line: str) -> list[str]:
@@ -48,7 +67,7 @@ def _cells(line: str) -> list[str]:
         return []
     delimiter = next((mark for mark in "\t;|、，" if mark in line), ",")
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    return [" ".join(cell.strip('"“” ').split()) if any(map(str.isalpha, cell)) else "" for cell in cells]
+    return [one_line(cell.strip('"“” ')) if any(map(str.isalpha, cell)) else "" for cell in cells]
 
 
 def _names_among(cells: list[str]) -> list[str]:

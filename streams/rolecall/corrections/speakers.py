@@ -83,4 +83,4 @@ def _merge_namesakes(by_label: dict[str, dict[str, Any]]) -> None:
         if not fields["same_as"] and is_full_name(fields.get("name", "")):
             first = first_with.setdefault(fields["name"].casefold(), label)
             if first != label and len({fields.get("role"), by_label[first].get("role")} - {None}) < 2:
-                fields["same_as"] = first
+                fields |= {"same_as": first, "name": None}

@@ -7,8 +7,8 @@ import msgspec
 
 from rolecall.errors import RolecallError
 from rolecall.output import tell
-from rolecall.output.documents import one_line, timestamp
-from rolecall.output.text import clock
+from rolecall.output.documents import timestamp
+from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
 from rolecall.transcripts import topic_title
 

@@ -1,15 +1,13 @@
 """What the formats that hold one conversation have in common."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from rolecall.errors import RolecallError
+from rolecall.output.text import one_line
 from rolecall.results import Labels, Result
 from rolecall.sinks import Prepare, Prepared
-
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 class OneConversation:
@@ -31,11 +29,6 @@ class OneConversation:
 
     def finish(self) -> bytes:
         return self._write(*self._last).encode() if self._last else b""
-
-
-def one_line(text: str) -> str:
-    """Text with no line break or other control character, which would end a cue or a heading."""
-    return text.strip() if text.isprintable() else " ".join(_CONTROL.sub(" ", text).split())
 
 
 def timestamp(milliseconds: int, decimal_mark: str = ".") -> str:

@@ -4,8 +4,8 @@ import json
 import re
 
 from rolecall.events import Utterance
-from rolecall.output.documents import one_line, voices
-from rolecall.output.text import clock
+from rolecall.output.documents import voices
+from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
 from rolecall.transcripts import in_context, topic_title
 

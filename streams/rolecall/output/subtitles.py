@@ -5,7 +5,8 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from rolecall.errors import RolecallError
-from rolecall.output.documents import one_line, timestamp, voices
+from rolecall.output.documents import timestamp, voices
+from rolecall.output.text import one_line
 from rolecall.results import Labels
 
 if TYPE_CHECKING:

@@ -1,13 +1,20 @@
 """Laying out text for a terminal."""
 
+import re
 from collections.abc import Sequence
 
 _NEVER_WRAP = 1_000_000
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
     """Text with no control characters, which could otherwise move the cursor or recolour the screen."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def one_line(text: str) -> str:
+    """Text with single spaces, and no line break or other control character."""
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def clock(seconds: float) -> str:
