@@ -7,8 +7,8 @@ from rolecall.archive.search_terms import index_text
 from rolecall.events import Utterance
 
 _LEAST_TO_JUDGE = 30
-# Of runs of four words, two recognisers' versions of one show share about half, and two episodes a few in a hundred.
-_SHARED_BY_VERSIONS = 0.2
+# Of runs of four words, a recogniser's version shares a fifth to a half with a person's. Two episodes share far less.
+_SHARED_BY_VERSIONS = 0.12
 _SHARED_BY_EDITS = 0.6
 
 

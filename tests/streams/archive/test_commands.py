@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -14,9 +15,10 @@ import pytest
 from rolecall import Close, Open
 from rolecall.archive import Archive
 from rolecall.events import encode_event
+from tests.manual import blocks
 from tests.services import wait_until
-from tests.streams.archive.episodes import add_cast, cast, contents
-from tests.support import MEETING, SHOW, run, utterances_of
+from tests.streams.archive.episodes import add_cast, cast, contents, record
+from tests.support import MEETING, ROOT, SHOW, run, utterances_of
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -103,3 +105,16 @@ def test_the_demo_needs_no_file(tmp_path):
 def test_a_report_path_that_ends_in_a_slash_is_a_folder(tmp_path):
     run("replay", MEETING, "--report", f"{tmp_path}/pages/")
     assert (tmp_path / "pages" / "index.html").is_file()
+
+
+def test_the_documented_columns_exist_and_the_documented_query_works(archive):
+    page = ROOT / "docs" / "archive.md"
+    archive.writer().add([record(utterances_of(SHOW))])
+    documented = re.findall(
+        r"^\| `(\w+)` \|.*\| (`.*) \|$", page.read_text().partition("## The schema")[2], re.MULTILINE
+    )
+    assert len(documented) == 6
+    with closing(sqlite3.connect(archive.path)) as database:
+        for table, columns in documented:
+            assert set(re.findall(r"`(\w+)`", columns)) <= set(pd.read_sql(f"SELECT * FROM {table}", database))
+        assert database.execute(*blocks(page, "sql")).fetchone()[0] == "Daniel Reyes"
