@@ -77,6 +77,16 @@ PARTS = {
         },
         reads_labels=False,
     ),
+    "adverts": Part(
+        {
+            "trained": Method(
+                "adverts.finder:AdvertModel",
+                "adverts.fit:fit_adverts",
+                "fitting adverts",
+                _labelled_with("advert_spans"),
+            )
+        }
+    ),
     "shifts": Part(
         {
             "trained": Method(
@@ -111,16 +121,6 @@ PARTS = {
         {
             "trained": Method(
                 "names.networks:NameModel", "names.fit:fit_names", "fitting names", _labelled_with("people")
-            )
-        }
-    ),
-    "adverts": Part(
-        {
-            "trained": Method(
-                "adverts.finder:AdvertModel",
-                "adverts.fit:fit_adverts",
-                "fitting adverts",
-                _labelled_with("advert_spans"),
             )
         }
     ),

@@ -7,12 +7,12 @@ import numpy as np
 
 from rolecall_models.kernels import Array
 from rolecall_models.titles.features import FEATURES, shortlist
-from rolecall_models.titles.word_classes import ARTICLE, ASKING, OF, Grammar
-from rolecall_models.titles.words import ACRONYM, read_words
+from rolecall_models.titles.word_classes import ACRONYM, ARTICLE, OF, Grammar
+from rolecall_models.titles.words import read_words
 from rolecall_models.topics.passages import Passages
 
-_INITIALS = re.compile(r"\b(\w\.)+\w$")
-_CONTEXT = 30  # bytes each side of a phrase that show whether the text is all capitals
+_INITIALS = re.compile(r"(\w\.)+\w|\w&\w|[a-z]{1,3}-?\d+")
+_LONGEST_ACRONYMS = 9  # a longer phrase in capitals, unlike "AWS SDK", is a heading or a caption
 
 
 class Candidates(NamedTuple):
@@ -23,41 +23,37 @@ class Candidates(NamedTuple):
     spans: Array
     features: Array
     bounds: Array
+    in_one_case: bool
 
     @classmethod
     def of(cls, grammar: Grammar, passages: Passages) -> "Candidates":
         text = np.frombuffer(passages.text, np.uint8)
-        words, edges, reading = read_words(grammar, text, passages.tokens, passages.bounds)
+        words, edges, reading, in_one_case = read_words(grammar, text, passages.tokens, passages.bounds)
         spans, features, bounds = shortlist(words, edges[passages.edges], reading)
-        return cls(passages.text, words, spans, features.view(np.float32).reshape(-1, FEATURES), bounds)
+        return cls(passages.text, words, spans, features.view(np.float32).reshape(-1, FEATURES), bounds, in_one_case)
 
     def heading(self, row: int) -> str:
-        """The phrase with a capital. From text that is all capitals, which hides its names, each main word gets one."""
-        first, stop = self.spans[row].tolist()
-        own = self.words[first:stop]
-        starts, ends, kinds, marks = (
-            own["start"].tolist(),
-            own["end"].tolist(),
-            own["kind"].tolist(),
-            own["marks"].tolist(),
-        )
-        said = self.text[starts[0] : ends[-1]].decode()
-        if not said.isascii() and said.upper() == said.lower():
-            return said
-        in_capitals = said.isupper() and self.text[max(0, starts[0] - _CONTEXT) : ends[-1] + _CONTEXT].isupper()
-        if in_capitals or said.islower():
-            pieces, written = [], starts[0]
-            for start, end, kind, mark in zip(starts, ends, kinds, marks, strict=True):
-                word = self.text[start:end].decode().lower()
-                if mark & ACRONYM or _INITIALS.match(word):
-                    word = word.upper().replace("'S", "'s")
-                elif in_capitals and not OF <= kind <= ARTICLE:
-                    word = word.capitalize()
-                pieces += [self.text[written:start].decode(), word]
-                written = end
-            said = "".join(pieces)
+        """The phrase with a capital first or, from talk that is all in one case, with a capital for each main word."""
+        first, stop, start, end, is_question = self.spans.item(row)
+        said = self.text[start:end].decode()
+        if self.in_one_case or (said.isupper() and " " in said and len(said) > _LONGEST_ACRONYMS):
+            said = self._in_title_case(first, stop)
         # A word such as "iPhone" keeps its own form.
         heading = said if said[1:2].isupper() else said[0].upper() + said[1:]
-        return heading + (
-            "?" if kinds[0] == ASKING else "." if _INITIALS.search(said) and not said[-1].isdigit() else ""
-        )
+        return heading + ("?" if is_question else "." if said[-2:-1] == "." and said[-1].isupper() else "")
+
+    def _in_title_case(self, first: int, stop: int) -> str:
+        """In one case a name looks like any other word, and only this form is right for both."""
+        own = self.words[first:stop]
+        pieces, written = [], own["start"][0]
+        for start, end, kind, traits in zip(
+            *(own[name].tolist() for name in ("start", "end", "kind", "traits")), strict=True
+        ):
+            word = self.text[start:end].decode().lower()
+            if traits & ACRONYM or _INITIALS.fullmatch(word):
+                word = word.upper()
+            elif not OF <= kind <= ARTICLE:
+                word = word[0].upper() + word[1:]
+            pieces += [self.text[written:start].decode(), word]
+            written = end
+        return "".join(pieces)

@@ -10,6 +10,9 @@ from rolecall_models.titles.candidates import Candidates
 from rolecall_models.titles.word_classes import Grammar
 from rolecall_models.topics.passages import Passages
 
+Gist = frozenset[str]
+"""What two titles share if they are alike, as "Sale of guns" and "Gun sales" are."""
+
 _WORD = re.compile(r"\w+")
 _SMALL_WORDS = frozenset(("the", "a", "an", "of", "in", "and", "for", "on", "to", ""))
 
@@ -19,25 +22,32 @@ class TitleModel(NamedTuple):
     ranker: Network
 
     def titles(
-        self, passages: Passages, keywords: Sequence[Sequence[str]], names: Collection[str] = ()
+        self,
+        passages: Passages,
+        keywords: Sequence[Sequence[str]],
+        names: Collection[str] = (),
+        taken: set[Gist] | None = None,
     ) -> list[str | None]:
-        """A title for each passage, other than one of the speakers' `names`.
+        """A title for each passage that is neither one of the speakers' `names` nor like one in `taken`, which grows.
 
-        Of two that want the same, the one with the stronger claim has it. A passage with no whole phrase left takes
-        one of its `keywords`, or else has none.
+        Of two passages that want the same, the one with the stronger claim has it. One with no whole phrase left
+        takes one of its `keywords`, or else has no title.
         """
         candidates = Candidates.of(self.grammar, passages)
-        scores = self.ranker.logits(candidates.features)[:, 0].tolist()
+        scores = self.ranker.logits(candidates.features).ravel().tolist()
         ranked = [
             sorted(range(first, stop), key=scores.__getitem__, reverse=True)
             for first, stop in itertools.pairwise(candidates.bounds.tolist())
         ]
         claims = [scores[rows[0]] - scores[rows[len(rows) > 1]] if rows else 0 for rows in ranked]
         name_parts = frozenset().union(*map(_gist, names))
-        taken: set[frozenset[str]] = set()
+        taken = set() if taken is None else taken
         titles: list[str | None] = [None] * len(ranked)
         for topic in sorted(range(len(ranked)), key=claims.__getitem__, reverse=True):
-            spares = (keyword[0].upper() + keyword[1:] for keyword in keywords[topic])
+            spares = (
+                keyword.title() if candidates.in_one_case else keyword[0].upper() + keyword[1:]
+                for keyword in keywords[topic]
+            )
             for title in itertools.chain(map(candidates.heading, ranked[topic]), spares):
                 gist = _gist(title)
                 if gist not in taken and not gist <= name_parts:
@@ -47,8 +57,7 @@ class TitleModel(NamedTuple):
         return titles
 
 
-def _gist(title: str) -> frozenset[str]:
-    """What two titles share if they are alike, as "Sale of guns" and "Gun sales" are."""
+def _gist(title: str) -> Gist:
     return (
         frozenset([word.removesuffix("s") for word in _WORD.findall(title.casefold().replace("的", ""))]) - _SMALL_WORDS
     )

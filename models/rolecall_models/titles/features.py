@@ -3,16 +3,21 @@
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel
-from rolecall_models.text.tokens import BEFORE_PUNCTUATION, IDEOGRAPHIC, combine
+from rolecall_models.text.tokens import BEFORE_PUNCTUATION, BEFORE_QUERY, BEFORE_STOP, IDEOGRAPHIC, combine
 from rolecall_models.titles.phrases import MOST_A_WORD, list_phrases
 from rolecall_models.titles.word_classes import (
     ADJECTIVE,
     AND,
+    ANNOUNCING,
     ARTICLE,
     ASKING,
+    AUXILIARY,
     DETERMINER,
     GERUND,
+    JOB,
+    LIGHT,
     NAME,
+    NOUN,
     NUMBER,
     OF,
     OWNER,
@@ -21,9 +26,11 @@ from rolecall_models.titles.word_classes import (
     PREPOSITION,
     QUALIFIER,
     TO,
+    UNLISTED,
     VAGUE,
+    VERB,
 )
-from rolecall_models.titles.words import ANNOUNCING, BREAKS, FOREIGN, UNLISTED
+from rolecall_models.titles.words import BREAKS, ENDS_IN_S, FOREIGN
 
 SHORTLIST = 24
 
@@ -34,16 +41,30 @@ FEATURE = np.dtype(
             # The phrase's form.
             *("one_term", "two_terms", "terms", "length", "of", "preposition", "conjunction", "question", "gerund"),
             *("adjectives", "names", "unlisted", "numbers", "owner", "vague", "ideographic"),
+            *("job", "light", "light_head", "doubt", "inner_plural", "plural", "vague_start", "participle"),
             # How much its terms say, and how much they belong to this topic.
             *("mean_weight", "least_weight", "head_weight", "total_salience", "most_salience", "least_salience"),
             *("mean_uses", "least_uses", "mean_share", "promise", "rank"),
             # How and where it was said.
             *("uses", "cohesion", "first_use", "first_term_use", "reach", "announced", "whole", "determined"),
             *("before_pause", "set_off", "unfinished", "same_before", "same_after", "topic_words", "topic_share"),
+            *(
+                "after_verb",
+                "after_link",
+                "after_name",
+                "before_verb",
+                "before_link",
+                "before_noun",
+                "asked",
+                "openers",
+            ),
         )
     ]
 )
 FEATURES = len(FEATURE.names or ())
+
+# A phrase's first word and the one after its last, and the same as byte offsets in the text.
+SPAN = np.dtype([(name, "i4") for name in ("first", "stop", "start", "end", "is_question")])
 
 _PHRASE = np.dtype(
     [
@@ -77,7 +98,7 @@ def shortlist(words: Array, edges: Array, reading: int) -> tuple[Array, Array, A
     found, phrases = np.empty((MOST_A_WORD * longest + 1, 2), np.int32), np.empty(2 * longest + 1, _PHRASE)
     slots, best = np.empty(_table_size(2 * longest), np.int32), np.empty(SHORTLIST + 1, np.int32)
     room = min(SHORTLIST * (len(edges) - 1), 2 * len(words))
-    spans, features, bounds = np.empty((room, 2), np.int64), np.zeros(room, FEATURE), np.zeros(len(edges), np.int64)
+    spans, features, bounds = np.empty(room, SPAN), np.zeros(room, FEATURE), np.zeros(len(edges), np.int64)
     for topic in range(len(edges) - 1):
         first, stop = edges[topic], edges[topic + 1]
         _weigh_terms(words, first, stop, terms)
@@ -86,7 +107,13 @@ def shortlist(words: Array, edges: Array, reading: int) -> tuple[Array, Array, A
         kept = _keep_best(words, terms, phrases[:count], first, reading, best)
         for rank in range(kept):
             phrase, row = phrases[best[rank]], bounds[topic] + rank
-            spans[row, 0], spans[row, 1] = phrase["first"], phrase["stop"]
+            span, opening = spans[row], words[phrase["first"]]
+            span["first"], span["stop"], span["is_question"] = (
+                phrase["first"],
+                phrase["stop"],
+                opening["kind"] == ASKING,
+            )
+            span["start"], span["end"] = opening["start"], words[phrase["stop"] - 1]["end"]
             _describe_terms(features[row], words, terms, phrase, first)
             _describe_use(features[row], words, phrase, first, stop)
             features[row]["promise"], features[row]["rank"] = (
@@ -238,11 +265,20 @@ def _describe_terms(row: Array, words: Array, terms: Array, phrase: Array, topic
         row["vague"] += kind in (VAGUE, QUALIFIER)
         if kind > PARTICIPLE:
             continue
+        row["job"] += word["traits"] & JOB != 0
+        row["light"] += word["traits"] & LIGHT != 0
+        row["light_head"], row["plural"] = word["traits"] & LIGHT != 0, word["marks"] & ENDS_IN_S != 0
+        row["participle"] += kind == PARTICIPLE
+        row["doubt"] += (word["other_kind"] > QUALIFIER) / (1 + word["odds"])
+        row["inner_plural"] += (
+            kind == NOUN and row["plural"] > 0 and at + 1 < phrase["stop"] and words[at + 1]["kind"] <= PARTICIPLE
+        )
         term, salience = terms[word["stem"] & (len(terms) - 1)], np.sqrt(_salience(word, terms))
         count, least_uses, first_use = count + 1, min(least_uses, term["in_topic"]), min(first_use, term["first_use"])
+        row["openers"] += term["first_use"] - topic_first < _OPENING_WORDS
         row["adjectives"] += kind >= ADJECTIVE
         row["names"] += kind == NAME
-        row["unlisted"] += word["marks"] & UNLISTED != 0
+        row["unlisted"] += word["traits"] & UNLISTED != 0
         row["mean_weight"] += word["weight"]
         row["least_weight"], row["head_weight"] = min(row["least_weight"], word["weight"]), word["weight"]
         row["total_salience"] += salience
@@ -252,6 +288,7 @@ def _describe_terms(row: Array, words: Array, terms: Array, phrase: Array, topic
         row["mean_share"] += term["in_topic"] / term["in_talk"]
     row["one_term"], row["two_terms"], row["terms"] = count == 1, count == 2, count
     row["names"] /= count
+    row["openers"] /= count
     row["unlisted"] /= count
     row["mean_weight"] /= count
     row["mean_share"] /= count
@@ -268,6 +305,16 @@ def _describe_use(row: Array, words: Array, phrase: Array, topic_first: int, top
     row["question"], row["gerund"] = opening["kind"] == ASKING, opening["kind"] == GERUND
     row["uses"], row["whole"] = _log(phrase["uses"] - 1), phrase["whole"] / phrase["uses"]
     row["first_use"], row["reach"] = _log((first - topic_first) / 8), (phrase["last_use"] - first) / size
+    after = words[stop]["kind"] if _is_joined(words, stop) else PAUSE
+    governing = _kind_before(words, first - 1) if before in (ARTICLE, DETERMINER) else before
+    row["after_verb"], row["after_link"] = governing in (VERB, GERUND, PARTICIPLE), OF <= governing <= TO
+    row["after_name"] = before == PAUSE and first > 0 and words[first - 1]["kind"] == NAME
+    row["before_verb"], row["before_link"] = after in (VERB, AUXILIARY), OF <= after <= TO
+    row["before_noun"], row["vague_start"] = after <= QUALIFIER, opening["kind"] == VAGUE
+    for at in range(stop - 1, min(topic_stop, stop + _OPENING_WORDS // 2)):
+        if words[at]["marks"] & (BEFORE_STOP | BEFORE_QUERY):
+            row["asked"] = words[at]["marks"] & BEFORE_QUERY != 0
+            break
     row["determined"] = before in (ARTICLE, DETERMINER)
     row["before_pause"] = closing["marks"] & BEFORE_PUNCTUATION != 0
     row["set_off"] = before == PAUSE and closing["marks"] & BEFORE_PUNCTUATION != 0
@@ -276,5 +323,5 @@ def _describe_use(row: Array, words: Array, phrase: Array, topic_first: int, top
     row["same_after"] = phrase["same_after"] and phrase["uses"] > 1
     row["topic_words"], row["topic_share"] = _log(size), size / len(words)
     for at in range(max(topic_first, first - _ANNOUNCING_REACH), first):
-        if words[at]["marks"] & ANNOUNCING:
+        if words[at]["traits"] & ANNOUNCING:
             row["announced"] = 1

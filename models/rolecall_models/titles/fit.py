@@ -24,11 +24,11 @@ from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Transcript
 
 LEAST_TITLES = 300
-SHAPE = Shape(units=16, passes=12, dropout=0.05, decay=0.3)
+SHAPE = Shape(units=24, passes=16, dropout=0.05, decay=0.6)
 LEAST_OVERLAP = 0.4  # that some candidate must have with the true title for a topic to be learnt from
-SHARPNESS = 4  # the power of its overlap to which a candidate's target is proportional
+SHARPNESS = 3  # the power of its overlap to which a candidate's target is proportional
 # A publisher's "Testing" may head a chapter whose show is known. Ours must say more.
-BARE_WORD_DISCOUNT = 0.15
+BARE_WORD_DISCOUNT = 0.35
 _GRAMMAR_TALKS = 150
 
 
@@ -62,7 +62,7 @@ def _cases(example: Example, lexicon: Lexicon, grammar: Grammar) -> Iterator[tup
                 continue
             overlaps = np.array([title_overlap(candidates.heading(row), title) for row in range(first, stop)])
             if overlaps.max() >= LEAST_OVERLAP:
-                is_bare = np.diff(candidates.spans[first:stop])[:, 0] == 1
+                is_bare = (candidates.spans["stop"] - candidates.spans["first"])[first:stop] == 1
                 targets = overlaps**SHARPNESS * np.where(is_bare, BARE_WORD_DISCOUNT, 1)
                 yield candidates.features[first:stop], targets / targets.sum(), targets.max() ** (1 / SHARPNESS)
 

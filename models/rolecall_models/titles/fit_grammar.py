@@ -9,15 +9,15 @@ from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import PhraseTable
 from rolecall_models.text.tokens import IDEOGRAPHIC
 from rolecall_models.titles.word_classes import (
-    ANNOUNCES,
     CLASSES,
     ENTRY_COLUMNS,
-    IS_ACRONYM,
     LONGEST_WORD,
     NAME,
     ODDS,
     OTHER_CLASS,
     PAUSE,
+    TRAIT_LISTS,
+    TRAITS,
     USUAL_CLASS,
     Grammar,
     Vocabulary,
@@ -25,7 +25,6 @@ from rolecall_models.titles.word_classes import (
 from rolecall_models.titles.words import BREAKS, read_words
 from rolecall_models.topics.passages import Passages
 
-_FLAGS = {"announcing": ANNOUNCES, "capitals": IS_ACRONYM}
 _ROUNDS = 2
 
 
@@ -57,8 +56,8 @@ def _vocabulary(*files: str) -> Vocabulary:
             usual, other, odds = heading.split() if " " in heading else (heading, heading, "0")
             for word in words:
                 own = entry(word)
-                if heading in _FLAGS:
-                    own[_FLAGS[heading]] = 1
+                if heading in TRAIT_LISTS:
+                    own[TRAITS] |= 1 << TRAIT_LISTS.index(heading)
                 else:
                     own[USUAL_CLASS], own[OTHER_CLASS], own[ODDS] = (
                         CLASSES.index(usual),

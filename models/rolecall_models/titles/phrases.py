@@ -4,6 +4,7 @@ from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.tokens import BEFORE_QUERY, IDEOGRAPHIC, NUMERIC
 from rolecall_models.titles.word_classes import (
     ADDRESS,
+    ADJECTIVE,
     AND,
     ARTICLE,
     ASKING,
@@ -44,7 +45,7 @@ def list_phrases(words: Array, first: int, stop: int, reading: int, spans: Array
             at += 1
             continue
         run_end = _run_end(words, at, stop)
-        start, end = _first_useful(words, at, run_end), _after_head(words, at, run_end)
+        start, end = _first_useful(words, at, run_end, reading), _after_head(words, at, run_end)
         is_addressed = at > first and words[at - 1]["kind"] == ADDRESS
         if start >= end or is_addressed:
             at = run_end
@@ -97,15 +98,15 @@ def _is_label(words: Array, at: int) -> bool:
 
 
 @inlined
-def _first_useful(words: Array, at: int, stop: int) -> int:
-    """A participle with nothing to make it an adjective is a verb, as in "they asked control"."""
-    if words[at]["kind"] == PARTICIPLE and not (
+def _first_useful(words: Array, at: int, stop: int, reading: int) -> int:
+    """A participle with nothing to make it an adjective is a verb, as in "they asked control". So may a guess be."""
+    if (words[at]["kind"] == PARTICIPLE or (words[at]["kind"] == ADJECTIVE and reading != FAMILIAR)) and not (
         at and OF <= words[at - 1]["kind"] <= DETERMINER and words[at - 1]["kind"] != AND
     ):
         at += 1
     while at < stop:
         kind, ideographic = words[at]["kind"], words[at]["marks"] & IDEOGRAPHIC
-        if not (kind in (QUALIFIER, NUMBER) or (ideographic and (kind in (OWNER, VAGUE)))):
+        if not (kind in (QUALIFIER, NUMBER) or ((ideographic or reading != FAMILIAR) and (kind in (OWNER, VAGUE)))):
             break
         at += 1
     return at

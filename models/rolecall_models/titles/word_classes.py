@@ -20,8 +20,12 @@ ARTICLE, DETERMINER, PRONOUN, YOU, AUXILIARY, ASKING = range(13, 19)
 ADDRESS, VERB, ADVERB, OTHER, PAUSE = range(19, 24)
 
 # The columns of `Vocabulary.entries`. ODDS are the log odds of the word's usual class against its other one.
-USUAL_CLASS, OTHER_CLASS, ODDS, ANNOUNCES, IS_ACRONYM, LONGEST_WORD = range(6)
-ENTRY_COLUMNS = 6
+USUAL_CLASS, OTHER_CLASS, ODDS, TRAITS, LONGEST_WORD = range(5)
+ENTRY_COLUMNS = 5
+
+# The bits of TRAITS, each set by the list of its name. An UNLISTED word is one that the model does not know.
+TRAIT_LISTS = ("announcing", "job", "light", "capitals")
+ANNOUNCING, JOB, LIGHT, ACRONYM, UNLISTED = (1 << bit for bit in range(5))
 
 
 class Vocabulary(NamedTuple):

@@ -19,10 +19,8 @@ from rolecall_models.text.tokens import (
 from rolecall_models.titles.word_classes import (
     ADJECTIVE,
     ADVERB,
-    ANNOUNCES,
     ASKING,
     GERUND,
-    IS_ACRONYM,
     LONGEST_WORD,
     NAME,
     NOUN,
@@ -35,6 +33,8 @@ from rolecall_models.titles.word_classes import (
     PARTICIPLE,
     PAUSE,
     QUALIFIER,
+    TRAITS,
+    UNLISTED,
     USUAL_CLASS,
     VAGUE,
     VERB,
@@ -52,24 +52,27 @@ WORD = np.dtype(
         ("kind", "u1"),  # its class
         ("other_kind", "u1"),
         ("odds", "i1"),
+        ("traits", "u1"),
     ],
     align=True,
 )
 
-# BREAKS: punctuation or the end of an utterance follows. UNLISTED: the model does not know the word.
-BREAKS, OPENS_SENTENCE, UNLISTED, ANNOUNCING, ACRONYM = (1 << bit for bit in range(11, 16))
+# BREAKS: punctuation or the end of an utterance follows.
+BREAKS, OPENS_SENTENCE, ENDS_IN_S = (1 << bit for bit in range(13, 16))
 
 # How the talk's language is read. In a CAPITALISING one, such as German, every noun has a capital.
 FAMILIAR, FOREIGN, CAPITALISING = range(3)
 
 _SAMPLE = 300  # tokens from which the language is told
 _STEM_BYTES = 7
+_AFTER_PLURAL = 2.5
+_SURE = 5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> tuple[Array, Array, int]:
-    """The words, each utterance's bounds among them, and how the language was read."""
+def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> tuple[Array, Array, int, bool]:
+    """The words, each utterance's bounds among them, how the language was read, and whether all is in one case."""
     reading = _reading(grammar, tokens)
     vocabulary = grammar.familiar if reading == FAMILIAR else grammar.foreign
     slots, entries = vocabulary.words.slots, vocabulary.entries
@@ -98,7 +101,18 @@ def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> t
             at, count = after, count + 1
         word_bounds[utterance + 1] = count
     _choose_classes(words[:count], grammar.affinities)
-    return words[:count], word_bounds, reading
+    return words[:count], word_bounds, reading, _is_in_one_case(tokens)
+
+
+@inlined
+def _is_in_one_case(tokens: Array) -> bool:
+    cased = capitals = all_capitals = 0
+    for at in range(0, len(tokens), 1 + len(tokens) // _SAMPLE):
+        marks = tokens[at]["marks"]
+        cased += marks & (IDEOGRAPHIC | NUMERIC) == 0
+        capitals += marks & CAPITAL != 0
+        all_capitals += marks & ALL_CAPITALS != 0
+    return 2 * cased > min(len(tokens), _SAMPLE) // 2 and (40 * capitals < cased or 2 * all_capitals > cased)
 
 
 @inlined
@@ -168,11 +182,11 @@ def _classify(word: Array, entries: Array, row: int, text: Array, reading: int) 
     marks = word["marks"]
     if row != ABSENT:
         kind, other, word["odds"] = entries[row, USUAL_CLASS], entries[row, OTHER_CLASS], entries[row, ODDS]
-        word["marks"] |= ANNOUNCING * entries[row, ANNOUNCES] | ACRONYM * entries[row, IS_ACRONYM]
+        word["traits"] = entries[row, TRAITS]
     else:
         kind = other = _guess_english(word, text) if reading == FAMILIAR else _guess_foreign(word, text, reading)
-        word["marks"] |= UNLISTED
-        word["odds"] = 0
+        word["traits"], word["odds"] = UNLISTED, 0
+    word["marks"] |= ENDS_IN_S * (text[word["end"] - 1] | 0x20 == ord("s"))
     capitalised = marks & (CAPITAL | ALL_CAPITALS | OPENS_SENTENCE) == CAPITAL
     if capitalised and (kind <= PARTICIPLE or (kind == VERB and other <= PARTICIPLE)) and reading == FAMILIAR:
         kind = other = NAME
@@ -235,7 +249,7 @@ def _guess_foreign(word: Array, text: Array, reading: int) -> int:
 
 @inlined
 def _choose_classes(words: Array, affinities: Array) -> None:
-    """Give each word that has two classes the one that better fits its neighbours."""
+    """Give each word that has two classes the one that better fits its neighbours, and the odds of that."""
     before = PAUSE
     for at in range(len(words)):
         word = words[at]
@@ -243,7 +257,12 @@ def _choose_classes(words: Array, affinities: Array) -> None:
         if usual != other:
             lead = word["odds"] + affinities[before, usual] - affinities[before, other]
             lead += _fit_ahead(words, at, usual, affinities) - _fit_ahead(words, at, other, affinities)
-            word["kind"] = usual if lead >= 0 else other
+            # A plural seldom stands before another noun: in "investigators search" the second word is the verb.
+            if before <= VAGUE and words[at - 1]["marks"] & ENDS_IN_S and not word["marks"] & ENDS_IN_S:
+                lead += _AFTER_PLURAL * (int(usual == VERB) - int(other == VERB))
+            if lead < 0:
+                word["kind"], word["other_kind"] = other, usual
+            word["odds"] = min(abs(lead), _SURE)
         before = PAUSE if breaks else word["kind"]
 
 

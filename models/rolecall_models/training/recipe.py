@@ -96,8 +96,8 @@ def _untrained(model: Model, part: str) -> Model:
 
 
 def _with_languages(model: Model, examples: Sequence[Example]) -> Model:
-    """A labeller that was trained in a new language knows the languages of its labels, and no other."""
+    """A labeller that was trained in a new language knows the languages of its labels too."""
     languages = {example.language for example in examples if example.roles or example.leaders}
-    if model.labeller != "trained" or all(map(model.knows, languages)):
+    if model.labeller != "trained":
         return model
-    return replace(model, labelled_languages=tuple(sorted(languages)))
+    return replace(model, labelled_languages=tuple(sorted({*model.labelled_languages, *languages})))

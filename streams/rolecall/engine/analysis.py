@@ -10,7 +10,7 @@ from rolecall.engine.message_reader import MessageReader
 from rolecall.engine.part_ids import channel_of
 from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
-from rolecall.engine.topics import describe_adverts, describe_shift, describe_topics
+from rolecall.engine.topics import ShiftDescriber, describe_adverts, describe_topics
 from rolecall.events import ClosedBy
 from rolecall.results import Labels, Mention, ModelInfo, Snapshot, Topic, TopicShift, identified
 from rolecall_models.model import Model
@@ -32,11 +32,12 @@ class Method(NamedTuple):
 class Analysis:
     """Reads one transcript under one set of merges, no sooner than asked. When either is replaced, so is this."""
 
-    __slots__ = ("_conversation_id", "_statements", "_unsent", "tracker")
+    __slots__ = ("_conversation_id", "_describer", "_statements", "_unsent", "tracker")
 
     def __init__(self, conversation_id: str, method: Method, transcript: Transcript, statements: Statements) -> None:
         self.tracker = Tracker(method.model, transcript, statements.merges, method.granularity)
         self._conversation_id = conversation_id
+        self._describer = ShiftDescriber(conversation_id, self.tracker)
         self._statements = statements
         self._unsent = 0
 
@@ -53,7 +54,7 @@ class Analysis:
         found, self._unsent = tracker.shifts[self._unsent :], len(tracker.shifts)
         earliest = bisect_right(tracker.reader.transcript.seqs, last_sent) - 1 + LEAST_GAP if last_sent >= 0 else 0
         return [
-            describe_shift(self._conversation_id, tracker, shift._replace(decided_at=max(shift.decided_at, rebuilt_at)))
+            self._describer.describe(shift, max(shift.decided_at, rebuilt_at))
             for shift in found
             if shift.position >= max(earliest, rebuilt_at - MOST_DELAY)
         ]

@@ -9,6 +9,7 @@ from rolecall.results import Advert, Topic, TopicShift, identified
 from rolecall_models.adverts.finder import Span
 from rolecall_models.shifts.detector import MOST_DELAY, STRIDE, Shift
 from rolecall_models.speakers.labeller import BROADCAST
+from rolecall_models.titles.chooser import Gist
 from rolecall_models.token_blocks import ANCHORED, HAS_END, HAS_START
 from rolecall_models.topics.keywords import keywords_by_passage, keywords_of
 from rolecall_models.topics.passages import passages_of
@@ -22,25 +23,45 @@ class _Opening(NamedTuple):
     speaker: str | None
 
 
-def describe_shift(conversation_id: str, tracker: Tracker, shift: Shift) -> TopicShift:
-    transcript = tracker.reader.transcript
-    start, estimated, speaker = _opening(tracker, shift.position)
-    adverts = tracker.adverts.spans_near(shift.position, shift.decided_at)
-    passage = passages_of(tracker.model.lexicon, transcript, [shift.position, shift.decided_at + 1], adverts)
-    keywords = keywords_of(passage)
-    return identified(
-        TopicShift(
-            conversation_id=conversation_id,
-            seq=transcript.seqs[shift.position],
-            detected_at_seq=transcript.seqs[shift.decided_at],
-            start=start,
-            times_estimated=estimated,
-            speaker=speaker,
-            keywords=keywords,
-            title=tracker.model.titles.titles(passage, [keywords])[0],
-            confidence=round(shift.confidence, 3),
+class ShiftDescriber:
+    """Describes a tracker's shifts in order. No shift's title is like an earlier one's."""
+
+    __slots__ = ("_conversation_id", "_taken", "_titled", "_tracker")
+
+    def __init__(self, conversation_id: str, tracker: Tracker) -> None:
+        self._conversation_id = conversation_id
+        self._tracker = tracker
+        self._titled = 0
+        self._taken: set[Gist] = set()
+
+    def describe(self, shift: Shift, found_at: int) -> TopicShift:
+        tracker, seqs = self._tracker, self._tracker.reader.transcript.seqs
+        # Those that were sent before a rebuild or a restart are not described again, yet their titles are taken.
+        while tracker.shifts[self._titled].position < shift.position:
+            self._wording(tracker.shifts[self._titled])
+        keywords, title = self._wording(shift)
+        start, estimated, speaker = _opening(tracker, shift.position)
+        return identified(
+            TopicShift(
+                conversation_id=self._conversation_id,
+                seq=seqs[shift.position],
+                detected_at_seq=seqs[found_at],
+                start=start,
+                times_estimated=estimated,
+                speaker=speaker,
+                keywords=keywords,
+                title=title,
+                confidence=round(shift.confidence, 3),
+            )
         )
-    )
+
+    def _wording(self, shift: Shift) -> tuple[list[str], str | None]:
+        tracker, model = self._tracker, self._tracker.model
+        adverts = tracker.adverts.spans_near(shift.position, shift.decided_at)
+        passage = passages_of(model.lexicon, tracker.reader.transcript, [shift.position, shift.decided_at + 1], adverts)
+        keywords = keywords_of(passage)
+        self._titled += 1
+        return keywords, model.titles.titles(passage, [keywords], taken=self._taken)[0]
 
 
 def describe_topics(tracker: Tracker, genre: Genre, names: Collection[str]) -> list[Topic]:
