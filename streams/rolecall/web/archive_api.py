@@ -52,17 +52,17 @@ class Parting(Struct, forbid_unknown_fields=True):
     speaker: Annotated[str, Meta(min_length=1)]
 
 
-def archive_routes(ask: InThread, change: InThread) -> list[web.RouteDef]:
+def archive_routes(ask: InThread, count: InThread, change: InThread) -> list[web.RouteDef]:
     answers = {
         "programmes": _programmes,
         "conversations": _conversations,
         "people": _people,
         "person": _person,
         "search": _search,
-        "counts": _counts,
     }
     return [
         *(web.get(f"/api/archive/{name}", partial(_answer, ask, answer)) for name, answer in answers.items()),
+        web.get("/api/archive/counts", partial(_answer, count, _counts)),
         web.get("/api/archive/corrections.csv", partial(_corrections, ask)),
         web.post("/api/archive/join", partial(_change_people, change, Joining, _join)),
         web.post("/api/archive/part", partial(_change_people, change, Parting, _part)),

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -43,21 +43,25 @@ class _KeptView(NamedTuple):
 
 @asynccontextmanager
 async def open_archive_feed(engine: Engine, path: Path) -> AsyncIterator["ArchiveFeed"]:
-    with Archive(path) as reading, Archive(path) as writing, ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as two:
-        feed = ArchiveFeed(engine, _Connection(reading, one), _Connection(writing, two))
+    with ExitStack() as stack:
+        ask, count, change = (
+            _Connection(stack.enter_context(Archive(path)), stack.enter_context(ThreadPoolExecutor(1)))
+            for _ in range(3)
+        )
+        feed = ArchiveFeed(engine, ask, count, change)
         await feed.list_newest()
         yield feed
 
 
 class ArchiveFeed(Feed):
-    """Questions go to one connection. Changes, and all that uses the engine, go to the other."""
+    """Quick questions go to `ask`, so that slow counts do not hold them up. All use of the engine goes to `change`."""
 
     page = "archive.html"
     problem: str | None = None
 
-    def __init__(self, engine: Engine, ask: _Connection, change: _Connection) -> None:
+    def __init__(self, engine: Engine, ask: _Connection, count: _Connection, change: _Connection) -> None:
         self.summaries: dict[str, Summary] = {}
-        self.routes = archive_routes(ask, change)
+        self.routes = archive_routes(ask, count, change)
         self._engine, self._ask, self._change = engine, ask, change
         self._listed_at: int | None = None
         self._views: dict[str, _KeptView] = {}

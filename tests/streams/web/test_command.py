@@ -1,9 +1,10 @@
+import json
 import signal
 
 import pytest
 
 from tests.services import PATIENCE, wait_until
-from tests.streams.web.harness import show
+from tests.streams.web.harness import event, show
 from tests.support import MEETING, SHOW
 
 
@@ -13,6 +14,22 @@ def test_files_play_to_their_end_and_a_bad_one_is_named(start_monitor, tmp_path)
     wait_until(lambda: [row["closed"] for row in monitor.rows().values()] == [True, True])
     assert len(monitor.view("talk-show")["utterances"]) == len(show(""))
     assert "empty.vtt: the input is empty" in monitor.log
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_labels_and_a_roster_apply(start_monitor, tmp_path, piped):
+    (tmp_path / "labels.csv").write_text("conversation,speaker,name,role\ntalk,SPEAKER_01,The Governor,guest\n")
+    (tmp_path / "roster.txt").write_text("Daniel Reyes-Ortega\n")
+    lines = [line | {"text": line["text"].replace(" Reyes", "")} for line in show("talk")]
+    (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    flags = ["--labels", tmp_path / "labels.csv", "--roster", tmp_path / "roster.txt", "--speed", "inf"]
+    monitor = start_monitor("-" if piped else tmp_path, *flags).wait_until_ready()
+    monitor.say(*lines * piped, event("close", "talk"))
+
+    speakers = monitor.view("talk", lambda view: view["revision"])["speakers"]
+
+    assert {("The Governor", "guest"), ("Daniel Reyes-Ortega", "guest")} <= {(s["name"], s["role"]) for s in speakers}
+    wait_until(lambda: list(monitor.rows()) == ["talk"])
 
 
 def test_files_play_in_real_time_by_default(start_monitor):
@@ -42,7 +59,10 @@ def test_it_stops_cleanly_while_reading_input_and_sending_events(start_monitor, 
     [
         (["-", "--host", "0.0.0.0"], "needs --token"),
         (["-", "--speed", 0], "above 0"),
-        (["absent.vtt"], "nothing to play"),
+        (["absent.vtt"], "absent.vtt"),
+        (["--archive", "absent.db"], "there is no archive"),
+        (["-", "--archive", "absent.db"], "give files or an archive"),
+        (["--roster", "people.txt"], "they apply to files"),
     ],
 )
 def test_it_refuses_to_start_with_a_reason(start_monitor, arguments, reason):

@@ -28,7 +28,9 @@ def test_a_conversation_appears_grows_and_closes(page, monitor, talk):
     expect(page.locator(".line p")).to_have_text([line["text"] for line in lines])
     expect(page.locator(".line").last).to_be_in_viewport()
     expect(page.locator(".lane")).to_have_count(8)
-    expect(page.locator(".segment")).to_have_count(len(monitor.view(talk)["topics"]))
+    titles = [topic["title"] for topic in monitor.view(talk)["topics"]]
+    expect(page.locator(".topic-title")).to_have_text(titles)
+    expect(page.locator(".topic-heading bdi")).to_have_text(titles)
     page.get_by_role("link", name="All conversations").click()
     expect(page.locator("section", has_text="Recently closed")).to_contain_text(talk)
 
@@ -286,3 +288,21 @@ def test_the_overview_tells_how_long_a_conversation_has_been_quiet(page, monitor
     page.goto(monitor.url)
     for number, age in [(0, "just now"), (32, "30 s ago"), (600, "quiet for 10 min")]:
         expect(page.locator(".age").nth(number)).to_have_text(age)
+
+
+def test_a_channels_parts_lead_to_each_other_and_are_edited_apart(page, start_monitor, talk):
+    monitor = start_monitor("-", "--split-every", 600).wait_until_ready()
+    monitor.say(*show(talk))
+    page.goto(monitor.url)
+    expect(page.locator("section", has_text="Present topic").locator("a.row")).to_contain_text("Part ")
+    page.locator(f"a.row[href='#id={talk}']").click()
+    edit(page, "SPEAKER_00", name="Mimi")
+    expect(speaker_row(page, "Mimi")).to_be_visible()
+
+    page.get_by_role("link", name="Continues in the next part").click()
+
+    expect(page.locator(".facts-line")).to_contain_text("Part 2")
+    expect(speaker_row(page, "SPEAKER_00")).not_to_contain_text("Mimi")
+    page.get_by_role("link", name="Previous part").click()
+    expect(speaker_row(page, "Mimi")).to_be_visible()
+    wait_until(lambda: sum(len(monitor.view(part)["utterances"]) for part in monitor.rows()) == len(show(talk)))

@@ -3,7 +3,9 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
+from rolecall import Advert, Engine
 from rolecall.output.text import clock
 from rolecall.web.report import ReportWriter
 from tests.streams.web.harness import MARKUP, event, show, write_reports
@@ -30,7 +32,8 @@ def test_a_report_shows_everything_from_one_file(tab, open_report):
     assert len(tab.texts(".line")) == labels.utterances
     assert len(tab.texts(".lane")) == len(labels.speakers)
     assert tab.in_sight(".component")
-    assert tab.texts(".facts-line")[0].startswith("Late Hour · 9 Mar 2026 · Show")
+    assert tab.texts("h1") == ["Late Hour, 9 Mar 2026"]
+    assert tab.texts(".topic-title") == [topic.title for topic in labels.topics]
     host = next(speaker for speaker in labels.speakers if speaker.speaker == "SPEAKER_00")
     [row] = [text for text in tab.texts(".speakers tr") if "SPEAKER_00" in text]
     assert f"asked {host.questions} of" in row
@@ -154,6 +157,22 @@ def test_a_mention_is_picked_out_and_leads_to_the_moment(tab, open_report):
         tab.click(".segment")
         tab.click(place)
         assert tab.in_sight(CURRENT) == [lines[200]["text"]]
+
+
+def test_adverts_are_shaded_and_marked_in_the_transcript(tab, model, tmp_path):
+    engine, writer, lines = Engine(model), ReportWriter(tmp_path / "report.html"), show("show")
+    for line in lines:
+        engine.feed(line)
+    labels = replace(engine.close_all()[-1], adverts=[Advert(100, 119, lines[100]["start"], lines[119]["end"])])
+    writer.write([], [(labels, writer.prepare(engine, labels))])
+    writer.finish()
+    tab.goto((tmp_path / "report.html").as_uri())
+
+    assert tab.texts("[data-advert] p") == [line["text"] for line in lines[100:120]]
+    assert tab.texts("[data-advert] .who")[0].endswith("Advert")
+    [share] = tab.each(".advert-span", "(span) => span.offsetWidth / span.offsetParent.offsetWidth")
+    length = (lines[119]["end"] - lines[100]["start"]) / (lines[-1]["end"] - lines[0]["start"])
+    assert share == pytest.approx(length, abs=0.005)
 
 
 def test_the_index_leads_to_each_report_and_markup_stays_text(tab, model, tmp_path):

@@ -1,11 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from rolecall.engine import Engine
 from rolecall.web.mixture_plot import MOST_MIXTURE_POINTS
-from rolecall.web.quotes import LONGEST_QUOTE, excerpt
+from rolecall.web.quotes import LONGEST_QUOTE, excerpt, search_marks
 from rolecall.web.view import View, ViewUtterance, build_view
 from tests.streams.web.harness import show
 
@@ -42,3 +43,17 @@ def test_an_excerpt_is_short_and_its_marks_stay_on_their_words(before, after):
     text, [(start, stop)] = excerpt("a" * before + "levee" + "z" * after, [(before, before + 5)])
     assert text[start:stop] == "levee"
     assert len(text) <= LONGEST_QUOTE + 2
+
+
+@pytest.mark.parametrize(
+    ("text", "terms", "marked"),
+    [
+        ("Art is not a start, nor artful.", ["art"], ["Art"]),
+        ("Governors govern.", ["govern*"], ["Governors", "govern"]),
+        ("Die Straße zum Cafe\u0301.", ["strasse", "café"], ["Straße", "Cafe\u0301"]),
+        ("The White-House said so.", ["white house", "(so)"], ["White-House", "so"]),
+        ("我们谈谈臺灣的GDP问题", ["台湾", "gdp"], ["臺灣", "GDP"]),
+    ],
+)
+def test_a_searchs_terms_are_marked_as_they_were_said(text, terms, marked):
+    assert [text[start:stop] for start, stop in search_marks(text, terms)] == marked

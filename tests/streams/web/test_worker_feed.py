@@ -114,3 +114,21 @@ def test_it_starts_without_redis_and_names_a_hung_kafka(stack, live_settings, pu
     finally:
         stack.kafka.process.send_signal(signal.SIGCONT)
     wait_until(lambda: not problem())
+
+
+def test_the_workers_mentions_and_parts_show(page, live_settings, publish, start_worker, start_monitor, tmp_path):
+    (tmp_path / "terms.txt").write_text("sand boils\n")
+    start_worker("--watch", tmp_path / "terms.txt", "--split-every", 600).wait_until_ready()
+    monitor = start_monitor(env=environment(live_settings)).wait_until_ready()
+    page.goto(monitor.url)
+    publish(*show("channel"))
+    expect(page.locator("a.row", has_text="Part 2")).to_be_visible()
+
+    page.locator(".mention").last.click()
+
+    expect(page.locator(".line[aria-current] mark")).to_have_text("sand boils")
+    edit(page, "SPEAKER_00", name="Mimi")
+    expect(speaker_row(page, "Mimi")).to_be_visible()
+    page.get_by_role("link", name="Continues in the next part").click()
+    expect(page.locator(".facts-line")).to_contain_text("Part 2")
+    expect(speaker_row(page, "SPEAKER_00")).not_to_contain_text("Mimi")

@@ -10,6 +10,7 @@ import { returnToList } from "./list-place.js";
 
 const PAGE_ROWS = 50;
 const TYPING_MS = 200;
+const PATIENCE_MS = 100;
 
 export const ask = async (name, fields = {}) => (await request(`api/archive/${name}?${queryOf(fields)}`)).json();
 
@@ -19,8 +20,8 @@ export const filteredBy = (changes) => addressOf({ ...addressFields(), offset: n
 export const nothingFound = (text) => h("p", { class: "empty" }, text);
 
 /**
- * `draw(fields, programmes)` gives the `title`, `subtitle`, `actions` and `content` for an address. With `onSearch`,
- * the box waits for Enter, and does not filter while the reader types.
+ * `draw(fields, programmes)` gives the `title`, `subtitle`, `actions` and `content` for an address, and may
+ * promise a `complete` version of them. With `onSearch` the box waits for Enter, and does not filter as it is typed in.
  */
 export function listScreen({ placeholder, draw, onSearch, onClick }) {
   const [heading, results] = [h("div", { class: "heading" }), h("div")];
@@ -28,31 +29,32 @@ export function listScreen({ placeholder, draw, onSearch, onClick }) {
   const element = h("div", { class: "archive overview", onclick: onClick }, heading, filters.element, results);
   let [programmes, problems, loads] = [null, null, 0];
 
-  async function load(keepsPlace = false) {
+  async function load(returning = false) {
     const turn = ++loads;
     results.ariaBusy = "true";
-    const drawn = await attempt();
+    const first = await attempt(async () => {
+      programmes ??= (await ask("programmes")).programmes;
+      filters.show(programmes);
+      return draw(addressFields(), programmes);
+    });
+    const complete = first.complete && attempt(() => first.complete);
+    // A page that is soon complete is drawn once.
+    const soon = complete && (await Promise.race([complete, new Promise((done) => setTimeout(done, PATIENCE_MS))]));
     if (turn !== loads) return;
-    if (drawn.status === 401) return problems.refused();
-    const { title, subtitle, actions, content } = drawn;
+    show(soon || first);
+    if (returning || !screen.isDrawn) returnToList();
+    screen.isDrawn = true;
+    const late = !soon && (await complete);
+    if (late && turn === loads) show(late);
+  }
+
+  function show({ status, title, subtitle, actions, content }) {
+    if (status === 401) return problems.refused();
     const name = h("div", {}, h("h1", { dir: "auto" }, title), h("p", { class: "muted" }, subtitle));
     morph(heading, [name, h("div", { class: "actions" }, actions)]);
     morph(results, content);
     results.ariaBusy = null;
     display(element, title);
-    if (keepsPlace || !screen.isDrawn) returnToList();
-    screen.isDrawn = true;
-  }
-
-  async function attempt() {
-    try {
-      programmes ??= (await ask("programmes")).programmes;
-      filters.show(programmes);
-      return await draw(addressFields(), programmes);
-    } catch (error) {
-      const failure = h("p", { class: "failure", role: "alert" }, error.message);
-      return { status: error.status, title: "Archive", content: [failure] };
-    }
   }
 
   const screen = {
@@ -68,6 +70,13 @@ export function listScreen({ placeholder, draw, onSearch, onClick }) {
   };
   return screen;
 }
+
+const attempt = (work) =>
+  work().catch(({ status, message }) => ({
+    status,
+    title: "Archive",
+    content: [h("p", { class: "failure", role: "alert" }, message)],
+  }));
 
 class Filters {
   #programme = h("select", { name: "programme", "aria-label": "Programme" });

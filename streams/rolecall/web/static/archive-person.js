@@ -6,7 +6,7 @@ import { ask, filteredBy, listScreen, nothingFound, pager } from "./archive-list
 import { roleCounts, table } from "./archive-people.js";
 import { h } from "./dom.js";
 import { field, formDialog } from "./form-dialog.js";
-import { ROLE_NAMES, count, dateRange, dayName, duration } from "./format.js";
+import { ROLE_NAMES, conversationDetails, conversationName, count, dateRange, duration } from "./format.js";
 
 const MOST_SPELLINGS = 6;
 const MOST_CHOICES = 8;
@@ -17,14 +17,13 @@ export function personScreen() {
   async function draw(fields) {
     shown = await ask("person", fields);
     const { person, spellings, appearances, more } = shown;
-    const facts = [count(person.conversations, "show"), `${duration(person.talk_time)} of talk`, dateRange(person)];
     const others = spellings.filter((name) => name !== person.name).slice(0, MOST_SPELLINGS);
     const rows = appearances.map((appearance, index) => appearanceRow(appearance, index, person));
     const list = table("appearances", ["Appearances", "Named", "Role", "Talk time"], rows);
     return {
       title: person.name,
       subtitle: [
-        facts.filter(Boolean).join(" · "),
+        factsOf(person),
         h("span", { class: "role-counts" }, roleCounts(person.roles)),
         others.length > 0 && h("small", {}, `Also found as ${others.join(" · ")}`),
       ],
@@ -44,22 +43,32 @@ export function personScreen() {
   return screen;
 }
 
-function appearanceRow({ conversation_id, title, programme, date, name, role, talk_time, first_seq }, index, person) {
-  const about = [date && dayName(date), programme, title && conversation_id].filter(Boolean).join(" · ");
+function factsOf(person) {
+  const facts = [count(person.conversations, "show"), `${duration(person.talk_time)} of talk`, dateRange(person)];
+  return facts.filter(Boolean).join(" · ");
+}
+
+function appearanceRow(appearance, index, person) {
+  const { conversation_id, role, talk_time, first_seq } = appearance;
+  const { name, details, id } = conversationDetails(appearance);
+  const about = [...details, id].filter(Boolean).join(" · ");
   const link = h(
     "a",
     { class: "row", href: addressOf({ id: conversation_id, seq: first_seq }) },
-    h("div", { class: "about" }, h("bdi", { class: "name" }, title ?? conversation_id), h("small", {}, about)),
-    h("bdi", {}, name),
+    h("div", { class: "about" }, h("bdi", { class: "name" }, name), h("small", {}, about)),
+    h("bdi", {}, appearance.name),
     h("div", { class: `role ${role}` }, ROLE_NAMES[role]),
     h("div", {}, duration(talk_time)),
   );
-  return h("li", {}, link, person.conversations > 1 && h("button", { class: "button", "data-part": index }, "Not them"));
+  const part = h("button", { class: "button", "data-part": index }, "Not them");
+  return h("li", {}, link, person.conversations > 1 && part);
 }
 
-function askToPart({ person, name }, { conversation_id, title, speaker }, reload) {
+function askToPart({ person, name }, appearance, reload) {
+  const { conversation_id, speaker } = appearance;
   const save = () => post("api/archive/part", { person, conversation_id, speaker }).then(() => reload());
-  const explanation = `The speaker in “${title ?? conversation_id}” becomes a person of their own, apart from ${name}.`;
+  const show = conversationName(appearance);
+  const explanation = `The speaker in “${show}” becomes a person of their own, apart from ${name}.`;
   formDialog("Somebody else?", "Part them", save, [h("p", {}, explanation)]);
 }
 
@@ -70,7 +79,7 @@ function askToJoin(kept, reload) {
       "label",
       { class: "check" },
       h("input", { type: "radio", name: "other", value: other.person }),
-      h("span", {}, h("bdi", {}, other.name), h("small", {}, count(other.conversations, "show"), " ", dateRange(other))),
+      h("span", {}, h("bdi", {}, other.name), h("small", {}, factsOf(other))),
     );
 
   async function offer() {

@@ -3,39 +3,48 @@
 import { addressOf } from "./address.js";
 import { ask, filteredBy, listScreen, nothingFound, pager } from "./archive-list.js";
 import { h } from "./dom.js";
-import { ROLE_NAMES, count, dayName, moment, number } from "./format.js";
+import { ROLE_NAMES, conversationDetails, count, moment, number } from "./format.js";
 import { markedText } from "./marked-text.js";
 import { trendCard } from "./trend-plot.js";
 
 const HELP = 'Every word must be in one utterance. Put "a phrase" in quotes, and end a word with * for any ending.';
 
 export function searchScreen() {
-  // Counting reads every match, so it is not done again for another page or person.
-  let counted = { key: null };
+  // Counting reads every match, so it is not done again for another page or person, and the moments do not wait for it.
+  let counting = { key: null };
+
+  function countsFor({ q, programme, since, until }) {
+    const key = JSON.stringify([q, programme, since, until]);
+    if (counting.key !== key) counting = { key, answer: ask("counts", { q, programme, since, until }) };
+    counting.answer.catch(() => (counting = { key: null }));
+    return counting.answer;
+  }
 
   async function draw(fields) {
-    const { q, programme, since, until } = fields;
-    if (!q) return { title: "Search", subtitle: "Who said it, where and when", content: [nothingFound(HELP)] };
-    const key = JSON.stringify([q, programme, since, until]);
+    if (!fields.q) return { title: "Search", subtitle: "Who said it, where and when", content: [nothingFound(HELP)] };
     const { hits, more, name } = await ask("search", fields);
-    if (counted.key !== key) counted = { key, ...(await ask("counts", { q, programme, since, until })) };
-    const { dates, people } = counted;
-    const total = (field) => dates.reduce((sum, row) => sum + row[field], 0);
-    if (!total("utterances")) return { title: "Search", subtitle: HELP, content: [nothingFound("Nobody said that.")] };
-    const shows = `${number(total("conversations"))} of ${count(total("all_conversations"), "show")}`;
-    return {
+    if (!hits.length && !fields.person && !fields.offset) {
+      return { title: "Search", subtitle: HELP, content: [nothingFound("Nobody said that.")] };
+    }
+    const moments = [hitsCard(hits, name), pager(fields, hits.length, more)];
+    const drawn = (subtitle, ...cards) => ({
       title: "Search",
-      subtitle: `${count(total("utterances"), "utterance")} in ${shows}`,
-      content: [
-        h("div", { class: "counts" }, trendCard(dates, fields.measure), speakersCard(people, fields.person)),
-        hitsCard(hits, name),
-        pager(fields, hits.length, more),
-      ],
-    };
+      subtitle,
+      content: [h("div", { class: "counts" }, cards), ...moments],
+    });
+    const withCounts = ({ dates, people }) =>
+      drawn(tallyOf(dates), trendCard(dates, fields.measure), speakersCard(people, fields.person));
+    return { ...drawn("Counting…", h("div", { class: "card trend" })), complete: countsFor(fields).then(withCounts) };
   }
 
   const onSearch = (q) => (location.hash = filteredBy({ q }));
   return listScreen({ placeholder: "Search what was said", draw, onSearch });
+}
+
+function tallyOf(dates) {
+  const total = (field) => dates.reduce((sum, row) => sum + row[field], 0);
+  const shows = `${number(total("conversations"))} of ${count(total("all_conversations"), "show")}`;
+  return `${count(total("utterances"), "utterance")} in ${shows}`;
 }
 
 function speakersCard(people, chosen) {
@@ -58,7 +67,8 @@ function hitsCard(hits, name) {
 
 function hitRow(hit) {
   const { conversation_id, seq, role } = hit;
-  const where = [hit.date && dayName(hit.date), hit.programme, moment(seq, hit.start), hit.advert ? "Advert" : hit.topic];
+  const { name, details } = conversationDetails(hit);
+  const where = [...details, moment(seq, hit.start), hit.advert ? "Advert" : hit.topic];
   const link = h(
     "a",
     { class: "row", href: addressOf({ id: conversation_id, seq }) },
@@ -72,7 +82,7 @@ function hitRow(hit) {
     h(
       "div",
       { class: "about" },
-      h("bdi", {}, hit.title ?? conversation_id),
+      h("bdi", {}, name),
       h("small", {}, where.filter(Boolean).join(" · ")),
     ),
   );

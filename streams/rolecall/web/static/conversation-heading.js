@@ -2,7 +2,16 @@
 
 import { addressOf } from "./address.js";
 import { h } from "./dom.js";
-import { GENRE_NAMES, ROLE_NAMES, count, dayName, duration, languageName, nameOf } from "./format.js";
+import {
+  GENRE_NAMES,
+  ROLE_NAMES,
+  conversationDetails,
+  conversationName,
+  count,
+  duration,
+  languageName,
+  nameOf,
+} from "./format.js";
 
 /** A `served` page can say whether the conversation is open, and lead to the other parts of its channel. */
 export function conversationHeading(indexed, served) {
@@ -14,7 +23,7 @@ export function conversationHeading(indexed, served) {
     h(
       "div",
       {},
-      h("div", { class: "title" }, h("h1", { dir: "auto" }, view.title ?? view.conversation_id), state),
+      h("div", { class: "title" }, h("h1", { dir: "auto" }, conversationName(view)), state),
       h("p", { class: "muted facts-line" }, lines.length ? headingFacts(indexed) : "Nothing has been said."),
       served && partLinks(view),
     ),
@@ -33,8 +42,7 @@ export function conversationHeading(indexed, served) {
 
 function headingFacts({ view, lines, axis, speakers, topics }) {
   const facts = [
-    view.programme !== view.title && view.programme,
-    view.date && dayName(view.date),
+    ...conversationDetails(view).details,
     (view.part > 1 || view.next_part) && `Part ${view.part}`,
     GENRE_NAMES[view.genre],
     languageName(view.language),

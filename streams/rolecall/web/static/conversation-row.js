@@ -1,7 +1,7 @@
 // A conversation's row in a list: in the monitor, in the index of reports, or in an archive.
 
 import { h } from "./dom.js";
-import { GENRE_NAMES, ROLE_NAMES, count, dayName, nameOf, percent, wordList } from "./format.js";
+import { GENRE_NAMES, ROLE_NAMES, conversationDetails, count, nameOf, percent, wordList } from "./format.js";
 
 const MOST_KEYWORDS = 10;
 const MOST_TITLES = 4;
@@ -34,16 +34,10 @@ export function rowCells(summary) {
 }
 
 /** Nothing here is cut short, since episodes of one programme may differ only in the last letters. */
-function nameCell({ conversation_id, title, programme, date, part, genre, speakers, mentions }) {
-  const name = title ?? conversation_id;
-  const about = [
-    date && dayName(date),
-    programme !== name && programme,
-    part > 1 && `Part ${part}`,
-    GENRE_NAMES[genre],
-    speakers && count(speakers, "speaker"),
-    title && conversation_id,
-  ];
+function nameCell(summary) {
+  const { part, genre, speakers, mentions } = summary;
+  const { name, details, id } = conversationDetails(summary);
+  const about = [...details, part > 1 && `Part ${part}`, GENRE_NAMES[genre], speakers && count(speakers, "speaker"), id];
   return h(
     "div",
     { class: "about" },

@@ -5,6 +5,7 @@ import { subscribe } from "./api.js";
 import { display, notice } from "./app.js";
 import { ConversationPage } from "./conversation.js";
 import { editSpeaker } from "./editor.js";
+import { conversationName } from "./format.js";
 
 /** `missing` is what to say if there is no such conversation, and `status` hears of the connection. */
 export function conversationScreen(id, { missing, status }) {
@@ -15,7 +16,7 @@ export function conversationScreen(id, { missing, status }) {
     conversation(view) {
       const isFirst = !page.element.isConnected;
       lines = lines.slice(0, view.kept).concat(view.utterances);
-      display(page.element, view.title ?? id);
+      display(page.element, conversationName(view));
       page.show({ ...view, utterances: lines });
       if (!isFirst) return;
       scrollTo(0, 0);

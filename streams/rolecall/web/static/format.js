@@ -38,6 +38,18 @@ export function dayName(isoDate) {
   return Number.isNaN(day.getTime()) ? isoDate : days.format(day);
 }
 
+/** What to call a conversation. Its id is the last resort. */
+export const conversationName = ({ conversation_id, title, programme, date }) =>
+  title ?? (programme && date ? `${programme}, ${dayName(date)}` : conversation_id);
+
+/** Whatever tells a conversation from others and is not in its name. */
+export function conversationDetails(conversation) {
+  const { conversation_id, programme, date } = conversation;
+  const name = conversationName(conversation);
+  const details = [date && dayName(date), programme].filter((detail) => detail && !name.includes(detail));
+  return { name, details, id: name !== conversation_id && conversation_id };
+}
+
 export function dateRange({ first_date, last_date }) {
   if (!first_date) return null;
   return first_date === last_date ? dayName(first_date) : `${dayName(first_date)} to ${dayName(last_date)}`;

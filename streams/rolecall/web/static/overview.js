@@ -3,7 +3,7 @@
 import { addressFields, amendAddress } from "./address.js";
 import { columnHeadings, rowCells } from "./conversation-row.js";
 import { h, morph, searchBox, setText } from "./dom.js";
-import { GENRE_NAMES, count, dayName, duration, number } from "./format.js";
+import { GENRE_NAMES, conversationName, count, dayName, duration, number } from "./format.js";
 import { mentionItem } from "./mentions.js";
 
 const QUIET_AFTER = 60;
@@ -147,7 +147,7 @@ export class Overview {
     const all = summaries.flatMap((summary) => summary.latest_mentions.map((mention) => ({ ...mention, summary })));
     all.sort((a, b) => b.heard_at - a.heard_at || b.seq - a.seq);
     const item = ({ summary, ...mention }) => {
-      const about = [mention.name, summary.title ?? summary.conversation_id, timeAgo(this.#now - mention.heard_at)];
+      const about = [mention.name, conversationName(summary), timeAgo(this.#now - mention.heard_at)];
       const href = this.linkTo(summary.conversation_id, mention.seq);
       return mentionItem(mention, h("small", {}, about.filter(Boolean).join(" · ")), { href });
     };
