@@ -14,6 +14,8 @@ class Batch(Struct):
     source: str
     events: list[Event] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
+    is_added: bool = False
+    """These events are not in the file, whose own events pass unchanged."""
 
     def reject(self, index: int, reason: str) -> Rejected:
         """Say where `events[index]` came from, and why it was refused."""

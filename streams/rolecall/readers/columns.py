@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rolecall.readers.times import clock, seconds
+from rolecall.limits import MAX_SECONDS
+from rolecall.readers.times import clock, seconds, written_time
 
 # In order of preference, where a table has several.
 _NAMES = {
     "text": "text transcript transcription utterance utterancetext transcripttext sentence speech dialogue dialog "
     "spokentext speakertext content body caption words word token message statement line value texte texto 内容 文本",
     "speaker": "speaker speakerid speakerlabel speakertag spk spkr participant participantid talker voice who "
-    "spkid spklabel speakernumber interlocutor character person author sender "
+    "speakerindex speakeridx spkid spklabel speakernumber interlocutor character person author sender "
     "sprecher locuteur hablante 说话人 发言人",
     "name": "speakername speakerdisplayname name participantname displayname fullname username",
     "channel": "channel channelid channellabel",
@@ -36,6 +36,13 @@ _MEANINGS = {
     for unit in (_UNITS if meaning in ("start", "end", "duration") else ("",))
     for joint in (("", "in") if unit else ("",))
 }
+_UNLISTED_TIME = re.compile(
+    r"(?:t|audio|time|times|timestamp|timing|segment|utterance|absolute|relative|span|offsets?)?(start|begin|end|stop)"
+    r"(?:ed|s)??(?:at|time|timecode|timestamp|offset|tc)*(?:in)?(?:(ms|millis|milliseconds)|s|secs?|seconds)?"
+)
+_is_about_something_else = re.compile(
+    "conf|count|score|prob|embed|num(?!ber)|total|gender|age|colou?r|image|avatar|url|mail|notes|speakers|detect|change"
+).search
 
 
 class Column(NamedTuple):
@@ -46,17 +53,27 @@ class Column(NamedTuple):
 
 def find_columns(headings: Iterable[tuple[Any, str]]) -> dict[str, Column]:
     """Which of these keys, each with its heading, holds the `text`, the `speaker`, the `start` and so on."""
-    known = [(found, key) for key, text in headings if (found := _MEANINGS.get(re.sub(r"[\W_]", "", text.lower())))]
+    known = [(found, key) for key, text in headings if (found := _meaning(text))]
     columns: dict[str, Column] = {}
     for (meaning, _, per_second), key in sorted(known, key=lambda entry: entry[0][1]):
         columns.setdefault(meaning, Column(key, per_second))
     return columns
 
 
+@lru_cache(maxsize=1024)
+def _meaning(heading: str) -> tuple[str, int, float | None] | None:
+    """Also its rank, and its unit. A name that is not listed may still say what it holds, and then ranks last."""
+    name = re.sub(r"[\W_]", "", heading.lower())
+    if name in _MEANINGS or len(name) > 30 or _is_about_something_else(name):
+        return _MEANINGS.get(name)
+    if name.startswith(("speaker", "spk")) or name.endswith(("speaker", "speakerid")):
+        return "speaker", 100, None
+    if time := _UNLISTED_TIME.fullmatch(name):
+        return "end" if time[1] in ("end", "stop") else "start", 100, 1000 if time[2] else None
+    return None
+
+
 _BLANKS = frozenset({"", "-", "na", "n/a", "nan", "none", "null"})
-_FRAMES = re.compile(r"(\d+)[:;](\d\d)[:;](\d\d)[:;](\d\d)")
-_HALF_DAY = re.compile(r"(\d\d?)(:\d\d)(:[\d.,]+)? ?([ap])\.?m\.?")
-_SPELLED = re.compile(r"(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:([\d.,]+) ?s(?:ec(?:onds?)?)?)?")
 _GROUPED = {
     ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?"),
     ".": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
@@ -65,6 +82,8 @@ _GROUPED = {
 
 def read_times(cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
     """The times in these cells, which come in order of time, and the places of those that make no sense."""
+    if {float, int}.issuperset(map(type, cells)) and max(map(abs, cells), default=0) <= MAX_SECONDS:
+        return list(map(float, cells)), []
     separator = _thousands_separator(cells)
     times: list[float | None] = []
     bad = []
@@ -101,20 +120,4 @@ def _fall(times: list[float]) -> float:
 def _time(cell: Any) -> float | None:
     if not isinstance(cell, str):
         return seconds(cell)
-    with suppress(ValueError):
-        return clock(cell)
-    text = cell.strip().strip("[]()'").lower().removeprefix("0 days ")
-    if text in _BLANKS:
-        return None
-    if frames := _FRAMES.fullmatch(text):  # the rate is not stated, and 30 is within a fifth of a second of 24
-        return clock(":".join(frames.groups()[:3])) + min(int(frames[4]) / 30, 0.99)
-    if half_day := _HALF_DAY.fullmatch(text):
-        hour, minute, second, half = half_day.groups()
-        return clock(f"{int(hour) % 12 + 12 * (half == 'p')}{minute}{second or ':00'}")
-    if spelled := _SPELLED.fullmatch(text):
-        return clock(":".join(part or "0" for part in spelled.groups()))
-    if re.match(r"\d{4}-\d\d-\d\d.", text):
-        moment = datetime.fromisoformat(text.upper())
-        return seconds(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-    number = re.sub(r"[\s'’]", "", text)
-    return seconds(number) if "e" in number else clock(number)
+    return None if cell.strip().lower() in _BLANKS else written_time(cell)

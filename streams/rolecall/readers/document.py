@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rolecall.readers.recording import Recording
 from rolecall.readers.vendors import Json
@@ -19,6 +19,8 @@ class Document(Struct):
     text: str = ""
     json: Json | None = None
     is_docx: bool = False
+    warnings: list[str] = field(default_factory=list)
+    """What was left out in getting the text."""
 
     @property
     def head(self) -> str:
@@ -30,5 +32,6 @@ class Format(NamedTuple):
     name: str
     """As `--input-format` takes it."""
     detect: Callable[[Document], bool]
+    """It may raise `InputError`, to name what it recognises and cannot read."""
     read: Callable[[Document], list[Recording]]
     is_json: bool = False

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 _MEDIA = frozenset(
@@ -10,19 +11,46 @@ _MEDIA = frozenset(
     ".wma .wmv .gif .ico .jpeg .jpg .png .svg .webp".split()
 )
 _is_passed_over = re.compile(
-    r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|(?:readme|licen[cs]e)(?:\.md|\.txt)?", re.IGNORECASE
+    r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|(?:readme|licen[cs]e)(?:\.md|\.txt)?|.*\..*-(?:wal|shm|journal)",
+    re.IGNORECASE,
 ).fullmatch
+# How rolecall's own reports, archives and results begin.
+_is_own_output = re.compile(
+    rb'.*<meta name="generator" content="rolecall">|SQLite format 3\0'
+    rb"|conversation_id,revision,(?!seq,start,end,speaker,)"
+    rb'|\{"type":"(?:labels|snapshot|topic_shift|mention|rejected)",',
+    re.DOTALL,
+).match
 
 
-def find_files(paths: Iterable[Path]) -> Iterator[Path]:
-    """Expand folders, in sorted order. Any other path passes as it is, unless it is a companion of another."""
+def find_files(paths: Iterable[Path], include: Sequence[str] = ()) -> Iterator[Path]:
+    """Expand folders, in sorted order. Any other path passes as it is, unless it is a companion of another.
+
+    With globs to `include`, a folder gives only the files whose name, or path below it, matches one.
+    """
     given = list(paths)
     companions = _companions(given)
     for path in given:
         if str(path) != "-" and path.is_dir():
-            yield from _walk(path)
+            files = (file for file in _walk(path) if not include or _matches(file.relative_to(path), include))
+            yield from filter(_may_be_transcript, files)
         elif path not in companions:
             yield path
+
+
+def _matches(path: Path, globs: Sequence[str]) -> bool:
+    texts = (path.name.lower(), path.as_posix().lower())
+    return any(
+        fnmatchcase(text, glob.lower().removeprefix("./").replace("**/", "*")) for glob in globs for text in texts
+    )
+
+
+def _may_be_transcript(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return not _is_own_output(file.read(256))
+    except OSError:
+        return True  # reading it reports the cause
 
 
 def turns_beside(words: Path) -> Path:

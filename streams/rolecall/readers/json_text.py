@@ -8,7 +8,7 @@ import msgspec
 
 from rolecall.errors import InputError
 from rolecall.readers.document import HEAD_CHARACTERS
-from rolecall.readers.limits import check_nesting
+from rolecall.readers.limits import check_json
 
 _decode_values = msgspec.json.Decoder().decode_lines
 _is_field = re.compile(r'\s+"\w+": ').match
@@ -30,7 +30,7 @@ def is_json(text: str) -> bool:
 
 def parse_values(text: str) -> list[Any]:
     """The values that stand one after another."""
-    check_nesting(text)
+    check_json(text)
     with suppress(msgspec.DecodeError):
         return _decode_values(text)
     data = _STRING_OR_CONSTANT.sub(_standard, text).encode()

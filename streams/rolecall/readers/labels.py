@@ -28,12 +28,14 @@ is_anonymous = re.compile(
 _is_unnamed_voice = re.compile(r"(?i)(?:unidentified|unknown) \D+\d*|crowd|audience member|multiple speakers").fullmatch
 # Where a program chose the labels, `ada` and `IMR` are ids.
 _is_proper_name = re.compile(r"(?![a-z. -]+$|[A-Z]+$)(?:[^\W\d_]|[ .'’-])+").fullmatch
-_OFFICE_AND_HOLDER = re.compile(r"((?i:the) [^()]+?) ?\(([^()]+)\)")
+OFFICE_AND_HOLDER = re.compile(r"((?i:the) [^()]+?) ?\(([^()]+)\)")
+is_in_capitals = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|al-|el-)?[^a-z]*|(?:Mrs?|Ms|Dr|Sen|Rep|Gov)\.").fullmatch
 _AFTER_DISPLAY_NAME = re.compile(r" [-–|@/] .*")
-_PARTICLES = frozenset("al bin da de del della den der di du el la le of the van von y and &".split())  # noqa: SIM905
+_PARTICLES = frozenset("al bin pro tempore da de del della den der di du el la le of the van von y and &".split())  # noqa: SIM905
 _HEADINGS = frozenset(
     "agenda aired attendees break chapter copyright date description duration episode file guests hosts http https "  # noqa: SIM905
     "keywords language length link location meeting note notes participants present recorded recording source "
+    "podcast program programme series show "
     "speakers subject summary time title topic transcript transcription url".split()
 )
 _OPENERS = frozenset(
@@ -69,7 +71,7 @@ def _person_in(speaker: str, display_names: bool) -> Person:
         return Person(title=speaker)
     if is_anonymous(speaker) or not (display_names or _is_proper_name(speaker)):
         return Person()
-    office = _OFFICE_AND_HOLDER.fullmatch(speaker)
+    office = OFFICE_AND_HOLDER.fullmatch(speaker)
     if office and (holder := name_in_label(office[2]).name):
         return Person(holder, office[1])
     own_name = _AFTER_DISPLAY_NAME.sub("", speaker)
@@ -94,14 +96,19 @@ def without_qualifiers(text: str) -> str:
     return _QUALIFIER.sub("", text).strip()
 
 
+@lru_cache(maxsize=4096)
 def is_heading(text: str) -> bool:
     """`Date:` and `Break:` look like labels, and are not."""
     words = text.lower().split()
-    return 0 < len(words) <= 3 and all(word in _HEADINGS for word in words)
+    is_item = len(words) in (2, 3) and words[-2] in ("item", "chapter", "part", "section") and words[-1].isdigit()
+    return is_item or (0 < len(words) <= 3 and all(word in _HEADINGS for word in words))
 
 
+@lru_cache(maxsize=4096)
 def looks_like_name(text: str) -> bool:
-    """A few capitalised words, which a title may follow after a comma."""
+    """A few capitalised words, which a title may follow after a comma, or an office with its holder in brackets."""
+    if (office := OFFICE_AND_HOLDER.fullmatch(text)) and office[2][0].isupper() and " " in office[2]:
+        text = office[2]
     name, _, title = without_qualifiers(text).partition(",")
     words = name.split()
     if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name) or name.lower() in _OPENERS:

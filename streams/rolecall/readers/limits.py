@@ -5,21 +5,31 @@ from itertools import accumulate
 from rolecall.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000  # after unpacking
-MAX_DOCX_BYTES = 50_000_000  # of XML, which takes many times its size once parsed
+MAX_OFFICE_BYTES = 50_000_000  # of XML, which takes many times its size once parsed
+MAX_LINES = 5_000_000  # of a text file
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 64  # that are read of a sheet
 MAX_NESTING = 100  # levels of JSON
+# Once parsed, each takes many times the two or three bytes that it can be written in.
+MAX_JSON_CONTAINERS = 6_000_000
+MAX_JSON_VALUES = 25_000_000
 
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def check_nesting(json: str) -> None:
-    """Refuse JSON that is too deep. A parser's own limit depends on Python's version and on the caller's depth."""
+def check_json(json: str) -> None:
+    """Refuse JSON that is too large or too deep. A parser's own limit depends on Python's version and the caller."""
     if len(json) < 10_000 and json.count("[") + json.count("{") <= MAX_NESTING:
         return
+    if len(json) > 2 * MAX_JSON_CONTAINERS:
+        if json.count("{") + json.count("[") > MAX_JSON_CONTAINERS:
+            raise InputError(f"the JSON has more than the limit of {MAX_JSON_CONTAINERS:,} objects and lists")
+        if max(json.count(","), json.count('"') // 4) > MAX_JSON_VALUES:
+            raise InputError(f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
     data = json.encode(errors="replace")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Dropping each pair of adjacent quotation marks leaves only the few strings that hold brackets.
     steps = b"".join(data.translate(_STEPS, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
-    if any(map(MAX_NESTING.__lt__, accumulate(memoryview(steps).cast("b")))):
+    if max(accumulate(memoryview(steps).cast("b")), default=0) > MAX_NESTING:
         raise InputError(f"the JSON is nested too deeply: the limit is {MAX_NESTING} levels")

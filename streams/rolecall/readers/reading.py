@@ -2,11 +2,12 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from rolecall.errors import InputError
 from rolecall.readers.batch import Batch
+from rolecall.readers.origins import with_origin
 from rolecall.readers.source import CHUNK_BYTES, Source, describe, open_source
 from rolecall.readers.streams import STREAM_NAMES, Stream, detect_stream, read_stream
 from rolecall.results import rejection
@@ -15,13 +16,17 @@ _LINES_TRIED = 20
 _is_srt_opening = re.compile(rb"(?:\d+\s+)?\d[\d:.,]+ *-->").match
 
 
-def read(path: Path, input_format: str | None = None) -> Iterator[Batch]:
-    """The events of a file, or of standard input for `-`. Bad input comes as `rejected`, never as an exception."""
+def read(path: Path, input_format: str | None = None, folders: Container[Path] | None = None) -> Iterator[Batch]:
+    """The events of a file, or of standard input for `-`. Bad input comes as `rejected`, never as an exception.
+
+    With the `folders` that the user gave, if any, each conversation is also told what the file's path says of it.
+    """
     head = b""
     try:
         with open_source(path) as source:
             try:
-                yield from _read(source, input_format and input_format.lower())
+                batches = _read(source, input_format and input_format.lower())
+                yield from batches if folders is None or str(path) == "-" else with_origin(batches, path, folders)
             finally:
                 head = source.head
         return
@@ -31,6 +36,8 @@ def read(path: Path, input_format: str | None = None) -> Iterator[Batch]:
         reason = f"the gzip file is damaged or cut short: {error}"
     except OSError as error:
         reason = f"cannot be read: {error.strerror or error}"
+    except (MemoryError, RecursionError):
+        reason = "the file is too large or too deeply nested to be read in the memory that there is"
     yield Batch(describe(path), rejected=[rejection(reason, describe(path), head)])
 
 

@@ -23,7 +23,9 @@ def to_text(data: bytes) -> str:
 
     encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("this is not text, nor a Word document; for audio, run a speech recogniser first")
+        raise InputError(
+            "this is not text in a known encoding, or is full of control characters; audio needs a recogniser first"
+        )
     return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
 
 

@@ -25,8 +25,10 @@ def zipped(name, data):
         (b" \n", "empty"),
         (bytes(range(256)) * 20, "not text"),
         (b"%PDF-1.7", "PDF"),
+        (b"@UTF8\n*ADA:\tHi . \x150_900\x15", "CHAT"),
         ("<!DOCTYPE html><p>Ada: Hello.</p>", "HTML"),
-        (zipped("xl/workbook.xml", ""), "save a spreadsheet as CSV"),
+        (zipped("xl/workbook.xml", ""), "damaged"),
+        (zipped("notes.txt", ""), "unpack it"),
         (zipped("word/document.xml", "<"), "damaged"),
         ('{"segments": [{"start": 1,', "line 1 column 27"),
         ('// saved today\n[{"text": "Hi."}]', "not valid JSON"),
@@ -56,6 +58,10 @@ def test_size_limits_apply_to_what_a_file_unpacks_to(reading, monkeypatch):
     assert "unpacks to more than" in reading(zipped("word/document.xml", b" " * 51_000_000)).reasons
     monkeypatch.setattr(source, "MAX_FILE_BYTES", 1_000_000)
     assert "larger than the limit" in reading(gzip.compress(b"Ada: Hello.\n" * 100_000)).reasons
+
+
+def test_a_flood_of_tiny_values_is_refused_before_it_is_parsed(reading):
+    assert "6,000,000 objects" in reading(gzip.compress(b"{}" * 6_100_000, 1)).reasons
 
 
 def test_too_many_utterances(reading, monkeypatch):
@@ -103,7 +109,7 @@ def test_only_the_libraries_that_a_format_needs_are_loaded(tmp_path, name):
     path.write_text(writers.write(name, writers.conversation(0)), encoding="utf-8")
     code = "import sys, pathlib, rolecall.readers as r; list(r.read(pathlib.Path(sys.argv[1]))); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
-    assert not {"docx", "pycaption", "lxml"} & set(loaded.split())
+    assert not {"docx", "lxml", "openpyxl", "pysubs2"} & set(loaded.split())
 
 
 @pytest.mark.parametrize(

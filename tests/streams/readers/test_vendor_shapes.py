@@ -96,6 +96,12 @@ OTHER_SHAPES = {
         "audio_duration": 2,
         "utterances": [sentence("Hi.", 0, speaker=0), sentence("Oh.", 1, speaker=1)],
     },
+    "Contact Lens, a page of real-time segments": {
+        "Segments": [
+            {"Transcript": {"ParticipantId": f"P{n}", "BeginOffsetMillis": n * 1000, "Content": text}}
+            for n, text in enumerate(["Hi.", "Oh."])
+        ]
+    },
     "rows under any name": {"items": [sentence("Hi.", 0, speaker=0), sentence("Oh.", 1, speaker=1)]},
     "a list of words": {"words": [sentence("Hi.", 0, speaker=0), sentence("Oh.", 1, speaker=1)]},
 }

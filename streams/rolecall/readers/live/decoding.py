@@ -8,6 +8,7 @@ from rolecall.errors import EventError
 from rolecall.events import EVENT_TYPES, Event, decode_event, encode_event, event_from_fields
 from rolecall.limits import MAX_EVENT_BYTES
 from rolecall.readers.live.detection import VENDOR_NAMES, find_message
+from rolecall.readers.vendors.replies import error_in, is_unsettled
 
 
 def decode_message(key: str | None, value: bytes, connection: str | None) -> Event:
@@ -22,6 +23,8 @@ def decode_message(key: str | None, value: bytes, connection: str | None) -> Eve
         raise EventError("the message is not UTF-8 text") from None
     if not is_cue(text):
         fields = _object(text.removeprefix("data:"))
+        if fields is not None and not is_event(fields) and (cause := error_in(fields)):
+            raise EventError(f"the recogniser reported an error: {cause}")
         if fields is None or find_message(fields) is None:
             if fields is not None and "conversation_id" not in fields and not is_event(fields):
                 raise EventError(
@@ -48,7 +51,9 @@ def decode_unnamed_event(conversation_id: str | None, data: bytes) -> Event:
 
 def is_event(fields: dict[str, Any]) -> bool:
     """Whether these are the fields of one of our events, valid or not, leaving its conversation aside."""
-    return fields.get("type") in EVENT_TYPES or "text" in fields
+    return fields.get("type") in EVENT_TYPES or (
+        "text" in fields and not is_unsettled(fields) and "is_final" not in fields
+    )
 
 
 def _object(data: str | bytes) -> dict[str, Any] | None:

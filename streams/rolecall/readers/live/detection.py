@@ -8,11 +8,12 @@ _ENVELOPES = ("payload", "TranscriptResultStream", "TranscriptEvent", "Utterance
 _DEEPEST_ENVELOPE = 3
 _VENDOR_OF_TYPE = {
     **dict.fromkeys(("Results", "Metadata", "UtteranceEnd", "SpeechStarted", "KeepAlive"), "Deepgram"),
-    **dict.fromkeys(("Connected", "TurnInfo"), "Deepgram"),
-    **dict.fromkeys(("Begin", "Turn", "SpeakerRevision", "Termination", "Heartbeat"), "AssemblyAI"),
+    **dict.fromkeys(("Connected", "TurnInfo", "ConfigureSuccess"), "Deepgram"),
+    **dict.fromkeys(("Begin", "Turn", "SpeakerRevision", "Termination", "Heartbeat", "Silence"), "AssemblyAI"),
     **dict.fromkeys(("Warning", "LLMGatewayResponse"), "AssemblyAI"),
     **dict.fromkeys(("transcript.text.segment", "transcript.text.delta", "transcript.text.done"), "OpenAI"),
 }
+_GOOGLE_EVENTS = ("speechEventType", "speech_event_type")
 _ASSEMBLYAI_V2 = ("SessionBegins", "PartialTranscript", "FinalTranscript", "SessionInformation", "SessionTerminated")
 
 
@@ -33,12 +34,14 @@ def _vendor_of(message: Json) -> str | None:
     if isinstance(kind, str) and kind in _VENDOR_OF_TYPE:
         return _VENDOR_OF_TYPE[kind]
     if isinstance(name, str) and name.isalpha() and name[0].isupper() and "text" not in message:
-        return "Speechmatics"
+        return None if name.istitle() and len(message) == 1 else "Speechmatics"
     if "is_final" in message and "channel" in message:
         return "Deepgram"
     if "turn_order" in message or message.get("message_type") in _ASSEMBLYAI_V2:
         return "AssemblyAI"
-    if isinstance(message.get("Transcript"), dict) or _is_aws_result(message):
+    if not message.keys().isdisjoint(_GOOGLE_EVENTS):
+        return "Google"
+    if "CategoryEvent" in message or isinstance(message.get("Transcript"), dict) or _is_aws_result(message):
         return "AWS"
     if _is_azure(message):
         return "Azure"
@@ -49,6 +52,8 @@ def _vendor_of(message: Json) -> str | None:
     first = results[0] if isinstance(results, list) and results and isinstance(results[0], dict) else {}
     if _is_aws_result(first):
         return "AWS"
+    if not first and message.keys() & {"totalBilledTime", "total_billed_time"}:
+        return "Google"
     return "Google" if first.keys() & {"isFinal", "is_final", "stability"} else None
 
 
@@ -59,6 +64,8 @@ def _is_aws_result(fields: Json) -> bool:
 
 def _is_azure(message: Json) -> bool:
     if "RecognitionStatus" in message or "privJson" in message:
+        return True
+    if message.keys() == {"Offset"} or (message.keys() == {"context"} and "serviceTag" in str(message["context"])):
         return True
     is_event = message.get("event") in ("transcribing", "transcribed", "recognizing", "recognized")
     return (is_event and "offset" in message) or (

@@ -7,14 +7,14 @@ import msgspec
 
 from rolecall.events import SpeakerUpdate, Utterance
 from rolecall.limits import MAX_SECONDS
+from rolecall.readers.captions.cue_reader import CueReader
+from rolecall.readers.captions.repeats import SegmentJoiner
 from rolecall.readers.labels import introduce, person_behind
 from rolecall.readers.live.messages import parse_message
 from rolecall.readers.live.sessions import CLOCK_SLACK, FinalGroup, Session, Track, extent
-from rolecall.readers.live.updates import Began, Final, Partial, Relabelled
+from rolecall.readers.live.updates import Began, Final, Notice, Partial, Relabelled
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import LONG_PAUSE, Regrouper
-from rolecall.readers.text.cue_reader import CueReader
-from rolecall.readers.text.repeats import SegmentJoiner
 
 _LARGEST_GROUP = 200  # finals; bounds the work of one revision
 _CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
@@ -23,7 +23,8 @@ _CUE_DISORDER = 10.0  # seconds by which a cue may start before the last one
 class MessageReader:
     def __init__(self, conversation_id: str) -> None:
         self.ends_on_partial = False
-        """For a warning only: no utterance depends on it."""
+        self.notices: dict[str, None] = {}
+        """These two are for warnings only: no utterance depends on them."""
         self._conversation_id = conversation_id
         self._seen: set[bytes] = set()
         self._sessions: dict[tuple[str | None, str | None], Session] = {}
@@ -42,6 +43,9 @@ class MessageReader:
         has_changed = False
         for update in parse_message(message):
             self.ends_on_partial = isinstance(update, Partial)
+            if isinstance(update, Notice):
+                self.notices[update.text] = None
+                continue
             if isinstance(update, Partial) or (isinstance(update, Final) and not any(p.text for p in update.pieces)):
                 continue
             if isinstance(update, Cue) and not self._segments.place(update):
@@ -89,6 +93,8 @@ class MessageReader:
         if track := session.tracks.get(final.channel):
             if replaced := track.replaced_by(final):
                 replaced[0].pieces = final.pieces
+                if final.is_cumulative and (times := extent(final.pieces)):
+                    self._advance(session, track, times)
                 self._redo(session, replaced[1])
                 return
             final.pieces = track.new_pieces(final.pieces)
@@ -125,9 +131,7 @@ class MessageReader:
         if times:
             if len(self._open) > (track.open_group is not None):
                 self._close_groups_before(times[0] + session.offset, session, track)
-            track.recent.append(times)
-            track.spoken_until = max(track.spoken_until, times[1])
-            self._spoken_until = max(self._spoken_until, times[1] + session.offset)
+            self._advance(session, track, times)
         group = track.open_group
         if group is None:
             group = track.open_group = FinalGroup(final.channel, self._regrouper(diarized), diarized)
@@ -143,6 +147,11 @@ class MessageReader:
             self._close(group)
         elif len(group.regrouper.finished) > len(group.sent):
             self._send(session, group, len(group.sent))
+
+    def _advance(self, session: Session, track: Track, times: tuple[float, float]) -> None:
+        track.recent.append(times)
+        track.spoken_until = max(track.spoken_until, times[1])
+        self._spoken_until = max(self._spoken_until, times[1] + session.offset)
 
     def _track(self, session: Session, channel: str | None) -> Track:
         if channel not in session.tracks:

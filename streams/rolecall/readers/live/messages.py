@@ -4,12 +4,13 @@ import msgspec
 
 from rolecall.errors import EventError, InputError
 from rolecall.limits import MAX_LABEL_LENGTH
-from rolecall.readers.limits import check_nesting
+from rolecall.readers.captions.cue_parser import has_timing_line, parse_cues
+from rolecall.readers.limits import check_json
 from rolecall.readers.live.detection import VENDOR_NAMES, find_message
 from rolecall.readers.live.updates import Final, Relabelled, Update
 from rolecall.readers.live.vendors import VENDORS
-from rolecall.readers.recording import Cue
-from rolecall.readers.text.cue_parser import has_timing_line, parse_cues
+from rolecall.readers.recording import Cue, Piece
+from rolecall.readers.vendors.replies import error_in
 
 
 def is_cue(text: str) -> bool:
@@ -25,10 +26,12 @@ def parse_message(text: str) -> list[Update] | list[Cue]:
     if text == "[DONE]":
         return []
     try:
-        check_nesting(text)
+        check_json(text)
         fields = msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError, InputError) as error:
         raise EventError(f"neither a caption cue nor valid JSON: {error}") from None
+    if isinstance(fields, dict) and (cause := error_in(fields)):
+        raise EventError(f"the recogniser reported an error: {cause}")
     found = find_message(fields) if isinstance(fields, dict) else None
     if found is None:
         raise EventError(f"not a live message of {VENDOR_NAMES}: {text[:100]!a}")
@@ -38,6 +41,7 @@ def parse_message(text: str) -> list[Update] | list[Cue]:
         for update in updates:
             if isinstance(update, (Final, Relabelled)):
                 _check(update)
+                _forget_zero_times(update.pieces)
     except KeyError as error:
         raise EventError(f"this {vendor} message lacks the field {error}") from None
     except (AttributeError, IndexError, InputError, OverflowError, TypeError, ValueError) as error:
@@ -52,6 +56,13 @@ def _cues(text: str) -> list[Cue]:
     if any(len(cue.voice or "") > MAX_LABEL_LENGTH for cue in cues):
         raise EventError("a caption's voice has too long a name")
     return cues
+
+
+def _forget_zero_times(pieces: list[Piece]) -> None:
+    """Some servers write zero for times that they do not measure."""
+    if not any(piece.start or piece.end for piece in pieces):
+        for piece in pieces:
+            piece.start, piece.end = (None, None) if piece.end == 0 and len(pieces) > 1 else (piece.start, piece.end)
 
 
 def _check(update: Final | Relabelled) -> None:

@@ -46,6 +46,9 @@ class Track(Struct):
         known = self.finals.get(final.key)
         if known is None or final.has_unique_key:
             return known
+        if final.is_cumulative:
+            kept = sum(old.text == new.text for old, new in zip(known[0].pieces, final.pieces, strict=False))
+            return known if kept >= 0.6 * len(known[0].pieces) else None
         before, after = extent(known[0].pieces), extent(final.pieces)
         if before and after and abs(before[0] - after[0]) > CLOCK_SLACK:
             return None

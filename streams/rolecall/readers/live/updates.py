@@ -14,6 +14,8 @@ class Final(Struct, tag=True):
     session: str | None = None
     ends_turn: bool = False
     has_unique_key: bool = False
+    is_cumulative: bool = False
+    """It holds all the words of its stream so far."""
     is_draft: bool = False
     """The same words may come again, with numerals and punctuation."""
     may_be_split: bool = False
@@ -40,4 +42,10 @@ class Partial(Struct, tag=True):
     """Words that may yet change."""
 
 
-Update = Final | Began | Relabelled | Partial
+class Notice(Struct, tag=True):
+    """Something to warn of, which is no fault of the message."""
+
+    text: str
+
+
+Update = Final | Began | Relabelled | Partial | Notice

@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 
 from rolecall.readers.labels import label
-from rolecall.readers.limits import check_nesting
-from rolecall.readers.live.updates import Began, Final, Partial, Relabelled, Update
+from rolecall.readers.limits import check_json
+from rolecall.readers.live.updates import Began, Final, Notice, Partial, Relabelled, Update
 from rolecall.readers.recording import Piece
 from rolecall.readers.times import MILLISECONDS, TICKS, seconds, span
 from rolecall.readers.vendors import Json, assemblyai, deepgram, google, speechmatics, whisper
+from rolecall.readers.vendors.words import word_pieces
 
 
 def _text(value: Any) -> str | None:
@@ -44,10 +45,15 @@ def _deepgram(message: Json) -> list[Update]:
 
 def _deepgram_flux(turn: Json) -> Final:
     piece = Piece(turn["transcript"], seconds(turn.get("audio_window_start")), seconds(turn.get("audio_window_end")))
-    return Final([piece], str(turn["turn_index"]), session=_text(turn.get("request_id")), ends_turn=True)
+    words = turn.get("words") or []
+    timed = word_pieces(words, [word["word"] for word in words], "start", "end", "speaker")
+    pieces = timed if timed and timed[0].start is not None else [piece]
+    return Final(pieces, str(turn["turn_index"]), session=_text(turn.get("request_id")), ends_turn=True)
 
 
 def _aws(message: Json) -> list[Update]:
+    if "CategoryEvent" in message:
+        return []
     if "Transcript" not in message and "IsPartial" not in message:
         message = _in_pascal_case(message)
     updates: list[Update] = []
@@ -115,16 +121,22 @@ def _assemblyai_v2(message: Json) -> list[Update]:
 
 
 def _assemblyai_words(turn: Json) -> list[Piece]:
-    speaker = turn.get("speaker_label")
-    return [assemblyai.word_piece(word, label(word.get("speaker")) or speaker) for word in turn.get("words") or ()]
+    pieces = assemblyai.timed_words(turn.get("words") or [])
+    for piece in pieces:
+        piece.speaker = piece.speaker or label(turn.get("speaker_label"))
+    return pieces
 
 
 def _azure(message: Json) -> list[Update]:
     if "privJson" in message:  # the JavaScript SDK's result holds the service's message
-        check_nesting(message["privJson"])
+        check_json(message["privJson"])
         message = {"SpeakerId": message.get("privSpeakerId")} | msgspec.json.decode(message["privJson"])
     elif "Offset" not in message:
         message = _in_pascal_case(message)
+    if message.keys() <= {"Context", "Offset"}:  # the start of a turn, or of speech
+        return []
+    if message.get("RecognitionStatus") == "Error":
+        return [Notice("Azure reported an error, with no cause, so speech may be missing.")]
     if "RecognitionStatus" not in message and message.get("Event") not in ("transcribed", "recognized"):
         return [Partial()]
     if message.get("RecognitionStatus", 0) not in ("Success", 0):
@@ -163,20 +175,20 @@ def _speechmatics_segment(segment: Json, times: Json) -> Piece:
 def _google(message: Json) -> list[Update]:
     """With diarization, each final holds all the words so far, and so replaces the last that began as it does."""
     updates: list[Update] = []
-    for result in message["results"]:
+    for result in message.get("results") or ():
         if not (result.get("isFinal") or result.get("is_final")):
             updates.append(Partial())
         elif pieces := google.result_pieces(result):
             first, channel = pieces[0], str(google.channel_of(result))
             is_cumulative = first.speaker is not None and first.end is not None
-            updates.append(Final(pieces, f"{first.text} {first.end}", channel, has_unique_key=is_cumulative))
+            updates.append(Final(pieces, f"{first.text} {first.end}", channel, is_cumulative=is_cumulative))
     return updates
 
 
 def _openai(message: Json) -> list[Update]:
     if message["type"] != "transcript.text.segment":
         return []
-    return [Final(whisper.segment_pieces(message), str(message.get("id", message.get("start"))))]
+    return [Final(whisper.segment_pieces([message]), str(message.get("id", message.get("start"))))]
 
 
 VENDORS: dict[str, Callable[[Json], list[Update]]] = {

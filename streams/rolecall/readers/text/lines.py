@@ -1,105 +1,144 @@
-"""Takes apart one line of a transcript that is laid out for people: its time, its label and its words."""
+"""Takes the decoration and any leading time off each line of a transcript that is laid out for people."""
 
 import re
-from enum import Enum, auto
+from math import inf
 
 from msgspec import Struct
 
-from rolecall.readers.labels import looks_like_name
-from rolecall.readers.sentences import ends_sentence
-from rolecall.readers.times import clock
+from rolecall.readers.text.notes import is_sound
+from rolecall.readers.times import SPELLED_TIME, written_time
 
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?|\d{1,6}\.\d{1,3}(?=s?(?:\]| ?-))"
-_TIME = rf"\\?[\[(]?(?P<start>{_CLOCK})s?(?: ?(?:-+>?|–|,(?=\d+:)) ?(?P<end>{_CLOCK})s?)?\\?[\])]?"
-_LEADING_TIME = re.compile(rf"{_TIME}(?:\s*[-–:|]\s+|\s+|$|(?<=[\])]))")
-_MARKED_TIME = re.compile(rf"(?=\\?[\[(]){_TIME}(?<=[\])])\s*")
-# "Ada  0:14", "Ada (00:14): Hello" and "[Ada] 10:00:14"
-_NAME_AND_TIME = re.compile(
-    rf"(?P<name>[^:]{{1,80}}?):?(?P<gap>\s+(?:[-–|•] )?|(?=[\[(])){_TIME}(?P<colon>:?)(?:\s+|$)"
+_CLOCK = r"(?:\d{4}-\d\d-\d\d[ T])?\d{1,3}[:;]\d\d(?:[:;]\d\d){0,2}(?:[.,]\d{1,3})?(?: ?[AaPp]\.?[Mm]\b\.?)?"
+_POINT = rf"{_CLOCK}|\d{{1,6}}\.\d{{1,3}}(?=s?(?:\]| ?[-–]))|(?<=[\[(]){SPELLED_TIME}(?=[\])])"
+TIMES = rf"(?P<start>{_POINT})s?(?:(?: ?(?:-+>?|[–—→]|to) ?|[,\t](?=\d+:))(?P<end>{_CLOCK}|\d{{1,6}}\.\d{{1,3}})s?)?"
+# Pages that are made for screen readers give a time twice, in figures and in words.
+_LEADING_TIME = re.compile(
+    rf"(?P<mark>[\[(<{{@]* ?)(?:{SPELLED_TIME}(?=\d+:))?{TIMES}"
+    rf"(?:{SPELLED_TIME}|(?: ?[\])>}}]+)?(?:\s*[-–—:|•](?:\s+|$)|\s+|$|(?<=[\])])))"
 )
-# A title may quote one with a colon: `ADA OKAFOR, AUTHOR, "BOATS: A HISTORY": Hello`
-_LABEL_WITH_QUOTE = re.compile(r'([^\s:"“][^:"“]{0,150}, ["“][^"”]{1,100}["”][^:a-z]{0,80}):\s+')
-_LABEL = re.compile(r"([^\s:：][^:：]{0,199}?) ?(?::(?=\s|$)|：|:(?=[^\W\d_]))\s*")
-_EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
-_has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
-_has_clock = re.compile(r":\d\d").search
-
-
-class Style(Enum):
-    """How a label is set. A transcript keeps to one way."""
-
-    NONE = auto()
-    TIMED = auto()
-    BOLD = auto()
-    CAPITALS = auto()
-    COLONLESS = auto()
-    PLAIN = auto()
-    CLOCK = auto()
-    """No label, but a time without brackets."""
-    FIELD = auto()
-    """No label, but a line such as `Date: 3 May`."""
+_DECORATION = re.compile(r"(?:(#{1,6})\s+|[-*+•]\s+|>\s+|>$)+")
+_BOLD = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
+_ITALIC_OPENING = re.compile(r"([*_])([^\W_][^*_]{0,80})\1(?=[:\s]|$)")
+_ITALIC_TIME = re.compile(r"(?<![*\w])[*_]([\[(]?\d+:[\d:.]+[\])]?)[*_]")
+_TIME_AND_NAME = re.compile(r"^\[(\d+:[\d:.]+)[ ,|-]+(?![AaPp]\.?[Mm]\b)([^\W\d][^\[\]]{1,60})\]")
+_is_rule = re.compile(r"(?:[-=_*] ?){3,}").fullmatch
+_LINK = re.compile(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]*[/#?.][^()\s]*\)")
+_INLINE_TAG = re.compile(r"<!--.{0,500}?-->|</?(?:a|b|i|u|em|strong|span|mark|sup|small|font|br)\b[^<>]{0,300}>", re.S)
+_ESCAPE = re.compile(r"\\([\[\]().!_#>+-])")
+_FEW_STAMPS = 3
 
 
 class Line(Struct, gc=False):
     text: str
-    whole: str
-    """The words, should the label turn out to be none."""
-    label: str | None = None
-    style: Style = Style.NONE
+    """Without decoration or a leading time, and once `label` is known, without that."""
+    opens_paragraph: bool = False
+    decoration: str = ""
+    """The hashes of a Markdown heading, or `**` where the line opens in bold."""
+    bold: str = ""
+    """The words in bold that it opens with."""
     start: float | None = None
     end: float | None = None
-    follows_gap: bool = False
+    is_bare_time: bool = False
+    """It opens with a time that no bracket or sign sets off."""
+    label: str | None = None
 
 
-def parse_line(raw: str) -> Line:
-    is_bold = raw.startswith(("**", "__"))
-    text = _EMPHASIS.sub("", raw).strip() if "**" in raw or "__" in raw else raw
-    line = Line(text, text)
-    text = (text.lstrip(">") if text.startswith(">>") else text).removeprefix("- ").lstrip()
-    if text[:1] in "0123456789[(\\" and (time := _LEADING_TIME.match(text)) and _is_stamp(time, text):
-        _set_times(line, time)
-        line.style = Style.CLOCK if text[0].isdigit() else Style.NONE
-        line.text = line.whole = text = text[time.end() :]
-    elif _has_clock(text, 0, 100) and (header := _NAME_AND_TIME.match(text)) and _is_header(header, text):
-        _set_times(line, header)
-        line.label, line.style, line.text = header["name"].strip("[]# "), Style.TIMED, text[header.end() :]
-        return line
-    if prefix := _label_match(text):
-        name = prefix[1][1:-1] if prefix[1][0] + prefix[1][-1] == "[]" else prefix[1]
-        line.label, line.text = name.strip(), text[prefix.end() :]
-        if name.lower() == "speaker" and re.fullmatch(r"[A-Z]?\d+|UU", line.text):  # Speechmatics' `SPEAKER: S1`
-            line.label, line.text = line.text, ""
-        line.style = (
-            Style.BOLD if is_bold else Style.CAPITALS if _has_capital_word(name.partition(",")[0]) else Style.PLAIN
-        )
-        if time := _MARKED_TIME.match(line.text):
-            _set_times(line, time)
-            line.text = line.text[time.end() :]
-    return line
+def split_lines(text: str) -> list[Line]:
+    """The lines that hold anything."""
+    lines: list[Line] = []
+    doubtful: dict[int, str] = {}
+    opens, last_indent = True, 0
+    for raw in _without_markup(text).split("\n"):
+        if not (words := raw.strip()):
+            opens = True
+            continue
+        indent = raw.index(words[0])
+        is_indented = indent > last_indent or (0 < indent == last_indent and lines[-1].opens_paragraph)
+        line = Line(words, opens or is_indented)
+        opens, last_indent = False, indent
+        if not words[0].isalpha() or "**" in words:
+            if _is_rule(words):
+                opens, last_indent = True, 0
+                continue
+            _take_decoration(line)
+            whole = line.text
+            if not whole:
+                opens = True
+                continue
+            if take_time(line) and not is_surely_time(whole) and line.text:
+                doubtful[len(lines)] = whole
+        lines.append(line)
+    _restore_spoken_times(lines, doubtful)
+    return lines
 
 
-def _label_match(text: str) -> re.Match[str] | None:
-    prefix = _LABEL.match(text) if ":" in text or "：" in text else None
-    if prefix is None or any(map(ends_sentence, prefix[1].partition(",")[0].split()[:-1])):
-        return None
-    return (_LABEL_WITH_QUOTE.match(text) if prefix[1].count('"') == 1 or "“" in prefix[1] else None) or prefix
+def _restore_spoken_times(lines: list[Line], doubtful: dict[int, str]) -> None:
+    """In "10:30 works for me" the time is said, unless the lines keep opening with times and it is in their order."""
+    are_rare = len(doubtful) < min(max(_FEW_STAMPS, len(lines) / 20), len(lines))
+    timed = [(index, line.start) for index, line in enumerate(lines) if line.start is not None] if doubtful else []
+    for place, (index, start) in enumerate(timed):
+        if index in doubtful:
+            line = lines[index]
+            before, after = (
+                timed[place - 1][1] if place else 0.0,
+                timed[place + 1][1] if place + 1 < len(timed) else inf,
+            )
+            is_stray = before <= after and not before <= start <= after and line.text[0].islower()
+            if is_stray or (are_rare and ":" not in line.text[:60] and (line.text[0].islower() or len(lines) > 6)):
+                line.text, line.start, line.end, line.is_bare_time = doubtful[index], None, None, False
 
 
-def _is_stamp(time: re.Match[str], text: str) -> bool:
-    """Not so in "10:30 works for me"."""
-    return not text[0].isdigit() or len(time["start"]) > 5 or not text[time.end() :][:1].islower()
-
-
-def _is_header(header: re.Match[str], text: str) -> bool:
-    """Not so in "See you at 10:30 tomorrow", nor in "Ada: 10:30" and "3 March 2025, 14:00"."""
-    is_bracketed = text[header.start("start") - 1] in "(["
-    if header["name"].endswith(",") or (text[header.end("name")] == ":" and not is_bracketed):
+def take_time(line: Line) -> bool:
+    """Move a time from the start of the line's text into its fields."""
+    time = _LEADING_TIME.match(line.text)
+    if time is None:
         return False
-    if is_bracketed or header["colon"] or header["gap"] != " ":
-        return True
-    name = header["name"]
-    return header.end() == len(text) and (" " not in name or name.endswith("]") or looks_like_name(name))
+    line.start, line.end = times_of(time)
+    line.text, line.is_bare_time = line.text[time.end() :], not time["mark"]
+    return True
 
 
-def _set_times(line: Line, time: re.Match[str]) -> None:
-    line.start, line.end = clock(time["start"]), clock(time["end"]) if time["end"] else None
+def is_surely_time(text: str) -> bool:
+    """Of a text that opens with a time: it has brackets, or more than hours and minutes."""
+    return not text[0].isdigit() or text[:9].count(":") > 1
+
+
+def times_of(match: re.Match[str]) -> tuple[float | None, float | None]:
+    """Of a pattern with `TIMES` in it."""
+    try:
+        return written_time(match["start"]), written_time(match["end"]) if match["end"] else None
+    except ValueError:
+        return None, None
+
+
+def _without_markup(text: str) -> str:
+    if "\\" in text:
+        text = _ESCAPE.sub(r"\1", text)
+    if "](" in text:
+        text = _LINK.sub(_linked_words, text)
+    if "<" in text:
+        text = _INLINE_TAG.sub(lambda tag: "\n" if tag[0].startswith("<br") else "", text)
+    if "`" in text:  # some networks type it for an apostrophe
+        text = re.sub(r"(?<=\w)`(?=\w)", "'", text).replace("`", "")
+    return text if text.isascii() else text.replace("\ufeff", "").replace("\u200b", "")
+
+
+def _linked_words(link: re.Match[str]) -> str:
+    is_image, words = link.groups()
+    return "" if is_image else f"[{words}]" if _LEADING_TIME.fullmatch(words) else words
+
+
+def _take_decoration(line: Line) -> None:
+    text = line.text
+    if prefix := _DECORATION.match(text):
+        text, line.decoration = text[prefix.end() :], prefix[1] or ""
+    if (italic := _ITALIC_OPENING.match(text)) and not is_sound(italic[2]):
+        text = f"**{italic[2]}**{text[italic.end() :]}"
+    if "*" in text or "_" in text:
+        text = _ITALIC_TIME.sub(r"\1", text)
+    if "**" in text or "__" in text:
+        parts = _BOLD.split(text)
+        if len(parts) > 2 and not any(map(str.isalpha, parts[0][:30])):
+            line.decoration, line.bold = line.decoration or "**", parts[1].strip()
+        text = "".join(parts).strip()
+    line.text = _TIME_AND_NAME.sub(r"[\1] [\2]", text) if text[:1] == "[" else text

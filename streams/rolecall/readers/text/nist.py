@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from rolecall.errors import InputError
@@ -21,6 +22,7 @@ _STM_ROW = re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+\S+\s+{_TIME}\s+{_TIME}(?:\s.*)
 _CTM_ROW = re.compile(rf"\S*[^\s:]\s+\S{{1,8}}\s+{_TIME}\s+{_TIME}\s+\S+(?:\s+\S+){{0,3}}")
 _ALTERNATIVES = re.compile(r"\{(?:[A-Z]+\}|([^{}/]*+)[^{}]*\})")
 _NOT_WORDS = re.compile(r"<[^<>\s]*>|\(%[\w-]+\)|(?<!\S)@(?!\S)|\(\d\)|\([^\s()]*\d\.\d[^\s()]*\)$")
+_Turn = tuple[float, float, str | None]
 _UNSCORED_SPEAKERS = ("excluded_region", "inter_segment_gap")
 
 
@@ -93,10 +95,14 @@ def read_ctm(document: Document) -> list[Recording]:
         turns = dict(zip(recordings, turns.values(), strict=True))
     transcripts = []
     for recording, channels in recordings.items():
-        for words in channels.values():
+        for channel, words in channels.items():
             words.sort(key=lambda word: word.start or 0)
-            if recording in turns and len(channels) == 1:
-                assign_speakers(words, turns[recording])
+            if by_channel := turns.get(recording):
+                # One file may call the first channel `A`, and the other `1`.
+                own = by_channel.get(channel) or by_channel.get(
+                    {"A": "1", "B": "2", "1": "A", "2": "B"}.get(channel, "")
+                )
+                assign_speakers(words, own if own and len(channels) > 1 else chain(*by_channel.values()))
         [transcript] = from_channels(channels.items(), shared_labels=True)
         transcript.name = recording
         if turns and recording not in turns:
@@ -115,16 +121,17 @@ def _first_alternatives(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int,
             yield number, line
 
 
-def _read_turns(path: Path) -> dict[str, list[tuple[float, float, str | None]]]:
+def _read_turns(path: Path) -> dict[str, dict[str, list[_Turn]]]:
+    """By recording and channel."""
     with open_source(path) as source:
         text = to_text(source.whole())
-    turns = defaultdict(list)
+    turns: dict[str, dict[str, list[_Turn]]] = defaultdict(lambda: defaultdict(list))
     for number, line in _lines(text):
         fields = line.split()
         if fields[0] == "SPEAKER":
             try:
                 start = clock(fields[3])
-                turns[fields[1]].append((start, start + clock(fields[4]), label(fields[7])))
+                turns[fields[1]][fields[2]].append((start, start + clock(fields[4]), label(fields[7])))
             except (IndexError, ValueError):
                 raise InputError(f"line {number} of {describe(path)} needs a start, duration and speaker") from None
     return turns

@@ -1,234 +1,159 @@
-"""Transcripts laid out for people: `NAME: text`, network style, Otter, Google Meet, Zoom and Teams' newer layout."""
+"""Transcripts that are laid out for people, whichever tool or office made them."""
 
 import re
-from collections import Counter
 
+from rolecall.events import Opens
+from rolecall.readers.captions.subtitles import recording_of_cues
 from rolecall.readers.document import Document
-from rolecall.readers.labels import LabelCounts, is_heading, looks_like_name
-from rolecall.readers.recording import Cue, Details, Piece, Recording
-from rolecall.readers.sentences import ends_sentence, has_word, join_words
-from rolecall.readers.text.broadcast_labels import identify, with_line_breaks
-from rolecall.readers.text.colonless import PROSE_STYLES, find_labels
-from rolecall.readers.text.lines import Line, Style, parse_line
+from rolecall.readers.recording import Cue, Piece, Recording
+from rolecall.readers.sentences import ends_sentence, join_words
+from rolecall.readers.text.aliases import identify
+from rolecall.readers.text.details import take_front_matter
+from rolecall.readers.text.layout import Style, label_lines
+from rolecall.readers.text.line_breaks import with_line_breaks
+from rolecall.readers.text.lines import Line, split_lines
 from rolecall.readers.text.notes import without_notes
+from rolecall.readers.text.official_records import (
+    join_wrapped_labels,
+    label_questions_and_answers,
+    without_line_numbers,
+)
+from rolecall.readers.text.surroundings import is_aside, is_topic_heading, take_surroundings, with_notices_apart
+from rolecall.readers.timeline import FASTEST_SPEECH
+from rolecall.readers.times import HOUR, clock_origin, has_timecode
 
-_DAY = 86_400
-_is_boilerplate = re.compile(
-    r"transcribed by \S+$|(?:transcription|meeting|session) ended after [\d:]+|this editable transcript was computer"
-    r"|aired \w+ \d+, \d{4}|return to transcripts|npr transcripts are created on a rush deadline"
-    r"|this is a rush transcript|copyright (?:©|\(c\)|\d{4})|.{1,80} (?:started|stopped) transcription$|[-=_*]{3,}$",
-    re.IGNORECASE,
-).match
-_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcript\W*", re.IGNORECASE)
-
-
-def is_prose(document: Document) -> bool:
-    return not document.head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html", "<tt ", "{\\rtf"))
+_DAY = 24 * HOUR
+_CHANGE = re.compile(r"(>{2,})")
+_LABELLED_CHANGE = re.compile(r"^[^:\n>]{0,30}(?:>> ?)?[^:\n>]{1,60}:(?:\s|$)", re.MULTILINE)
 
 
 def read_prose(document: Document) -> list[Recording]:
-    lines = _lines(with_line_breaks(document.text))
-    if _are_captions(lines):
-        from rolecall.readers.text.subtitles import recording_of_cues
+    text, details = take_front_matter(document.text)
+    text = with_line_breaks(with_notices_apart(without_line_numbers(text)))
+    lines = split_lines(text)
+    if _are_captions(text):
+        recording = recording_of_cues(_as_cues(lines))
+    else:
+        label_questions_and_answers(lines)
+        join_wrapped_labels(lines)
+        style = label_lines(lines)
+        lines, left_out = take_surroundings(lines, details)
+        _settle_times(lines, style)
+        speakers, people = identify([line.label for line in lines if line.label])
+        recording = Recording([_pieces(lines, speakers, style, left_out)], people=people, display_names=True)
+        if words := sum(len(line.split()) for line in left_out):
+            recording.warnings.append(
+                f"{words} words of headings and notes were left out, from {left_out[0][:40]!r} on."
+            )
+        first = next((line.start for line in lines if line.start is not None), 0.0)
+        # Zoom's saved captions always give the time of day, and only they have the name in brackets.
+        is_zoom = style.mark == "[]" and style.has_time_after and first >= HOUR
+        recording.origin = first if is_zoom else clock_origin(first, is_timecode=bool(has_timecode(document.head)))
+    recording.details = details
+    return [recording]
 
-        return [recording_of_cues([Cue(line.start, line.end, line.whole) for line in lines if line.whole])]
-    _join_names_and_times(lines)
-    _take_colonless_labels(lines)
-    _drop_false_labels(lines)
-    heading, lines = _split_heading(lines)
-    title = _title(heading)
-    skipped = [line.whole for line in heading if line.whole.strip("# ") != title]
-    skipped += [line.whole for line in lines if _is_aside(line) and without_notes(line.whole).strip()[-1:] != ":"]
-    lines = [line for line in lines if not _is_aside(line)]
-    _settle_times(lines)
-    speakers, people = identify(line.label for line in lines if line.label)
-    pieces = [piece for paragraph in _paragraphs(lines, speakers) for piece in _pieces(*paragraph)]
-    transcript = Recording([pieces], details=Details(title), people=people, display_names=True)
-    if words := sum(len(line.split()) for line in skipped):
-        transcript.warnings.append(f"{words} words of headings and notes were left out, from {skipped[0][:40]!r} on.")
-    return [transcript]
+
+def has_turns(text: str) -> bool:
+    lines = split_lines(text)
+    label_lines(lines)
+    return sum(line.label is not None for line in lines) > 1
 
 
-def _paragraphs(lines: list[Line], speakers: list[str | None]) -> list[tuple[Piece, list[str]]]:
-    """Each paragraph's time and speaker, and its lines. `speakers` has one for each label."""
+def _are_captions(text: str) -> bool:
+    """Many changes of speaker are a bare `>>`, so the few labels cannot say who speaks."""
+    return ">>" in text and text.count(">>") >= max(2, 2 * len(_LABELLED_CHANGE.findall(text)))
+
+
+def _as_cues(lines: list[Line]) -> list[Cue]:
+    timed = [
+        above if line.start is None and not above.text else line
+        for above, line in zip([Line(""), *lines], lines, strict=False)
+    ]
+    return [Cue(time.start, time.end, line.text) for time, line in zip(timed, lines, strict=True) if line.text]
+
+
+def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_out: list[str]) -> list[Piece]:
+    """One for each paragraph. `speakers` has one for each label."""
     paragraphs: list[tuple[Piece, list[str]]] = []
-    has_headers = any(line.style == Style.TIMED and line.label for line in lines)
-    next_speaker, speaker, mark = iter(speakers), None, None
-    for line in lines:
-        has_words = bool(paragraphs and paragraphs[-1][1])
+    next_speaker, speaker = iter(speakers), None
+    time: Line | None = None
+    texts: list[str] = []
+    opens: Opens | None = None
+    # In Otter, a time with no name heads a voice that has none. Elsewhere it continues the turn.
+    has_unnamed_voices = style.has_time_after and style.mark.isspace()
+    for index, line in enumerate(lines):
+        text = line.text
         if line.label:
             speaker = next(next_speaker)
-        elif not line.text:  # a time by itself is that of the next speech
-            mark = line
-            if line.style == Style.CLOCK and has_headers and has_words:  # Otter's header for a voice with no name
-                speaker = None
+        elif not text:  # a time by itself is that of the next speech
+            time = time if line.start is None else line
+            speaker = None if has_unnamed_voices and line.is_bare_time and texts else speaker
             continue
-        timed, mark = line if line.start is not None or mark is None else mark, None
-        if line.label or timed.start is not None or not paragraphs or (line.follows_gap and has_words):
-            paragraphs.append((Piece("", timed.start, timed.end, speaker, is_new=bool(line.label)), []))
-        if line.text:
-            paragraphs[-1][1].append(line.text)
-    return paragraphs
+        elif (text[-1] not in ".?!" or line.decoration) and len(text) < 200:
+            if (texts or not paragraphs) and is_topic_heading(line, *_neighbours(lines, index)):
+                opens, time = "topic", time if line.start is None else line
+                continue
+            if is_aside(line) and not ends_sentence(text):
+                left_out += [text] if ":" in text and without_notes(text.partition(":")[2]).strip() else []
+                continue
+        timed, time = line if line.start is not None or time is None else time, None
+        if line.label or timed.start is not None or opens or not paragraphs or (texts and _is_apart(line, texts[-1])):
+            texts = []
+            paragraphs.append((Piece("", timed.start, timed.end, speaker, bool(line.label), opens), texts))
+            opens = None
+        if text:
+            texts.append(text)
+    return [piece for paragraph in paragraphs for piece in _spoken(*paragraph)]
 
 
-def _pieces(piece: Piece, lines: list[str]) -> list[Piece]:
-    """Captions saved as text mark changes of speaker with `>>`."""
-    text = without_notes(join_words(lines))
-    piece.text, *others = re.split(">{2,}", text) if ">>" in text else [text]
-    return [piece, *(Piece(other, is_new=True) for other in others)]
+def _neighbours(lines: list[Line], index: int) -> tuple[Line | None, Line | None]:
+    return lines[index - 1] if index else None, lines[index + 1] if index + 1 < len(lines) else None
 
 
-def _lines(text: str) -> list[Line]:
-    lines, follows_gap = [], False
-    for raw in text.split("\n"):
-        raw = raw.strip().strip("\ufeff\u200b")
-        if not raw:
-            follows_gap = True
-        elif len(raw) > 400 or not _is_boilerplate(raw.lstrip("#* ")):
-            lines.append(parse_line(raw))
-            lines[-1].follows_gap, follows_gap = follows_gap, False
-    return lines
+def _is_apart(line: Line, above: str) -> bool:
+    """A note in brackets, such as "(A recess was taken.)", often has its lines to itself."""
+    return line.opens_paragraph or above[-1] == ")" or (line.text[:1] == "(" and ends_sentence(above))
 
 
-def _are_captions(lines: list[Line]) -> bool:
-    """Many changes of speaker are a bare `>>`, so the few labels cannot say who speaks."""
-    return sum(">>" in line.whole for line in lines) >= max(2, 2 * sum(line.label is not None for line in lines))
+def _spoken(piece: Piece, texts: list[str]) -> list[Piece]:
+    piece.text = without_notes(texts[0] if len(texts) == 1 else join_words(texts))
+    if ">>" not in piece.text:
+        return [piece]
+    piece.text, *rest = _CHANGE.split(piece.text)
+    marked = zip(rest[::2], rest[1::2], strict=True)
+    return [piece, *(Piece(text, opens="topic" if len(mark) > 2 else "turn") for mark, text in marked)]
 
 
-def _take_colonless_labels(lines: list[Line]) -> None:
-    texts = [line.whole for line in lines]
-    rivals = sum(line.label is not None and looks_like_name(line.label) for line in lines)
-    for index, (name, text) in find_labels(texts, PROSE_STYLES, rivals=rivals).items():
-        lines[index].label, lines[index].text, lines[index].style = name, text, Style.COLONLESS
-
-
-def _join_names_and_times(lines: list[Line]) -> None:
-    """Some tools put a name on a line of its own: after its time, or above or below it."""
-    if sum(line.label is not None for line in lines) > len(lines) / 5:
+def _settle_times(lines: list[Line], style: Style) -> None:
+    """Text is already in order, so a time that runs backwards is past noon or midnight, or else no use."""
+    timed = [(line, line.start) for line in lines if line.start is not None]
+    if not timed:
         return
-    names = []
-    for index, line in enumerate(lines):
-        if (
-            line.label is None
-            and 0 < len(line.text) < 60
-            and line.text[-1] not in ".,?!。"
-            and looks_like_name(line.text)
-        ):
-            near = [other for other in lines[max(index - 1, 0) : index + 2] if other.start is not None]
-            if line.start is not None or any(not other.text for other in near):
-                names.append(index)
-    if len(names) >= max(2, 0.6 * sum(line.start is not None for line in lines)):
-        for index in names:
-            line = lines[index]
-            line.label, line.text, line.style = line.text, "", Style.TIMED
-
-
-def _count_labels(lines: list[Line]) -> LabelCounts:
-    labels = LabelCounts()
-    awaits_words = False
-    for line in lines:
-        if (line.label or (line.text and not awaits_words)) and not is_heading(line.label or ""):
-            labels.count([line.label])
-        awaits_words = not line.text and (awaits_words or bool(line.label))
-    return labels
-
-
-def _drop_false_labels(lines: list[Line]) -> None:
-    """`Remember:` and `the point is:` are speech. `Date:` and `Break:` are kept for `_is_aside`."""
-    labels = _count_labels(lines)
-    styles = Counter(line.style for line in lines if line.label and labels.accepts(line.label))
-    style = max(styles, key=styles.__getitem__, default=Style.NONE)
-    has_labels = style in (Style.TIMED, Style.CAPITALS, Style.COLONLESS) or _is_dialogue(lines, labels)
-    # Where labels open paragraphs, a colon further down is in a wrapped line of speech.
-    openers = Counter(line.label for line in lines if line.label and (line.follows_gap or line is lines[0]))
-    is_wrapped = openers.total() > 0.8 * styles.total()
-    for line in lines:
-        if line.label is None or is_heading(line.label):
-            continue
-        is_clear = labels.counts[line.label] > 1 or (" " in line.label and looks_like_name(line.label))
-        if line.style == Style.TIMED != style and labels.counts[line.label] == 1 and any(map(str.isdigit, line.label)):
-            is_usual = False  # "Recorded March 12 - 20:00"
-        else:
-            is_usual = (
-                line.style == style
-                or style == Style.PLAIN
-                or (is_clear and style not in (Style.TIMED, Style.COLONLESS))
-            )
-        is_name = labels.accepts(line.label) or (line.style == style != Style.PLAIN and len(line.label.split()) <= 6)
-        if is_wrapped and line.style == Style.PLAIN and line.label not in openers and line.start is None:
-            is_name = " " in line.label and looks_like_name(line.label)
-        if not (has_labels and is_usual and is_name) or line.label.startswith("#"):
-            line.label, line.text = None, line.whole
-            line.start = None if line.style == Style.TIMED else line.start
-    for line in lines:
-        if line.label and is_heading(line.label):
-            line.label, line.text, line.style = None, line.whole, Style.FIELD
-
-
-def _is_dialogue(lines: list[Line], labels: LabelCounts) -> bool:
-    """Any article has a few colons. In a transcript, names recur or head most paragraphs."""
-    names = [count for name, count in labels.counts.items() if name and labels.accepts(name)]
-    paragraphs = sum(line.follows_gap and not line.label and bool(line.text) for line in lines)
-    opens_with_name = any(line.label and labels.accepts(line.label) for line in lines[:3])
-    recurring = sum(count for count in names if count > 1)
-    return recurring > sum(names) / 2 or sum(names) > labels.unlabelled or (opens_with_name and sum(names) > paragraphs)
-
-
-def _is_aside(line: Line) -> bool:
-    """A Markdown heading, or a field such as `Break:`. But "Note: this matters." is said."""
-    if line.style == Style.FIELD:
-        return not ends_sentence(line.whole)
-    return line.label is None and line.text.startswith(("# ", "## ", "### ", "#### "))
-
-
-def _split_heading(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    """What stands above the speech: a title, a date, a list of attendees, or notes down to the word "Transcript"."""
-    counts = Counter(line.label for line in lines if line.label)
-    if not counts:
-        return [], lines
-    recurring = {name for name, count in counts.items() if count > 1}
-    begin = turns = 0
-    for index, line in enumerate(lines):
-        turns += line.label in recurring
-        if turns > 2:
-            break
-        if line.label is None and len(line.whole) < 240 and _TRANSCRIPT_HEADING.fullmatch(line.whole):
-            begin = index + 1 if any(later.label for later in lines[index + 1 : index + 10]) else begin
-    for index, line in enumerate(lines[begin:], begin):
-        is_field = (
-            bool(recurring) and line.style == Style.PLAIN and 0 < len(line.text.split()) <= 6 and line.start is None
-        )
-        is_speech = (line.label and (line.label in recurring or not is_field)) or line.start is not None
-        if is_speech or (ends_sentence(line.text) and not _is_aside(line)) or len(line.text) > 400:
-            return lines[:index], lines[index:]
-    return [], lines
-
-
-def _title(heading: list[Line]) -> str | None:
-    for line in heading:
-        if line.whole.lower().startswith("title:"):
-            return line.whole[len("title:") :].strip() or None
-    first = heading[0] if heading else None
-    if first is None or first.style == Style.FIELD or is_heading(first.whole.strip("# ")) or not has_word(first.whole):
-        return None
-    return first.whole.strip("# ")
-
-
-def _settle_times(lines: list[Line]) -> None:
-    """Text is already in order, so a time that runs backwards is past midnight, or else no use."""
-    timed = [line for line in lines if line.start is not None]
-    turns = [line for line in lines if line.label]
     # A network's occasional `[21:05:00]` is the time of day, with the breaks left in.
-    is_network = sum(line.style == Style.CAPITALS and line.start is None for line in turns) > len(turns) / 2
-    if timed and is_network and (timed[0].start or 0) >= 3600:
-        for line in timed:
-            line.start = line.end = None
+    is_network = style.in_capitals and not (style.has_time_before or style.has_time_after) and timed[0][1] >= HOUR
+    scale = 60 if _are_hours_and_minutes(timed, lines) else 1
     latest = days = 0.0
-    for line in timed:
-        if line.start is not None:
-            days += _DAY if latest - (line.start + days) > _DAY / 2 else 0
-            if line.start + days < latest:
-                line.start = line.end = None
-            else:
-                latest = line.start = line.start + days
-                line.end = line.end and line.end + days
+    for (line, start), (_, following) in zip(timed, [*timed[1:], timed[-1]], strict=True):
+        is_mistyped = latest - days <= following * scale < start * scale and start - following < _DAY / 4
+        start *= scale
+        days += _DAY if latest - (start + days) > _DAY * 0.75 else _DAY / 2 if _passed_one(latest - days, start) else 0
+        if is_network or is_mistyped or start + days < latest:
+            line.start = line.end = None
+        else:
+            latest = line.start = start + days
+            line.end = line.end and line.end * scale + days
+
+
+def _passed_one(before: float, after: float) -> bool:
+    """On a clock of twelve hours."""
+    return before // HOUR == 12 and after // HOUR == 1
+
+
+def _are_hours_and_minutes(timed: list[tuple[Line, float]], lines: list[Line]) -> bool:
+    """`14:02` is a time of day, if as minutes and seconds it would leave no time for what is said."""
+    first, last = timed[0][1], timed[-1][1]
+    if not 60 <= first < last < 24 * 60 or timed[0][0].end is not None:
+        return False
+    return (
+        sum(len(line.text) for line in lines[: lines.index(timed[-1][0])]) > FASTEST_SPEECH / 2 * (last - first) + 100
+    )

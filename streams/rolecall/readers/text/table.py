@@ -10,11 +10,16 @@ from rolecall.readers.columns import Column, find_columns
 from rolecall.readers.document import Document
 from rolecall.readers.limits import MAX_FILE_BYTES
 from rolecall.readers.recording import BadLine, Recording
-from rolecall.readers.records import read_rows
+from rolecall.readers.rows import read_rows
 
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
+_is_timed_turn = re.compile(r"(?:[\d:.,]+:[\d.,]+\t){1,2}[^\t]+(?:\t[^\t]*)?$").match
 _is_number = re.compile(r'\s*"?\d[\d:.,]*"?\s*').fullmatch
+
+
+def has_header(document: Document) -> bool:
+    return _find_header(document.head) is not None
 
 
 def is_table(document: Document) -> bool:
@@ -23,6 +28,8 @@ def is_table(document: Document) -> bool:
     if _find_header(head):
         return True
     lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    if sum(bool(_is_timed_turn(line)) for line in lines) > len(lines) / 2:
+        return False
     for delimiter in _DELIMITERS:
         rows = [re.split(f"{re.escape(delimiter)}(?! )", line) for line in lines]
         if sum(len(row) > 2 and any(map(_is_number, row)) for row in rows) >= max(2, 0.6 * len(rows)):

@@ -5,6 +5,7 @@ from rolecall.readers.recording import Person, Piece, Recording
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import assign_speakers, by_channel, from_channels
+from rolecall.readers.vendors.words import word_pieces
 
 
 def read_transcribe(document: Json) -> list[Recording]:
@@ -17,7 +18,7 @@ def read_transcribe(document: Json) -> list[Recording]:
         for turn in part.get("segments") or ()
     ]
     tracks = [
-        (name or channel.get("channel_label"), [_item(item) for item in items])
+        (name or channel.get("channel_label"), _items(items))
         for channel in channels
         for name, items in by_channel(channel["items"], "channel_label")
     ]
@@ -26,14 +27,16 @@ def read_transcribe(document: Json) -> list[Recording]:
     return from_channels(tracks)
 
 
-def _item(item: Json) -> Piece:
-    start, end = seconds(item.get("start_time")), seconds(item.get("end_time"))
-    return Piece(item["alternatives"][0]["content"], start, end, label(item.get("speaker_label")))
+def _items(items: list[Json]) -> list[Piece]:
+    texts = [item["alternatives"][0]["content"] for item in items]
+    return word_pieces(items, texts, "start_time", "end_time", "speaker_label")
 
 
 def read_call_analytics(document: Json) -> list[Recording]:
     pieces = []
-    for turn in document["Transcript"]:
+    # Contact Lens's real-time API pages its turns, among segments of other kinds.
+    paged = [segment["Transcript"] for segment in document.get("Segments") or () if "Transcript" in segment]
+    for turn in paged or document["Transcript"]:
         speaker = label(turn.get("ParticipantId") or turn.get("ParticipantRole"))
         start, end = (seconds(turn.get(key), MILLISECONDS) for key in ("BeginOffsetMillis", "EndOffsetMillis"))
         pieces.append(Piece(turn.get("Content") or "", start, end, speaker, is_new=True))

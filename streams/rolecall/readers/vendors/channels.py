@@ -20,6 +20,8 @@ def channel_label(channel: object, speaker: str | None) -> str:
 
 def by_channel(items: list[Json], key: str) -> Iterable[tuple[object, list[Json]]]:
     """An item that names no channel, as punctuation may not, stays with the one before."""
+    if not any(key in item for item in items):
+        return [(None, items)]
     channels: dict[object, list[Json]] = defaultdict(list)
     name = None
     for item in items:
@@ -47,10 +49,13 @@ def assign_speakers(words: list[Piece], turns: Iterable[tuple[float, float, str 
     ordered = sorted(turns, key=lambda turn: turn[0])
     starts = [start for start, _, _ in ordered]
     latest_ends = list(accumulate((end for _, end, _ in ordered), max))
-    speaker = None
+    speaker, alone_from, alone_until = None, 0.0, -1.0
     for word in words:
         if word.start is not None:
             begins, ends = word.start, word.start if word.end is None else word.end
+            if alone_from <= begins and ends <= alone_until:  # still in the last word's turn, which nothing overlaps
+                word.speaker = speaker
+                continue
             last = bisect_left(starts, ends) + 1
             first = max(bisect_left(latest_ends, begins) - 1, last - _MOST_TURNS_AT_ONCE, 0)
             best, previous, speaker = -_NEAREST_TURN, speaker, None
@@ -58,6 +63,11 @@ def assign_speakers(words: list[Piece], turns: Iterable[tuple[float, float, str 
                 overlap = min(end, ends) - max(start, begins)
                 if overlap > best or (overlap == best and candidate == previous):
                     best, speaker = overlap, candidate
+            own = last - 2
+            is_alone = own >= 0 and ordered[own][2] == speaker and (own == 0 or latest_ends[own - 1] <= begins)
+            alone_from, alone_until = (
+                (ends, min([ordered[own][1], *starts[own + 1 : own + 2]])) if is_alone else (0, -1)
+            )
         word.speaker = speaker
 
 

@@ -5,6 +5,7 @@ from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
+from rolecall.readers.vendors.words import word_pieces
 
 
 def read_deepgram(document: Json) -> list[Recording]:
@@ -21,12 +22,5 @@ def channel_words(channel: Json) -> list[Piece]:
         ]
     if not best.get("words"):
         return [Piece(best["transcript"])] if best.get("transcript") else []
-    return [
-        Piece(
-            word.get("punctuated_word") or word["word"],
-            seconds(word.get("start")),
-            seconds(word.get("end")),
-            label(word.get("speaker")),
-        )
-        for word in best["words"]
-    ]
+    texts = [word.get("punctuated_word") or word["word"] for word in best["words"]]
+    return word_pieces(best["words"], texts, "start", "end", "speaker")

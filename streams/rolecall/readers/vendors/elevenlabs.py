@@ -1,10 +1,9 @@
 """ElevenLabs Scribe."""
 
-from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
-from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import by_channel, from_channels, glued
+from rolecall.readers.vendors.words import word_pieces
 
 
 def read_elevenlabs(document: Json) -> list[Recording]:
@@ -14,12 +13,8 @@ def read_elevenlabs(document: Json) -> list[Recording]:
 
 
 def _words(items: list[Json]) -> list[Piece]:
-    pieces = [
-        Piece(item["text"], seconds(item.get("start")), seconds(item.get("end")), label(item.get("speaker_id")))
-        if item.get("type", "word") == "word"
-        else Piece(" ")
-        for item in items
-    ]
+    texts = [item["text"] if item.get("type", "word") == "word" else " " for item in items]
+    pieces = word_pieces(items, texts, "start", "end", "speaker_id")
     if any(item.get("type") == "spacing" for item in items):
         return glued(pieces)
     return [piece for piece in pieces if piece.text != " "]

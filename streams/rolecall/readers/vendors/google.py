@@ -10,6 +10,7 @@ from rolecall.readers.sentences import find_words
 from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
+from rolecall.readers.vendors.replies import error_in
 
 _LONGEST_WORD = 2.0  # seconds; a word's span takes in the silence before it
 
@@ -20,6 +21,9 @@ def read_google(document: Json) -> list[Recording]:
         return _read_results(results)
     transcripts = []
     for uri, file in results.items():
+        if error := error_in(file):
+            transcripts.append(Recording([], warnings=[f"Google reported an error for {uri}: {error}"]))
+            continue
         inline = _field(file, "inlineResult", "inline_result") or file
         [transcript] = _read_results((inline.get("transcript") or {}).get("results") or [])
         transcript.details.title = uri.rpartition("/")[2] if len(results) > 1 else None

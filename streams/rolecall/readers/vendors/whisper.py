@@ -1,45 +1,54 @@
 """Whisper and its descendants: WhisperX, OpenAI's diarized output, whisper.cpp and insanely-fast-whisper."""
 
+from rolecall.readers.columns import find_columns
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.sentences import has_word
-from rolecall.readers.text.notes import spoken_by, without_notes
+from rolecall.readers.text.notes import may_have_note, spoken_by, without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import glued
+from rolecall.readers.vendors.words import column, word_pieces
 
 
 def read_segments(document: Json) -> list[Recording]:
     segments = document.get("segments") or [{"words": document.get("word_segments")}]
-    return [Recording([[piece for segment in segments for piece in segment_pieces(segment)]], diarized=True)]
+    return [Recording([segment_pieces(segments)], diarized=True)]
 
 
-def segment_pieces(segment: Json) -> list[Piece]:
+def segment_pieces(segments: list[Json]) -> list[Piece]:
     """The words, where they have speakers and none is missing. Else the text, which some variants alone punctuate."""
-    start, end = seconds(segment.get("start")), seconds(segment.get("end"))
-    speaker = label(segment.get("speaker", segment.get("speaker_id", segment.get("speaker_label"))))
-    words = segment.get("words") or ()
-    speakers = {word.get("speaker") for word in words} - {None}
-    if speaker and "text" in segment and speaker not in map(label, speakers):
+    columns = find_columns((key, key) for key in {key: None for segment in segments[:100] for key in segment})
+    key = columns[who].key if (who := "speaker" if "speaker" in columns else "name") in columns else "speaker"
+    pieces = word_pieces(segments, [segment.get("text") or "" for segment in segments], "start", "end", key)
+    return [part for segment, piece in zip(segments, pieces, strict=True) for part in _parts(segment, piece)]
+
+
+def _parts(segment: Json, whole: Piece) -> list[Piece]:
+    words, text = segment.get("words") or [], whole.text
+    speakers = set(column(words, "speaker")) - {None}
+    if whole.speaker and "text" in segment and whole.speaker not in map(label, speakers):
         speakers = set()  # editors rename or correct a segment's speaker, and leave its words as they were
-    is_partial = len(speakers) == 1 and len(words) < len((segment.get("text") or "").split())
+    is_partial = len(speakers) == 1 and len(words) < len(text.split())
     if not words or is_partial or (not speakers and "text" in segment):
-        speaker, text = spoken_by(label(speakers.pop()) if speakers else speaker, segment.get("text") or "")
-        return [Piece(text, start, end, speaker)]
-    pieces = []
-    for word in words:
+        whole.speaker, whole.text = spoken_by(label(speakers.pop()) if speakers else whole.speaker, text)
+        return [whole]
+    texts = [word["word"] if "word" in word else word["text"] for word in words]
+    joined = "\0".join(texts)
+    pieces = word_pieces(
+        words, map(without_notes, texts) if may_have_note(joined) else texts, "start", "end", "speaker"
+    )
+    speaker = whole.speaker
+    for piece, word in zip(pieces, words, strict=True):
         # WhisperX leaves numerals with no time or speaker, so they follow the word before.
-        if word.get("speaker") is not None:
-            speaker = label(word["speaker"])
-        text = without_notes(word["word"] if "word" in word else word["text"])
-        pieces.append(Piece(text, seconds(word.get("start")), seconds(word.get("end")), speaker))
-    if sum(piece.text.startswith(" ") for piece in pieces) > len(pieces) / 4:  # Whisper's own " co", "-founder"
+        piece.speaker = speaker = piece.speaker if piece.speaker or word.get("speaker") is not None else speaker
+    if joined.count("\0 ") + joined.startswith(" ") > len(pieces) / 4:  # Whisper's own " co", "-founder"
         pieces = glued(pieces) or pieces
     if pieces[0].start is None:
-        pieces[0].start = start
+        pieces[0].start = whole.start
     if pieces[-1].end is None:
-        pieces[-1].end = end
-    return _respaced(pieces, segment.get("text") or "")
+        pieces[-1].end = whole.end
+    return _respaced(pieces, text)
 
 
 def _respaced(pieces: list[Piece], text: str) -> list[Piece]:

@@ -74,3 +74,52 @@ def test_each_word_counts_once(reading, messages):
 
 def test_google_relabels_what_it_sends_again(reading):
     assert reading(writers.json_lines([google(1), google(2, 1)])).said == [("2", "Hi."), ("1", "Oh.")]
+
+
+def test_a_new_google_stream_may_begin_with_the_same_word(reading):
+    again = google(1, 1)
+    again["results"][0]["alternatives"][0]["words"][1]["word"] = "Fog."
+    result = reading(writers.json_lines([google(1), google(1, 2), again]))
+    assert [(u.text, u.start) for u in result.utterances] == [("Hi.", 0), ("Oh.", 1), ("Hi.", 2), ("Fog.", 3)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"type": "Silence"},
+        {"type": "ConfigureSuccess"},
+        {"speechEventType": "END_OF_SINGLE_UTTERANCE"},
+        {"totalBilledTime": "3s"},
+        {"CategoryEvent": {}},
+        {"context": {"serviceTag": "a"}},
+        {"Offset": 5},
+    ],
+)
+def test_housekeeping_is_no_fault(reading, message):
+    result = reading(writers.json_lines([google(1), message]))
+    assert (len(result.said), result.reasons) == (1, "")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"message": "Error", "type": "job_error", "reason": "Out of credit"},
+        {"type": "Error", "description": "Out of credit"},
+        {"error": {"code": 8, "message": "Out of credit"}},
+        {"LimitExceededException": {"Message": "Out of credit"}},
+    ],
+)
+def test_a_recognisers_error_is_reported_in_its_own_words(reading, message):
+    result = reading(writers.json_lines([google(1), message]))
+    assert (len(result.said), result.reasons) == (1, "the recogniser reported an error: 'Out of credit'")
+
+
+def test_flux_words_have_times_of_their_own(reading):
+    turn = SHAPES["Deepgram Flux"][0] | {"audio_window_end": 30, "words": [{"word": "Hi.", "start": 20, "end": 21}]}
+    assert reading(writers.json_lines([turn])).times == [(20, 21)]
+
+
+def test_times_that_are_all_zero_are_unknown(reading):
+    words = [writers.Word(text, 0, 0, 0) for text in ("We", "sail.")]
+    message = {"type": "Results", "is_final": True, "channel": writers.deepgram_channel(words)}
+    assert reading(writers.json_lines([message])).times == [(None, None)]

@@ -32,3 +32,9 @@ def test_ctm_alternatives_count_once(reading):
     words = ["1 1 so", "* * <ALT_BEGIN>", "2 1 um", "* * <ALT>", "2 1 uh", "* * <ALT_END>", "3 1 we", "4 1 sail"]
     result = reading("".join(f"one A {word}\n" for word in words))
     assert (result.said, result.reasons) == ([(None, "so um we sail")], "")
+
+
+def test_each_channel_takes_its_own_turns(reading, tmp_path):
+    turns = [("1", "ada"), ("2", "ben")]
+    (tmp_path / "call.rttm").write_text("".join(f"SPEAKER c {at} 0 9 <NA> <NA> {who} <NA> <NA>\n" for at, who in turns))
+    assert reading("c A 1 1 hello\nc B 2 1 yes\n", name="call.ctm").said == [("ada", "hello"), ("ben", "yes")]

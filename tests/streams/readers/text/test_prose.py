@@ -178,7 +178,7 @@ def test_text_with_no_labels_is_nobodys(reading):
 
 
 def test_the_clock_passes_midnight(reading):
-    assert reading("[23:59:50] Ada: Late.\n[00:00:10] Ben: Early.\n").times == [(86_390, None), (86_410, None)]
+    assert reading("[23:59:50] Ada: Late.\n[00:00:10] Ben: Early.\n").times == [(0, None), (20, None)]
 
 
 def test_teams_older_docx(reading):

@@ -46,12 +46,16 @@ def teams_text(said):
     return "".join(f"{time(s.start)} --> {time(s.end)}\n{NAMES[s.speaker]}\n{s.text}\n" for s in said)
 
 
-def docx_of(text):
+def docx_of(text, table=()):
     import docx
 
     document, output = docx.Document(), io.BytesIO()
     for paragraph in text.split("\n\n"):
         document.add_paragraph(paragraph)
+    grid = document.add_table(0, len(table[0])) if table else None
+    for row in table:
+        for cell, words in zip(grid.add_row().cells, row, strict=True):
+            cell.text = words
     document.save(output)
     return output.getvalue()
 
@@ -73,6 +77,30 @@ def events(said):
     )
 
 
+def ttml(said):
+    cues = (f'<p begin="{s.start}s" end="{s.end}s">{NAMES[s.speaker]}: {s.text}</p>\n' for s in fragments_of(said))
+    return f'<tt xmlns="http://www.w3.org/ns/ttml"><body><div>\n{"".join(cues)}</div></body></tt>\n'
+
+
+def substation(said):
+    head = (
+        "[Script Info]\n\n[Events]\nFormat: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text\n"
+    )
+    return head + "".join(
+        f"Dialogue: 0,{clock(s.start)[1:-1]},{clock(s.end)[1:-1]},Default,{NAMES[s.speaker]},0,0,0,,{{\\i1}}{s.text}\n"
+        for s in fragments_of(said)
+    )
+
+
+def json3(said):
+    events = [
+        {"tStartMs": ms(s.start), "dDurationMs": ms(s.end) - ms(s.start), "segs": [{"utf8": part} for part in parts]}
+        for s in fragments_of(said)
+        for parts in [(f"{NAMES[s.speaker]}:", f" {s.text}", "\n")]
+    ]
+    return json.dumps({"events": events})
+
+
 TIMED_TEXT_WRITERS = {
     "events": events,
     "openai-stream": lambda said: (
@@ -81,6 +109,9 @@ TIMED_TEXT_WRITERS = {
     "zoom-vtt": lambda said: "\n".join(["WEBVTT\n", *zoom_cues(said)]),
     "teams-vtt": lambda said: "\n".join(["WEBVTT\n", *cues(said, lambda s: f"<v {NAMES[s.speaker]}>{s.text}</v>")]),
     "srt": srt,
+    "ttml": ttml,
+    "ass": substation,
+    "json3": json3,
     "teams-text": teams_text,
     "stm": lambda said: "".join(f"one 1 spk{s.speaker} {s.start} {s.end} <O,M> {s.text}\n" for s in said),
     "ctm": lambda said: "".join(
@@ -99,4 +130,8 @@ UNTIMED_WRITERS = {
     ),
     "plain": lambda said: "".join(f"**{NAMES[t.speaker]}:** {t.text}\n\n" for t in turns_of(said)),
     "network": network,
+    "podcast-html": lambda said: "".join(
+        f"<cite>{NAMES[t.speaker]}:</cite>\n<time>{clock(t.start)[:8]}</time>\n<p>{t.text}</p>\n"
+        for t in turns_of(said)
+    ),
 }

@@ -1,4 +1,4 @@
-"""Speech in rows with named fields: a table, Podcasting 2.0 JSON, SegLST, or any plain list of JSON objects."""
+"""Speech in rows with named fields: a table, or a list of JSON objects."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,68 +6,23 @@ from itertools import pairwise
 from typing import Any
 
 from rolecall.errors import InputError
-from rolecall.readers.columns import Column, find_columns, read_times
-from rolecall.readers.json_shapes import ROW_LISTS
+from rolecall.readers.captions.subtitles import recording_of_cues
+from rolecall.readers.columns import Column, read_times
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Cue, Person, Piece, Recording
 from rolecall.readers.sentences import ends_sentence
-from rolecall.readers.text.broadcast_labels import identify_in
+from rolecall.readers.text.aliases import identify_in
 from rolecall.readers.text.notes import without_notes
-from rolecall.readers.times import MILLISECONDS, seconds
-from rolecall.readers.vendors import Json
+from rolecall.readers.times import MILLISECONDS, clock_origin
 from rolecall.readers.vendors.channels import channel_label
 
 _SLOWEST_SPEECH = 60  # seconds a word; real speech counted in milliseconds shows about 400
-_CONTAINERS = frozenset({list, dict})
 _RANGE = re.compile(r"(?<=\d) (?:-+>?|–) (?=\d)|(?<=:\d\d)[-–](?=\d+:\d\d:)")
 _opens_turn = re.compile(r"\s*(?:>>|[^:]{1,60}: )").match
 _MOST_CHANNELS = 32
 _YEAR = 365 * 86_400
 
 Times = list[float | None]
-
-
-def read_podcast(document: Json) -> list[Recording]:
-    """A segment with no speaker continues the one before."""
-    pieces, speaker = [], None
-    for segment in document["segments"]:
-        if segment.get("speaker") not in (None, ""):
-            speaker = label(segment["speaker"])
-        start, end = seconds(segment.get("startTime")), seconds(segment.get("endTime"))
-        pieces.append(Piece(without_notes(segment.get("body") or ""), start, end, speaker))
-    return [Recording([pieces], display_names=True)]
-
-
-def read_records(document: Json) -> list[Recording]:
-    listed: list[Json] = next((document[key] for key in ROW_LISTS if isinstance(document.get(key), list)), [])
-    rows = [_flattened(part) for row in listed for part in _row_or_its_words(row)]
-    keys = dict.fromkeys(key for row in rows for key in row)
-    columns = find_columns((key, key) for key in keys)
-    if "text" not in columns or not any(isinstance(row.get(columns["text"].key), str) for row in rows):
-        fields = ", ".join(ascii(key[:30]) for key in list(rows[0] if rows else ())[:8]) or "none"
-        raise InputError(f"no speech found: this JSON is in no known transcript format (its fields: {fields})")
-    return read_rows(columns, lambda key: [row.get(key) for row in rows], lambda index: f"item {index + 1}")
-
-
-def _row_or_its_words(row: Json) -> list[Json]:
-    """A row with no text of its own may have a list of words, which share its speaker."""
-    words = row.get("words")
-    if not isinstance(words, list) or any(isinstance(row.get(key), str) for key in ("text", "transcript", "sentence")):
-        return [row]
-    return [row | word for word in words] if words and isinstance(words[0], dict) else [row]
-
-
-def _flattened(row: Json) -> Json:
-    """`{"speaker": {"id": 1}}` is `{"speaker id": 1}`. Lists, such as the words again, are left out."""
-    if not _CONTAINERS.intersection(map(type, row.values())):
-        return row
-    flat: Json = {}
-    for key, value in row.items():
-        if isinstance(value, dict):
-            flat |= {f"{key} {name}": inner for name, inner in value.items() if not isinstance(inner, list | dict)}
-        elif not isinstance(value, list):
-            flat[key] = value
-    return flat
 
 
 def read_rows(
@@ -82,26 +37,27 @@ def read_rows(
     are_words = sum(" " in text.strip() or (len(text) > 3 and not text.isascii()) for text in texts) < len(texts) / 10
     # Without punctuation, rows are the only sign of where utterances end.
     opens = not are_words and sum(map(ends_sentence, texts[:200])) <= len(texts[:200]) / 10
-    transcripts: dict[str | None, Recording] = {}
+    by_name: dict[str | None, Recording] = {}
     recording = None
     recordings = fields.get("conversation") or fields.get("recording") or blank
     names, titles = fields.get("name", blank), fields.get("title", blank)
     rows = zip(texts, starts, ends, speakers, recordings, names, titles, strict=True)
     for text, start, end, speaker, conversation, name, title in rows:
         recording = recording if conversation is None else str(conversation).strip() or recording
-        if recording not in transcripts:
-            transcripts[recording] = Recording([[]], warnings=warnings, diarized=are_words, overlaps=True)
-        transcript = transcripts[recording]
-        transcript.tracks[0].append(Piece(text, start, end, speaker, opens))
+        if recording not in by_name:
+            by_name[recording] = Recording([[]], warnings=[*warnings], diarized=are_words, overlaps=True)
+        found = by_name[recording]
+        found.tracks[0].append(Piece(text, start, end, speaker, opens))
         if speaker and (name or title):
-            transcript.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
-    for recording, transcript in transcripts.items():
-        _read_texts(transcript)
+            found.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
+    for recording, found in by_name.items():
+        found.display_names = "name" in fields and "speaker" not in fields
+        _read_texts(found)
         if "conversation" in fields:
-            transcript.conversation_id = recording
+            found.conversation_id = recording
         else:
-            transcript.name = recording
-    return list(transcripts.values())
+            found.name = recording
+    return list(by_name.values())
 
 
 def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
@@ -123,20 +79,18 @@ def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
     return speakers
 
 
-def _read_texts(transcript: Recording) -> None:
+def _read_texts(found: Recording) -> None:
     """Take out what is not speech. Rows with no speakers may hold names or `>>`, as subtitles do."""
-    [pieces] = transcript.tracks
+    [pieces] = found.tracks
     is_labelled = any(piece.speaker for piece in pieces)
     cues = [] if is_labelled else [cue for piece in pieces for cue in _as_cues(piece)]
     if sum(bool(_opens_turn(cue.text)) for cue in cues) > max(1, len(cues) / 25):
-        from rolecall.readers.text.subtitles import recording_of_cues
-
         captions = recording_of_cues(cues)
-        transcript.tracks, transcript.people, transcript.display_names = captions.tracks, captions.people, True
+        found.tracks, found.people, found.display_names = captions.tracks, captions.people, True
         return
     for piece in pieces:
         piece.text = without_notes(piece.text)
-    identify_in(transcript)
+    identify_in(found)
 
 
 def _as_cues(piece: Piece) -> list[Cue]:
@@ -174,7 +128,7 @@ def _times(
     if not any(stated) and not any(":" in str(cell) for cell in cells[:20]) and _is_too_slow(starts, ends, texts):
         starts, ends = _scaled(starts, MILLISECONDS), _scaled(ends, MILLISECONDS)
     first = min((start for start in starts if start is not None), default=0)
-    if first > _YEAR:  # dates
+    if first > _YEAR or (clock_origin(first) and ":" in str(cells[0])):  # dates, or times of day
         starts, ends = ([None if time is None else time - first for time in times] for times in (starts, ends))
     return starts, ends, warnings
 

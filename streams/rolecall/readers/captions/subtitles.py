@@ -2,13 +2,15 @@
 
 from itertools import pairwise
 
+from rolecall.readers.captions.cue_parser import has_timing_line, parse_cues
+from rolecall.readers.captions.cue_reader import CueReader
+from rolecall.readers.captions.repeats import SegmentJoiner
 from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Recording
-from rolecall.readers.text.broadcast_labels import identify_in
-from rolecall.readers.text.colonless import CUE_STYLES, find_labels
-from rolecall.readers.text.cue_parser import has_timing_line, parse_cues
-from rolecall.readers.text.cue_reader import CueReader
-from rolecall.readers.text.repeats import SegmentJoiner
+from rolecall.readers.text.aliases import identify_in
+from rolecall.readers.text.header_forms import CAPTION_FORMS
+from rolecall.readers.text.layout import repeated_headers
+from rolecall.readers.text.lines import Line
 
 _CUES_TRIED = 100
 
@@ -46,13 +48,15 @@ def recording_of_cues(cues: list[Cue]) -> Recording:
 
 def _add_colons(cues: list[Cue]) -> None:
     """Google Meet writes `(Ada)`, and other tools `[Ada]`."""
-    sample = [line for cue in cues[:_CUES_TRIED] for line in cue.text.split("\n")]
-    if not find_labels(sample, CUE_STYLES, rivals=sum(": " in line[:60] for line in sample)):
+    sample = [Line(text) for cue in cues[:_CUES_TRIED] for text in cue.text.split("\n")]
+    rivals = sum(": " in line.text[:60] for line in sample)
+    if rivals > len(sample) / 2 or any(">>" in line.text for line in sample):
         return
-    lines = [cue.text.split("\n") for cue in cues]
-    places = [(some, index) for some in lines for index in range(len(some))]
-    for place, (name, text) in find_labels([some[index] for some, index in places], CUE_STYLES, rivals=0).items():
-        some, index = places[place]
-        some[index] = f"[{name}]: {text}"
-    for cue, some in zip(cues, lines, strict=True):
-        cue.text = "\n".join(some)
+    if not repeated_headers(sample, CAPTION_FORMS, rivals=rivals):
+        return
+    screens = [[Line(text) for text in cue.text.split("\n")] for cue in cues]
+    lines = [line for screen in screens for line in screen]
+    for index, header in repeated_headers(lines, CAPTION_FORMS, rivals=0).items():
+        lines[index].text = f"[{header.name}]: {header.words}"
+    for cue, screen in zip(cues, screens, strict=True):
+        cue.text = "\n".join(line.text for line in screen)

@@ -4,12 +4,12 @@ import re
 from operator import eq
 
 from rolecall.events import Opens
+from rolecall.readers.captions.repeats import RollUp
 from rolecall.readers.labels import LabelCounts, is_function, label, looks_like_name
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import divide
 from rolecall.readers.sentences import unwrapped
 from rolecall.readers.text.notes import is_sound, without_label, without_notes
-from rolecall.readers.text.repeats import RollUp
 
 # "[Ada]:", "[SPEAKER_00]" or "Ada:"
 _PREFIX = re.compile(
@@ -17,6 +17,8 @@ _PREFIX = re.compile(
     r"|(?:\[[^\[\]]{1,40}\] ?)?([^\s:：\[][^:：\n]{0,79}?)(?::(?=\s|$)|：))\s*"
 )
 _DASH_AND_NAME = re.compile(r"- ?\[([A-Z][^\[\]:]{0,60})\](?!:)\s*")
+# A name in brackets stays with its words on the next line.
+_LINE_BREAK = re.compile(r"(?<!\])\n|\n(?=[-\[>]|[^:\n]{1,40}: )")
 _CHANGE = re.compile(r"(>{2,})")
 _DASH = re.compile(r"-(?: +|$|(?=[A-Z\[(]))")  # another voice
 _CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
@@ -113,7 +115,7 @@ class CueReader:
     def _marked_pieces(self, cue: Cue, text: str) -> list[Piece]:
         """The slow way, for a cue that may hold labels, changes of speaker or notes."""
         turns: list[Piece] = []
-        for line in (without_label(text, cue.voice) if cue.voice else text).split("\n"):
+        for line in _LINE_BREAK.split(without_label(text, cue.voice) if cue.voice else text):
             parts = ["", *_CHANGE.split(line)]
             for mark, part in zip(parts[::2], parts[1::2], strict=True):
                 if mark and cue.voice is None:
@@ -125,6 +127,7 @@ class CueReader:
                 else:
                     turns[-1].text += "\n" + words
                 self._last_text = words or self._last_text
+        turns = [turn for turn in turns if turn.text or turn.opens or turn.is_new] or turns
         for turn in turns:
             turn.text = self._spoken(unwrapped(turn.text))
         shares = divide(Piece("", cue.start, cue.end), [turn.text for turn in turns])

@@ -1,5 +1,7 @@
 import pytest
 
+from rolecall.events import RecogniserMessage
+from rolecall.readers.live import LiveSpeech
 from tests.streams.readers.writers import clock
 
 
@@ -137,3 +139,74 @@ def test_a_captioners_marks_are_passed_on(reading, saved_as):
     cues = [">>> FERRIES ARE LATE. BUSES TOO.", "&gt;&gt; WHY? >>", "FOG. >>> [ MUSIC ]", ">> FUEL IS DEAR."]
     result = reading(srt(*cues) if saved_as == "subtitles" else "\n".join(cues).replace("&gt;", ">"))
     assert [u.opens for u in result.utterances] == ["topic", None, "turn", "turn", "topic"]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["We", "We sail", "We sail at dawn.", "Fog", "Fog may come."],
+        ["We sail at.", "We sail at dawn.", "Fog may", "Fog may come."],
+        ["Ada: We sail", "Ada: We sail at", "Ada: We sail at dawn.", "Ada: Fog", "Ada: Fog may come."],
+        ["We sail at", "We sail at dawn.", "sail at dawn. Fog", "at dawn. Fog may come."],
+    ],
+    ids=["growing", "revised", "named", "sliding"],
+)
+def test_cues_that_grow_count_each_word_once(reading, cues):
+    result = reading(srt(*cues))
+    assert " ".join(text for _, text in result.said).replace(".", "") == "We sail at dawn Fog may come"
+    assert len({speaker for speaker, _ in result.said}) == 1
+
+
+def test_a_sentence_that_begins_like_the_last_is_not_growth(reading):
+    assert [text for _, text in reading(srt("No.", "No way.", "Yes.", "Yes, we can.")).said][1::2] == [
+        "No way.",
+        "Yes, we can.",
+    ]
+
+
+@pytest.mark.parametrize("note", ["( gulls crying )", "(horn\nblares)", "- (sniffs)", "*laughs*", "（汽笛）", "♪ ♪"])
+def test_a_note_of_a_sound_in_any_case(reading, note):
+    result = reading(srt(note, "(quietly) We sail (I hope) at dawn. (door slams)"))
+    assert (result.said, result.times) == ([(None, "We sail (I hope) at dawn.")], [(1, 2)])
+
+
+@pytest.mark.parametrize("layout", ["<v {0}>{0}: {1}", "{0}: {0}: {1}", "- [{0}] {1}", "-[{0}]\n{1}"])
+def test_a_name_given_twice_or_after_a_dash(reading, layout):
+    turns = [("Ada Li", "We sail."), ("Ben", "When?"), ("Ada Li", "Soon.")]
+    assert reading(srt(*(layout.format(*turn) for turn in turns))).said == turns
+
+
+def test_where_names_follow_dashes_a_bare_dash_is_nobody(reading):
+    result = reading(srt("- [Ada] We sail.\n- When?", "- [Ben] Soon.", "Or not.", "- [Music] ♪"))
+    assert [speaker for speaker, _ in result.said] == ["Ada", None, "Ben", "Ben"]
+
+
+def test_ruby_text_needs_no_end_tag(reading):
+    assert reading(srt("<ruby>港<rt>みなと</ruby>です。")).said == [(None, "港です。")]
+
+
+def segment(ticks, *cues):
+    body = "".join(f"{clock(start)} --> {clock(end)}\n{text}\n\n" for start, end, text in cues)
+    return f"WEBVTT\nX-TIMESTAMP-MAP=LOCAL:00:00:00.000,MPEGTS:{ticks % 2**33}\n\n{body}"
+
+
+@pytest.mark.parametrize("first", [900_000, 2**33 - 90_000], ids=["usual", "the clock wraps"])
+@pytest.mark.parametrize("is_live", [False, True])
+def test_the_segments_of_a_stream_share_one_clock(reading, first, is_live):
+    segments = [
+        segment(first, (1, 3, "One."), (8, 12, "Two.")),
+        segment(first + 720_000, (0, 4, "Two."), (5, 6, "Three.")),
+    ]
+    if is_live:
+        speech = LiveSpeech("talk")
+        said = [u for text in segments for u in speech.accept(RecogniserMessage("talk", text))]
+    else:
+        said = reading("".join(segments)).utterances
+    assert [(u.text, u.start, u.end) for u in said] == [("One.", 1, 3), ("Two.", 8, 12), ("Three.", 13, 14)]
+
+
+def test_scc_pop_on_captions_from_a_tape_that_starts_at_one_hour(reading):
+    caption = "9420 9420 94ae 94ae 9470 9470 " + b"CAFE".hex(" ", 2) + " 92a1 92a1 ae80"
+    rows = [("01:00:01;00", caption), ("01:00:03;00", "942f 942f"), ("01:00:05;00", "942c 942c")]
+    result = reading("Scenarist_SCC V1.0\n\n" + "".join(f"{time}\t{codes}\n\n" for time, codes in rows))
+    assert (result.said, result.times) == ([(None, "CAFÉ.")], [(3, 5)])

@@ -1,0 +1,1 @@
+"""Subtitles and captions: speech that comes as timed cues."""

@@ -1,0 +1,186 @@
+"""Works out from a whole file how its turns are headed, and gives the lines their labels by that.
+
+Any one line could be speech. A header is what repeats: in one form, in one style, and mostly with the same names.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from rolecall.readers.labels import LabelCounts, is_anonymous, is_function, is_heading, looks_like_name
+from rolecall.readers.sentences import ends_sentence
+from rolecall.readers.text.header_forms import (
+    HONORIFIC,
+    UNMARKED_FORMS,
+    Form,
+    Header,
+    Headers,
+    is_avatar,
+    marked_headers,
+)
+from rolecall.readers.text.lines import Line
+from rolecall.readers.text.notes import without_label
+
+_USUAL = 0.65  # of the headers
+_MOST_LINES_A_TURN = 25  # on average
+_has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
+_is_surely_person = re.compile(rf"(?i:speaker).*|(?:(?i:{HONORIFIC})\.?|The) [^,]*[A-Z]{{3}}[\w ]*").fullmatch
+
+
+class Style(NamedTuple):
+    """How a header is set. As the style of a file, what most of its headers have in common."""
+
+    mark: str = ""
+    decoration: str = ""
+    in_capitals: bool = False
+    is_alone: bool = False
+    has_time_before: bool = False
+    has_time_after: bool = False
+    opens_paragraph: bool = False
+
+
+def label_lines(lines: list[Line]) -> Style:
+    """Move each header into the `label` and times of its line."""
+    marked = marked_headers(lines)
+    rivals = sum(count for name, count in Counter([h.name for h in marked.values()]).items() if _is_name(name))
+    is_settled = rivals > len(lines) / 3 or rivals > 20 + len(lines) / 8
+    unmarked = {} if is_settled else repeated_headers(lines, UNMARKED_FORMS, rivals=rivals)
+    headers, usual = _in_keeping(unmarked or marked, lines)
+    if unmarked:
+        names = {header.name for header in headers.values()}
+        headers = {index: header for index, header in marked.items() if header.name in names} | headers
+    elif not _is_dialogue(headers, usual, lines):
+        return Style()
+    for index, header in headers.items():
+        line = lines[index]
+        line.label, line.text = header.name, without_label(header.words, header.name).lstrip()
+        if header.start is not None:
+            line.start, line.end = header.start, header.end
+        if usual.is_alone and (usual.has_time_after or usual.has_time_before):
+            _clear_rest_of_header(lines, index, header.name)
+    return usual
+
+
+def repeated_headers(lines: list[Line], forms: Sequence[Form], *, rivals: int) -> Headers:
+    """The headers of the form that the file keeps to best, if they outnumber the `rivals`, which have colons."""
+    best: Headers = {}
+    for form in forms:
+        headers = form(lines)
+        if len(headers) > max(len(best), 1.25 * rivals) and _is_kept_to(headers, lines):
+            best = headers
+    return best
+
+
+def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
+    counts = Counter(header.name for header in headers.values())
+    if sum(count for name, count in counts.items() if _is_surely_person(name)) > len(headers) * _USUAL:
+        return True
+    if len(headers) < 2 or len(headers) * _MOST_LINES_A_TURN < len(lines):
+        return False
+    styles = [_style(header, lines, index) for index, header in headers.items()]
+    if sum(style.has_time_before or style.has_time_after for style in styles) > len(headers) * _USUAL:
+        full_names = [name for name in counts if " " in name and len(headers) <= 3]
+        return sum(count for name, count in counts.items() if count > 1 or name in full_names) > len(headers) / 2
+    if sum(style.is_alone and not (style.mark or style.decoration) for style in styles) > len(headers) / 2:
+        speech = [line.text for index, line in enumerate(lines) if index not in headers and line.text]
+        is_spaced = sum(style.opens_paragraph for style in styles) == len(headers)
+        if not is_spaced and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
+            return False  # without punctuation, any short line looks like a name
+    return len(counts) > 1 and sum(count for count in counts.values() if count > 1) >= len(headers) * 0.5
+
+
+def _style(header: Header, lines: list[Line], index: int) -> Style:
+    line = lines[index]
+    is_alone = not header.words
+    follows_time = index > 0 and not lines[index - 1].text
+    return Style(
+        header.mark,
+        line.decoration,
+        header.name.isupper() or (header.mark in ":." and bool(_has_capital_word(header.name.partition(",")[0]))),
+        is_alone,
+        line.start is not None or follows_time,
+        header.start is not None or (is_alone and index + 1 < len(lines) and not lines[index + 1].text),
+        line.opens_paragraph or follows_time,
+    )
+
+
+def _in_keeping(headers: Headers, lines: list[Line]) -> tuple[Headers, Style]:
+    """Those that are in the file's style or have a name that is, and that style."""
+    kinds = {index: (header.name, _style(header, lines, index)) for index, header in headers.items()}
+    counts = Counter(kinds.values())
+    labels = LabelCounts()
+    labels.count([name for name, _ in kinds.values() if not is_heading(name)])
+    labels.unlabelled = sum(
+        bool(line.text) and index not in headers and (index - 1 not in headers or bool(headers[index - 1].words))
+        for index, line in enumerate(lines)
+    )
+    plausible = {kind: count for kind, count in counts.items() if labels.accepts(kind[0])}
+    recurring = {kind: count for kind, count in plausible.items() if labels.counts[kind[0]] > 1}
+    usual = _usual_style(recurring if sum(recurring.values()) >= sum(plausible.values()) / 2 else plausible)
+    is_distinct = bool(usual.decoration or usual.in_capitals or usual.has_time_after or usual.has_time_before)
+    names = {
+        name.casefold()
+        for name, style in counts
+        if all(own == common for own, common in zip(style, usual, strict=True) if common)
+        and (labels.accepts(name) or (is_distinct and style.mark != " " and _is_short_label(name, style)))
+    }
+    kept = {kind for kind in counts if kind[0].casefold() in names or _stands_by_itself(*kind, usual, labels)}
+    if usual.mark == ".":  # a wrapped line of speech may well begin with "Mr. Lee."
+        kept = {kind for kind in kept if kind[1].opens_paragraph or not usual.opens_paragraph}
+    return {index: header for index, header in headers.items() if kinds[index] in kept}, usual
+
+
+def _usual_style(counts: dict[tuple[str, Style], int]) -> Style:
+    traits: Counter[tuple[str, Any]] = Counter()
+    for (_, style), count in counts.items():
+        traits.update(dict.fromkeys(zip(Style._fields, style, strict=True), count))
+    least = sum(counts.values()) * _USUAL
+    return Style(**{trait: value for (trait, value), count in traits.items() if count > least})
+
+
+def _is_short_label(name: str, style: Style) -> bool:
+    is_set_off = style.decoration or style.in_capitals or style.has_time_after
+    return len(name.split()) <= (8 if is_set_off else 1) and not is_heading(name)
+
+
+def _stands_by_itself(name: str, style: Style, usual: Style, labels: LabelCounts) -> bool:
+    """Out of the file's style, only what can hardly be anything but a label is one."""
+    if not _is_name(name) or style.mark not in (":", usual.mark) or (usual.is_alone and not style.is_alone):
+        return False
+    if style.mark == "" or (usual.has_time_after and usual.mark != ":" and not style.is_alone):
+        return bool(is_anonymous(name))
+    return _is_clear_name(name) or (labels.counts[name] > 1 and style.opens_paragraph >= usual.opens_paragraph)
+
+
+def _is_name(text: str) -> bool:
+    return looks_like_name(text) or bool(is_anonymous(text))
+
+
+def _is_clear_name(name: str) -> bool:
+    return bool(is_anonymous(name) or is_function(name)) or (" " in name and looks_like_name(name))
+
+
+def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
+    """Any article has a few colons. In a transcript, names recur, or head most lines, or one opens the speech."""
+    if not headers:
+        return False
+    counts = Counter([header.name for header in headers.values()])
+    if sum(count for count in counts.values() if count > 1) > len(headers) / 2 or 2 * len(headers) >= len(lines):
+        return True
+    if usual.has_time_after or (usual.in_capitals and not all(line.text.isupper() for line in lines[:20])):
+        return True
+    said_before = sum(ends_sentence(line.text) for line in lines[: min(headers)])
+    are_clear = all(map(_is_clear_name, counts))
+    return said_before <= 3 * are_clear and (are_clear or len(counts) > 1)
+
+
+def _clear_rest_of_header(lines: list[Line], index: int, name: str) -> None:
+    """Text that is copied from a web page may give the name again above its header, under an avatar's initials."""
+    letters = {word[0].upper() for word in name.split()}
+    has_name = False
+    for line in lines[max(index - 3, 0) : index][::-1]:
+        are_initials = is_avatar(line.text) and (has_name or letters >= set(line.text))
+        if line.label or not (line.text in ("", name) or are_initials):
+            return
+        has_name, line.text = has_name or line.text == name, ""

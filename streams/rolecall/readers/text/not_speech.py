@@ -1,0 +1,35 @@
+"""Tells text that nobody said, such as markup, code or settings, from a transcript of no particular layout."""
+
+import re
+
+from rolecall.errors import InputError
+from rolecall.readers.document import Document
+
+_ADVICE = "if it is a transcript, read it with --input-format text"
+_is_markup = re.compile(r"\s*(?:<(?:\?xml|!doctype|[a-z][\w:]*(?:\s[^<>]*)?>\s*<)|\{\\rtf)", re.IGNORECASE).match
+_BLOCK_TAG = re.compile(r"</(?:p|div|td|li|h\d|body|script|title)>", re.IGNORECASE)
+_HARMLESS = re.compile(r"https?://\S+|</?[a-z]+\b[^<>\n]*>|[=_|<>-]{2,}|[{<]\d[\d:.]+[}>]|\\[^\w\s]| [|>] |^>", re.M)
+_CODE = re.compile(r"[{}<>=\\|^$]|\(\)|;$", re.MULTILINE)
+_SETTING = re.compile(r"^[ \t-]*([a-z][\w.-]*) ?[:=]", re.MULTILINE)
+_LOG_LINE = re.compile(r"^.{0,60}\b(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b|^Traceback \(|^  File \"|^HTTP/\d", re.MULTILINE)
+_has_sentence = re.compile(r"[^\W\d_][.?!](?!\w)|[。？！，]").search
+_FEWEST_WORDS = 5  # with no punctuation, label or time
+
+
+def is_speech(document: Document) -> bool:
+    """True, or else raise `InputError` to say what the text is."""
+    head = document.head[:4000]
+    if _is_markup(head) or len(_BLOCK_TAG.findall(head)) > 1:
+        raise InputError("this HTML, XML or RTF is in no known transcript format: save the transcript as plain text")
+    text = _HARMLESS.sub(" ", head)
+    words, lines = len(text.split()), sum(bool(line.strip()) for line in text.split("\n"))
+    symbols = _CODE.findall(text)
+    if len(symbols) > max(words, len(text) / 12) / 8 and set(symbols) != {"$"}:
+        raise InputError(f"no speech found: the text looks like code or data, with {symbols[0]!r} in it; {_ADVICE}")
+    keys = _SETTING.findall(text)
+    are_settings = len(keys) > max(0.7 * lines, 1) and len(set(keys)) > 0.7 * len(keys) and not _has_sentence(text)
+    if are_settings or len(_LOG_LINE.findall(text)) > lines / 3:
+        raise InputError(f"no speech found: the text looks like settings or a log; {_ADVICE}")
+    if words < _FEWEST_WORDS and len(text) < 40 and text.isascii() and not (_has_sentence(text) or ":" in text):
+        raise InputError(f"no speech found: the text is only {head.strip()[:40]!r}; {_ADVICE}")
+    return True

@@ -1,0 +1,175 @@
+"""Leaves out what nobody said: what stands above the speech and below it, and the notes that tools put in between."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from rolecall.readers.dates import find_date
+from rolecall.readers.labels import is_heading
+from rolecall.readers.recording import Details
+from rolecall.readers.sentences import ends_sentence, has_word
+from rolecall.readers.text.details import field_of, names_in, state
+from rolecall.readers.text.lines import Line
+
+_RUSH_NOTICE = re.compile(r"THIS IS A RUSH TRANSCRIPT\.(?:\s+THIS\s+COPY\s[A-Z\s]{0,90}UPDATED\.)?")
+_COPYRIGHT = (
+    r"(?:<?Copy: )?(?:Content and [Pp]rogramming )?(?:C(?i:opyright)(?: ©| \([Cc]\))?|©) ?\d{4}(?= [A-Z]|[,.]|$)"
+)
+_COPYRIGHT_AFTER_SPEECH = re.compile(rf"(?<=[.?!)\]])(?: END)? +(?={_COPYRIGHT})")
+_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]{3,30}: .{0,400}? - WATCH\b(?::? ?https?://\S+|: *$|$)?", re.MULTILINE)  # Fathom
+# These open a footer, or close a publisher's header.
+_is_notice = re.compile(
+    rf"{_COPYRIGHT}|END$|(?i:this is a rush transcript|all rights reserved|npr transcripts are created on a rush"
+    r"|this editable transcript was computer|(?:transcription|meeting|session) ended after [\d:]+|transcribed by \S+$"
+    r"|end of (?:the )?(?:transcript|recording|audio)\W*$|.{1,80} st(?:arted|opped) transcription$)"
+).match
+_is_page_furniture = re.compile(
+    r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*|watch videos?|search"
+    r"|ai-generated content may be incorrect|watch the latest video.*|transcript\. use arrow keys.*)$"
+).match
+_AIRED = re.compile(r"Aired \w+ \d+, \d{4}")
+_PROGRAMME_IN_NOTICE = re.compile(r'rush transcript from ["“]([^"”]+?),?["”]')
+_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcript\W*", re.IGNORECASE)
+_is_appendix = re.compile(
+    r"(?i)(?:\w+ )?(?:summary|notes|action items|next steps|links|resources|references)\W*"
+).fullmatch
+_is_agenda_item = re.compile(r"(?i)(?:agenda item|item|topic|chapter|part|segment)(?: [\dIVX]+\b|:)|\d+\. ").match
+_LONGEST_MARGIN = 15  # lines above or below speech that has no labels
+_LONGEST_HEADING = 12  # words
+
+
+def with_notices_apart(text: str) -> str:
+    """Put a publisher's notices on lines of their own, and take out a note-taker's bookmarks."""
+    if "RUSH TRANSCRIPT" in text:
+        text = _RUSH_NOTICE.sub("\nTHIS IS A RUSH TRANSCRIPT\n", text)
+    if " - WATCH" in text:
+        text = _BOOKMARK.sub("", text)
+    return text[:-3000] + _COPYRIGHT_AFTER_SPEECH.sub("\n", text[-3000:])
+
+
+def take_surroundings(lines: list[Line], details: Details) -> tuple[list[Line], list[str]]:
+    """The lines from the first speech to the last, and what was left out that `details` has no place for."""
+    begin = _first_speech(lines)
+    left_out = _read_preamble(
+        [f"{line.label}: {line.text}" if line.label else line.text for line in lines[:begin]], details
+    )
+    lines = lines[begin:]
+    last_turn = next((index for index in range(len(lines) - 1, -1, -1) if lines[index].label), None)
+    first = max(len(lines) - _LONGEST_MARGIN, 1) if last_turn is None else last_turn + 1
+    end = next((index for index in range(first, len(lines)) if _opens_footer(lines[index])), len(lines))
+    left_out += [line.text for line in lines[end:] if line.text and not _is_notice(line.text)]
+    return lines[:end], left_out
+
+
+def is_aside(line: Line) -> bool:
+    """Of a line with no label: a page number, or a field such as `Break:`. But "Note: this matters." is said."""
+    name, colon, _ = line.text.partition(":")
+    return bool(colon and is_heading(name)) or bool(_is_page_furniture(line.text) or _is_notice(line.text))
+
+
+def is_topic_heading(line: Line, before: Line | None, after: Line | None) -> bool:
+    """Of a line with no label that does not end a sentence."""
+    if line.decoration.startswith("#") or line.text.lower().startswith("topic: "):
+        return True
+    is_apart = line.opens_paragraph and (before is None or ends_sentence(before.text) or before.text[-1:] == ")")
+    words = line.text.split()
+    if not is_apart or after is None or len(words) > _LONGEST_HEADING or not line.text[-1].isalnum():
+        return False
+    is_title = line.bold == line.text or (len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words))
+    return bool(after.label or not after.text) and line.start is None and (is_title or bool(_is_agenda_item(line.text)))
+
+
+def _first_speech(lines: list[Line]) -> int:
+    counts = Counter([line.label for line in lines])
+    has_labels = counts[None] < len(lines)
+    begin = _after_transcript_heading(lines, counts) if has_labels else 0
+    is_in_fields = False
+    for first in range(begin, len(lines)):
+        line = lines[first]
+        if _is_field(line, counts, follows_field=is_in_fields):
+            begin, is_in_fields = first + 1, True
+        elif line.label or line.start is not None or (not has_labels and first >= _LONGEST_MARGIN):
+            break
+        elif _is_notice(line.text) or _is_page_furniture(line.text) or _AIRED.match(line.text):
+            if not has_labels and first > len(lines) / 2:  # that is a footer
+                break
+            begin = first + 1
+    else:
+        first = len(lines)
+    is_headed = has_labels or (first < len(lines) and lines[first].start is not None)
+    while begin < first and (lines[begin].decoration[:1] == "#" or (is_headed and not _is_said(lines, begin, first))):
+        begin += 1
+    return begin
+
+
+def _is_said(lines: list[Line], index: int, stop: int) -> bool:
+    """The line is part of a sentence, which may be wrapped."""
+    text = lines[index].text
+    is_wrapped = len(text) > 50 and index + 1 < stop and not lines[index + 1].opens_paragraph
+    return len(text) > 200 or ends_sentence(text) or (is_wrapped and ends_sentence(lines[index + 1].text))
+
+
+def _after_transcript_heading(lines: list[Line], counts: Counter[str | None]) -> int:
+    """Notes and summaries may come first, down to the word "Transcript"."""
+    begin = turns = 0
+    for index, line in enumerate(lines):
+        turns += line.label is not None and counts[line.label] > 1
+        if turns > 2:
+            break
+        if line.label is None and len(line.text) < 240 and _TRANSCRIPT_HEADING.fullmatch(line.text):
+            begin = index + 1 if any(later.label for later in lines[index + 1 : index + 10]) else begin
+    return begin
+
+
+def _is_field(line: Line, counts: Counter[str | None], *, follows_field: bool) -> bool:
+    if line.label is None:
+        is_stated = field_of(line.text) and len(line.text) < 300
+        return ":" in line.text and bool(is_stated or (is_aside(line) and not ends_sentence(line.text)))
+    if line.start is not None or not line.text or ends_sentence(line.text):
+        return False
+    if field := field_of(f"{line.label}: {line.text}"):  # `Host:` heads both a name and a turn
+        return bool(names_in(field[1])) if field[0] == "roster" else counts[line.label] == 1
+    return follows_field and counts[line.label] == 1 and len(line.text.split()) <= 6 and not line.label.isupper()
+
+
+def _read_preamble(texts: list[str], details: Details) -> list[str]:
+    free: list[str] = []
+    is_roster = is_published = False
+    for last, text in pairwise([" ", *filter(has_word, texts)]):
+        if field := field_of(text):
+            state(details, *field)
+            is_roster, is_published = field[0] == "roster", is_published or field[0] == "programme"
+        elif is_roster and ":" not in text and (names := names_in(text)) and not _TRANSCRIPT_HEADING.fullmatch(text):
+            is_wrapped = details.roster and " " not in details.roster[-1] and " " not in names[0] and last[-1] != ","
+            if is_wrapped and "," in last:  # in the midst of a name
+                names[0] = f"{details.roster.pop()} {names[0]}"
+            details.roster += names
+        elif _AIRED.match(text):  # under the programme's name and the headline
+            state(details, "date", text)
+            for meaning in ("title", "programme"):
+                state(details, meaning, free.pop().partition(". Aired ")[0] if free else "")
+        elif _is_notice(text) or _is_page_furniture(text):
+            if programme := _PROGRAMME_IN_NOTICE.search(text):
+                state(details, "programme", programme[1])
+                state(details, "date", text)
+            is_published = is_published or "rush" in text.lower()
+        else:
+            is_roster = False
+            free.append(text)
+    state(details, "date", "\n".join(text for text in free if len(text) < 80))
+    titles = [text for text in free if not (is_heading(text.partition(":")[0]) or _is_only_date(text))]
+    # A publisher's page has its menus above the headline, and they are short.
+    titles = [text for text in titles[::-1] if text.count(" ") > 2] if is_published else titles
+    state(details, "title", next((text for text in titles if len(text) < 200), ""))
+    return [text for text in free if text != details.title and not _is_only_date(text)]
+
+
+def _is_only_date(text: str) -> bool:
+    words = [word for word in re.findall(r"[^\W\d_]{3,}", text) if not word.lower().endswith("day")]
+    return len(words) <= 1 and find_date(text) is not None
+
+
+def _opens_footer(line: Line) -> bool:
+    is_table = line.text.startswith("|") or line.text.count("\t") > 1
+    is_appendix = bool(line.decoration or line.opens_paragraph) and _is_appendix(line.text)
+    return line.start is None and bool(_is_notice(line.text) or is_table or is_appendix)

@@ -1,0 +1,270 @@
+"""A text file's layout is worked out from the whole file."""
+
+import pytest
+
+from tests.streams.readers.writers.text import docx_of
+
+TURNS = [
+    ("Ada Okafor", "We sail at 10:30."),
+    ("Ben Marsh", "One Question: why so late?"),
+    ("Ada Okafor", "In short: fog."),
+    ("Zoë de Vries", "Thank You"),
+    ("Ben Marsh", "10:45 would suit me."),
+    ("Ada Okafor", "Look - it is settled."),
+    ("Ben Marsh", "Agreed."),
+]
+STARTS = [4, 19, 33, 61, 70, 95, 128]
+
+
+def written(layout, begin=0, turns=TURNS):
+    def fields(name, text, start):
+        minute, second = divmod(begin + start, 60)
+        clock = f"{minute // 60:02}:{minute % 60:02}:{second:02}"
+        initials = name[0] + name.split()[-1][0]
+        spelled = f"{minute} minute{'s' * (minute != 1)} {second} seconds"
+        return {"n": name, "w": text, "t": f"{minute}:{second:02}", "T": clock, "i": initials, "s": spelled}
+
+    return "".join(layout.format(**fields(*turn, start)) for turn, start in zip(turns, STARTS, strict=False))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{n}  {t}\n{w}\n\n",
+        "{n} {t}\n{w}\n",
+        "{n} - {t}\n{w}\n",
+        "{n} | {T}\n{w}\n",
+        "{n} • {t}\n\n{w}\n\n",
+        "{n}\t{T}\n{w}\n",
+        "{n} @ {t}\n{w}\n",
+        "{n}, {t}\n{w}\n",
+        "{n} ({T}):\n{w}\n\n",
+        "{n} ({t}) {w}\n",
+        "{n} [{T}]: {w}\n",
+        "{n} {T}:\n\n{w}\n\n",
+        "{n}: {T}\n\n{w}\n\n",
+        "{n}: {t}\n{w}\n",
+        "{n}: {T} {w}\n",
+        "{n}: [{t}] {w}\n",
+        "{n} ({s})\n{w}\n",
+        "[{n}] {T}\n{w}\n\n",
+        "[{n} {t}] {w}\n",
+        "[{t} {n}] {w}\n",
+        "{t} - {n}\n  {w}\n\n",
+        "@{t} - {n}\n{w}\n",
+        "{T} {n}\n{w}\n",
+        "{t} {n}: {w}\n",
+        "[{t}] {n}\n{w}\n",
+        "[{t}] [{n}] {w}\n",
+        "({t}) {n} - {w}\n",
+        "{T}\t{n}:\t{w}\n",
+        "{T}\t{n}\t{w}\n",
+        "{T} | {n} | {w}\n",
+        "{T} From  {n}  to  Everyone:\n\t{w}\n",
+        "{T}\t From  {n} : {w}\n",
+        "{T}:00 - {T}:00\n{n}\n{w}\n\n",
+        "{T};00 - {T};00\n{n}\n{w}\n\n",
+        "{n}\n{T} - {T}\n{w}\n\n",
+        "{n}\n\n{t}\n\n{w}\n\n",
+        "{n}:\n{t}\n{w}\n",
+        "{t}\n{n}:\n{w}\n",
+        "{i}\n{n}\n{t}\n{w}\n",
+        "{i}\n\n{n}\n{s}{t}\n{n} {s}\n{w}\n",
+        "![](https://example.org/a.png)\n\n{n}\n\n{s}{t}\n\n{n} {s}\n\n{w}\n\n",
+        "### {n} ({t})\n{w}\n\n",
+        "### [{t}] {n}\n\n{w}\n\n",
+        "**{n}** {t}\n{w}\n\n",
+        "**{n}** *{t}*\n{w}\n\n",
+        "**[{T}] {n}:** {w}\n\n",
+        "**{n}** [{t}](https://example.org/?t=1): {w}\n\n",
+        "{n} ([{t}](https://example.org/?t=1)):\n{w}\n\n",
+        "[@{t}](https://example.org/?t=1) - **{n}**\n{w}\n\n",
+        "- `{T}` **{n}**: {w}\n",
+        "<cite>{n}:</cite>\n<time>{t}</time>\n<p>{w}</p>\n",
+    ],
+)
+def test_a_name_and_a_time_in_any_order_and_decoration(reading, layout):
+    result = reading(written(layout))
+    assert result.said == TURNS
+    assert [start for start, _ in result.times] == STARTS
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{n}: {w}\n",
+        "{n}:\n\n{w}\n\n",
+        "{n}: {n}: {w}\n",
+        "> **{n}:** {w}\n>\n",
+        "*{n}*: {w}\n\n",
+        "_{n}:_ {w}\n\n",
+        "<b>{n}:</b> {w}\n\n",
+        "**{n}** {w}\n\n",
+        "**{n}**\n{w}\n\n",
+        "## {n}\n{w}\n\n",
+        "#### {n}:\n\n{w}\n\n",
+        "{n}\n{w}\n\n",
+        "{n}\t{w}\n",
+        "{n} — {w}\n",
+        "[{n}] {w}\n",
+        "[{n}]\n{w}\n",
+        ">> {n}: {w}\n",
+    ],
+)
+def test_a_name_alone_in_any_decoration(reading, layout):
+    result = reading("# Harbour board\n\n" + written(layout))
+    assert (result.said, result.opens[0].title, result.warnings) == (TURNS, "Harbour board", "")
+
+
+@pytest.mark.parametrize(
+    ("layout", "begin", "first"),
+    [
+        ("[{n}] {T}\n{w}\n\n", 14 * 3600, 0),
+        ("[{n}] {T}\n{w}\n\n", 2 * 3600, 0),
+        ("[{n}] 2025-05-03 {T}\n{w}\n\n", 600, 0),
+        ("{T} AM {n}: {w}\n", 9 * 3600, 0),
+        ("{T}:00\n{n}\n{w}\n\n", 3600, 4),
+        ("{n}  {T}\n{w}\n\n", 3600, 3604),
+    ],
+    ids=["afternoon", "night", "dated", "AM", "timecode", "an excerpt"],
+)
+def test_a_time_of_day_counts_from_the_first(reading, layout, begin, first):
+    assert [start for start, _ in reading(written(layout, begin)).times] == [first + at - 4 for at in STARTS]
+
+
+def test_hours_and_minutes_are_told_by_the_pace(reading):
+    text = "".join(f"[14:0{n}] {'AB'[n % 2]}: {'We talk on and on. ' * 30}\n" for n in range(4))
+    assert [start for start, _ in reading(text).times if start is not None] == [0, 60, 120, 180]
+
+
+def test_times_with_no_names(reading):
+    for layout in ("{t}\n{w}\n", "{t} {w}\n", "{t}{s}{w}\n"):
+        result = reading(written(layout, turns=[("-", "we sail"), ("-", "at dawn."), ("-", "or not.")]))
+        assert (result.said, result.times) == ([(None, "we sail at dawn."), (None, "or not.")], [(4, None), (33, None)])
+
+
+@pytest.mark.parametrize("time", ["(00:01:02):", "(01:02)", "[01:02]", "00:01:02"])
+def test_a_time_alone_continues_the_turn(reading, time):
+    result = reading(f"Ada Li (00:00:03):\nOne (00:30) more.\n\n{time}\nTwo.\n\nBen (00:02:00):\nThree.\n")
+    assert result.said == [("Ada Li", "One more."), ("Ada Li", "Two."), ("Ben", "Three.")]
+    assert result.times[1] == (62, None)
+
+
+def test_a_note_takers_bookmarks_are_not_speech(reading):
+    result = reading("""\
+        Harbour board - May 3, 2025
+        VIEW RECORDING - 2 mins (No highlights): https://example.org/1
+
+        ---
+
+        0:00 - Ada Li (Harbour Trust)
+          We sail.
+          ACTION ITEM: Book a pilot; ring the quay - WATCH: https://example.org/1?t=3  At dawn.
+
+        0:09 - Ben Marsh
+          SCREEN SHARING: Ben started screen sharing - WATCH
+          Good.
+
+        0:12 - Ada Li (Harbour Trust)
+          So.
+        """)
+    assert [text for _, text in result.said] == ["We sail.", "At dawn.", "Good.", "So."]
+    assert [name for name, _, _ in result.people.values()] == ["Ada Li", "Ben Marsh"]
+    assert (result.opens[0].date, result.warnings) == ("2025-05-03", "")
+
+
+@pytest.mark.parametrize("heading", ["## Winter fuel", "**Winter fuel**", "WINTER FUEL", "Item 2: fuel", "Topic: Fuel"])
+def test_a_heading_opens_a_topic(reading, heading):
+    result = reading(f"Ada: One.\n\nBen: Two.\n\n{heading}\n\nAda: Three.\n\nBen: Four.\n")
+    assert [(u.text, u.opens) for u in result.utterances][1:] == [("Two.", None), ("Three.", "topic"), ("Four.", None)]
+
+
+def test_front_matter(reading):
+    matter = 'title: "Ferries: a \\"talk\\""\nshow: Quayside\ndate: 2025-05-03T10:00\n'
+    matter += "guests:\n  - Ben Marsh\nhost: [Ada Okafor]"
+    result = reading(f"---\n{matter}\ntags: [a, b]\n---\nCy Berg:\n\nHello.\n\n" + written("{n} {T}:\n\n{w}\n\n"))
+    [opened] = result.opens
+    assert (opened.title, opened.programme, opened.date) == ('Ferries: a "talk"', "Quayside", "2025-05-03")
+    assert (opened.roster, result.said) == (("Ben Marsh", "Ada Okafor"), [("Cy Berg", "Hello."), *TURNS])
+
+
+BROADCAST = "JAKE SMITH, HOST: Good evening.\n\nADA OKAFOR, PILOT: It`s foggy.\n\nSMITH: Good night."
+NOTICE = "Copyright 2025 Quay Media, LLC. All of this is protected\nby law. You may not copy it."
+
+
+@pytest.mark.parametrize(
+    ("page", "title", "roster"),
+    [
+        (
+            "Watch Videos\nSchedule\nSign in\n\nShow: QUAYSIDE\nDate: May 3, 2025\nGuest: Ada Okafor, Ben\nMarsh\n"
+            "\n{}\n\n"
+            "THIS IS A RUSH TRANSCRIPT. THIS COPY MAY NOT BE IN ITS FINAL FORM AND MAY\nBE UPDATED.\nEND\n\n{}",
+            None,
+            ("Ada Okafor", "Ben Marsh"),
+        ),
+        (
+            "Home\nReturn to Transcripts main page\nQUAYSIDE\nFog Halts Ferries. Aired 8-9p ET\n"
+            "Aired May 3, 2025 - 20:00 ET\n"
+            "THIS IS A RUSH TRANSCRIPT. THIS COPY MAY NOT BE IN ITS FINAL FORM AND MAY BE UPDATED.\n[20:00:00]\n{} {}",
+            "Fog Halts Ferries",
+            (),
+        ),
+        (
+            'Menu\nFog halts the night ferries\nThis is a rush transcript from "QUAYSIDE," May 3, 2025.'
+            " It may change.\n{}\n"
+            "Content and Programming {}\nPrivacy\nContact us",
+            "Fog halts the night ferries",
+            (),
+        ),
+    ],
+    ids=["fields", "headline", "notice"],
+)
+def test_a_publishers_header_and_footer(reading, page, title, roster):
+    result = reading(page.format(BROADCAST, NOTICE))
+    [opened] = result.opens
+    assert [text for _, text in result.said] == ["Good evening.", "It's foggy.", "Good night."]
+    assert (opened.title, opened.programme, opened.date, opened.roster) == (title, "QUAYSIDE", "2025-05-03", roster)
+
+
+def test_otters_summary_gives_the_roster(reading):
+    header = "Board\n\nSat, May 3, 2025 2:00PM • 45:10\n\nSUMMARY KEYWORDS\nferry, fog\n\n"
+    header += "SPEAKERS\nAda Okafor, Ben Marsh\n\n"
+    result = reading(header + written("{n}  {t}\n{w}\n\n"))
+    assert (result.said, result.opens[0].roster, result.opens[0].date) == (
+        TURNS,
+        ("Ada Okafor", "Ben Marsh"),
+        "2025-05-03",
+    )
+
+
+@pytest.mark.parametrize("appendix", ["## Action items\n- Book a pilot.", "| Who | What |\n|---|---|\n| Ada | Ring. |"])
+def test_notes_after_the_last_turn_are_left_out(reading, appendix):
+    result = reading(written("**{n}:** {w}\n\n") + appendix)
+    assert (result.said, "left out" in result.warnings) == (TURNS, True)
+
+
+@pytest.mark.parametrize("layout", ["{n}   {t}\n{w}\n\n", "0:0:1.0 --> 0:0:2.0\n{n}\n{w}\n\n"])
+def test_a_table_after_a_teams_transcript_is_left_out(reading, layout):
+    result = reading(docx_of(written(layout), table=[["Owner", "Task"], ["Ada", "Ring the quay. " * 40]]))
+    assert (result.said, "table" in result.warnings) == (TURNS, True)
+
+
+def test_a_word_document_may_be_a_table(reading):
+    assert reading(docx_of("Harbour board", table=[["Speaker", "Text"], *TURNS])).said == TURNS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "garbage{",
+        "<div><p>Ada: Hello.</p><p>Ben: Hi.</p></div>",
+        '<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>',
+        "def main():\n    total = 0\n    print(total)\n",
+        "name: ferry\nversion: 2\nport: 80\n",
+        "10:00:01 INFO started\n10:00:02 ERROR no audio\n",
+        "Internal Server Error",
+    ],
+)
+def test_what_nobody_said_is_refused(reading, text):
+    result = reading(text)
+    assert (result.events, "transcript" in result.reasons) == ([], True)
