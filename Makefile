@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora
+FUZZ_SECONDS ?= 120
 MODEL ?= models/rolecall_models/bundled
 
 train_splits = $(1:%=$(CORPORA)/%/train.events.jsonl.gz)
 
-.PHONY: demo test lint soak bench model
+.PHONY: demo test lint soak fuzz bench model
 
 demo: .venv/.installed
 	$(BIN)/rolecall replay examples/talk-show.jsonl
@@ -20,6 +21,9 @@ lint: .venv/.installed-dev
 
 soak: .venv/.installed-dev
 	$(BIN)/pytest -m soak tests/streams/live
+
+fuzz: .venv/.installed-dev
+	$(BIN)/python -m tests.streams.readers.fuzz -max_total_time=$(FUZZ_SECONDS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)

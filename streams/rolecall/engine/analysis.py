@@ -112,7 +112,7 @@ class Analysis:
             utterances=utterances,
             words=words,
             model=ModelInfo(model.name, model.detector, cast.method),
-            warnings=[*self._statements.warnings, *caveats(cast, utterances, words)],
+            warnings=list(dict.fromkeys([*self._statements.warnings, *caveats(cast, utterances, words)])),
         )
 
     def _topics(self, cast: Cast) -> list[Topic]:

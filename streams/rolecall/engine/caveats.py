@@ -7,6 +7,10 @@ from rolecall_models.text.lexicon import UNDETERMINED
 FEW_WORDS = 100
 MUCH_UNATTRIBUTED = 0.2
 CLEAR_LEAD = 0.3
+NEARLY_ALL, ENOUGH_UTTERANCES = 0.99, 20
+ONE_LABEL_HOLDS_ALL = (
+    "Diarization may be broken: one label holds all the speech, or nearly; if several people spoke, they were merged."
+)
 
 
 def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
@@ -19,6 +23,8 @@ def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
         found.append("Only one speaker is labelled, so the role and leader say little.")
     elif words < FEW_WORDS:
         found.append("There is too little speech to judge roles or the leader well.")
+    elif utterances >= ENOUGH_UTTERANCES and max(speaker.word_share for speaker in cast.speakers) > NEARLY_ALL:
+        found.append(ONE_LABEL_HOLDS_ALL)
     elif cast.genre == MEETING and max(speaker.leader_score for speaker in cast.speakers) < CLEAR_LEAD:
         found.append("Nobody clearly leads, so the leader is only a guess.")
     unattributed = 1 - sum(speaker.words for speaker in cast.speakers) / words if words else 0
