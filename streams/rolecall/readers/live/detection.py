@@ -34,7 +34,7 @@ def _vendor_of(message: Json) -> str | None:
     if isinstance(kind, str) and kind in _VENDOR_OF_TYPE:
         return _VENDOR_OF_TYPE[kind]
     if isinstance(name, str) and name.isalpha() and name[0].isupper() and "text" not in message:
-        return None if name.istitle() and len(message) == 1 else "Speechmatics"
+        return None if name in ("Unauthorized", "Forbidden") else "Speechmatics"
     if "is_final" in message and "channel" in message:
         return "Deepgram"
     if "turn_order" in message or message.get("message_type") in _ASSEMBLYAI_V2:

@@ -7,6 +7,7 @@ from rolecall.readers.vendors import Json
 _ERROR_FIELDS = frozenset({"error", "errors", "err_msg", "err_code", "error_code", "errormessage", "innererror"})
 _CAUSE_FIELDS = ("message", "reason", "err_msg", "errormessage", "description", "detail", "error", "title", "code")
 _BESIDE_A_CAUSE = frozenset({*_CAUSE_FIELDS, "status", "statuscode", "status_code", "__type", "type", "request_id"})
+_HTTP_REFUSALS = ("Unauthorized", "Forbidden")
 
 
 def error_in(reply: Json) -> str | None:
@@ -17,8 +18,8 @@ def error_in(reply: Json) -> str | None:
             return _cause(fields if isinstance(value, str | int) and key != "error" else value)
     kinds = [str(fields.get(key)).lower() for key in ("type", "message", "status")]
     is_failure = any(kind in ("error", "failed", "fatalerror") for kind in kinds)
-    text = str(fields.get("message", fields.get("detail", "")))  # but Speechmatics' is a kind, such as EndOfTranscript
-    is_bare = fields.keys() <= _BESIDE_A_CAUSE and (" " in text or (text.istitle() and len(fields) == 1))
+    text = str(fields.get("message", fields.get("detail", "")))
+    is_bare = fields.keys() <= _BESIDE_A_CAUSE and (" " in text or text in _HTTP_REFUSALS)
     return _cause(fields) if is_failure or is_bare else None
 
 
