@@ -15,7 +15,6 @@ from rolecall.results import Labels
 
 decode_labels = msgspec.json.Decoder(Labels).decode
 decode_statements = msgspec.json.Decoder(list[Statement]).decode
-_decode_correction = msgspec.json.Decoder(SpeakerUpdate).decode
 
 
 class Programme(Struct, frozen=True):
@@ -88,11 +87,15 @@ class Conversations:
             rows = [] if number is None else self._database.rows(sql, speech_ids(number))
         return [Utterance(conversation_id, *row) for row in rows]
 
-    def corrections(self, conversation_id: str, only_from_labels_file: bool = False) -> list[SpeakerUpdate]:
+    def corrections(self, conversation_id: str) -> list[SpeakerUpdate]:
         """What users have stated of a conversation's speakers, in order."""
-        sql = "SELECT event FROM corrections WHERE conversation_id = ? AND from_labels_file >= ? ORDER BY number"
-        events = map(_decode_correction, self._database.column(sql, [conversation_id, only_from_labels_file]))
-        return [msgspec.structs.replace(event, conversation_id=conversation_id) for event in events]
+        sql = "SELECT event FROM corrections WHERE conversation_id = ? ORDER BY number"
+        return [decode_correction(event, conversation_id) for event in self._database.column(sql, [conversation_id])]
+
+
+def decode_correction(stored: str, conversation_id: str) -> SpeakerUpdate:
+    """It may have been made under the id of the file before an edit."""
+    return msgspec.structs.replace(msgspec.json.decode(stored, type=SpeakerUpdate), conversation_id=conversation_id)
 
 
 def _selection(scope: Scope, words: str) -> tuple[str, dict[str, Any]]:

@@ -2,20 +2,38 @@
 
 import re
 from collections.abc import Sequence
+from enum import Enum, auto
 
 from rolecall.archive.search_terms import index_text
 from rolecall.events import Utterance
 
 _LEAST_TO_JUDGE = 30
+_MOST_OF_A_BEGINNING = 0.8  # with more, the last lines have rather been cut on purpose
 # Of runs of four words, a recogniser's version shares a fifth to a half with a person's. Two episodes share far less.
 _SHARED_BY_VERSIONS = 0.12
 _SHARED_BY_EDITS = 0.6
 
 
-def are_versions(one: Sequence[Utterance], other: Sequence[Utterance]) -> bool:
-    """Whether the shorter may be a part or another transcription of the longer. A few words may be anything."""
-    shorter, longer = sorted((_word_runs(one), _word_runs(other)), key=len)
-    return len(shorter) < _LEAST_TO_JUDGE or len(shorter & longer) >= _SHARED_BY_VERSIONS * len(shorter)
+class Likeness(Enum):
+    VERSION = auto()
+    BEGINNING = auto()
+    """As when the first of several rotated logs is replayed alone."""
+    UNRELATED = auto()
+
+
+def likeness_of(added: Sequence[Utterance], kept: Sequence[Utterance], is_later: bool) -> Likeness:
+    """How speech stands to what is kept under its id. A few words cannot be judged, and so replace only by revision."""
+    if (
+        not is_later
+        and len(added) <= _MOST_OF_A_BEGINNING * len(kept)
+        and len(kept) >= _LEAST_TO_JUDGE
+        and added == kept[: len(added)]
+    ):
+        return Likeness.BEGINNING
+    new, old = _word_runs(added), _word_runs(kept)
+    if len(old) < _LEAST_TO_JUDGE or (is_later and len(new) < _LEAST_TO_JUDGE):
+        return Likeness.VERSION
+    return Likeness.VERSION if len(new & old) > _SHARED_BY_VERSIONS * min(len(new), len(old)) else Likeness.UNRELATED
 
 
 def is_edit(edited: Sequence[Utterance], original: Sequence[Utterance]) -> bool:

@@ -1,7 +1,8 @@
 """Finding what was said, and counting it."""
 
 from collections.abc import Generator, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -86,13 +87,18 @@ class Search:
 
     def count_by_date(self, query: str, scope: Scope = EVERYTHING) -> list[DateCount]:
         """A row for each date that has a conversation, earliest first. Those with no date come last, together."""
-        sql = f"""
-            SELECT date, total(said), count(said), sum(utterances), count(*) FROM conversations c
-            LEFT JOIN (SELECT rowid >> {POSITION_BITS} AS number, count(*) AS said FROM ({_MATCHES}) GROUP BY 1)
-                USING (number)
-            WHERE {IN_SCOPE} GROUP BY date ORDER BY date IS NULL, date"""
-        rows = self._database.rows(sql, _parameters(query, scope))
-        return [DateCount(date, int(said), *others) for date, said, *others in rows]
+        parameters = _parameters(query, scope)
+        by_conversation = f"SELECT rowid >> {POSITION_BITS}, count(*) FROM ({_MATCHES}) GROUP BY 1"
+        in_scope = f"SELECT date, number, utterances FROM conversations c WHERE {IN_SCOPE} ORDER BY date IS NULL, date"
+        with self._database.reading():
+            said = dict(self._database.rows(by_conversation, parameters))
+            conversations = self._database.rows(in_scope, parameters)
+        counts = []
+        for date, rows in groupby(conversations, itemgetter(0)):
+            _, numbers, lengths = zip(*rows, strict=True)
+            matches = [said[number] for number in numbers if number in said]
+            counts.append(DateCount(date, sum(matches), len(matches), sum(lengths), len(numbers)))
+        return counts
 
     def count_by_person(self, query: str, scope: Scope = EVERYTHING, limit: int | None = None) -> list[PersonCount]:
         """Who said it most. Speakers with no name are left out."""

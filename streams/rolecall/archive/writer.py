@@ -1,7 +1,7 @@
 """Adding conversations to an archive, and correcting them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rolecall.archive.conversations import Conversations, decode_labels, decode_statements
+from rolecall.archive.conversations import Conversations, decode_correction, decode_labels, decode_statements
 from rolecall.archive.database import ArchiveError, Database, digest
 from rolecall.archive.erasing import is_erased
-from rolecall.archive.likeness import are_versions, is_edit
+from rolecall.archive.likeness import Likeness, is_edit, likeness_of
 from rolecall.archive.people import People
 from rolecall.archive.records import Record, Statement
 from rolecall.archive.relabelling import relabelled, stated_by
@@ -34,6 +34,7 @@ class Outcome(StrEnum):
     UNCHANGED = "unchanged"
     OUTDATED = "passed over for a later revision"
     ERASED = "passed over since erased"
+    EMPTY = "passed over for want of speech"
     RENAMED = "added under another id"
 
 
@@ -75,19 +76,29 @@ class Writer:
             stored = self._stored(key)
             if stored is None:
                 raise ArchiveError(f"the archive has no conversation {key!r}")
-            utterances = self._conversations.utterances(key)
-            labels = {said.speaker for said in utterances}
-            if unknown := {label for c in corrections for label in (c.speaker, c.same_as) if label} - labels:
-                raise EventError(f"the conversation has no speaker {min(unknown)!r}")
-            before = [*stored.statements, *self._conversations.corrections(key)]
-            after = [*before, *corrections]
-            if stated_by(after) == stated_by(before):
-                return stored.labels
-            self._keep(corrections, from_labels_file=False)
-            record = Record(stored.labels, stored.statements, utterances, stored.fingerprint, [], stored.file_digest)
-            record.labels = self._relabelled(record, after, stored.labels.revision + 1)
-            tables.insert(record, stated_by(after).merges, stored.added_revision, tables.delete(key))
-            return record.labels
+            return self._correct(tables, stored, corrections)
+
+    def _correct(self, tables: Tables, stored: _Stored, corrections: Sequence[SpeakerUpdate]) -> Labels:
+        key = stored.labels.conversation_id
+        utterances = self._conversations.utterances(key)
+        labels = {said.speaker for said in utterances}
+        if unknown := {label for c in corrections for label in (c.speaker, c.same_as) if label} - labels:
+            raise EventError(f"the conversation has no speaker {min(unknown)!r}")
+        before = [*stored.statements, *self._conversations.corrections(key)]
+        after = [*before, *corrections]
+        if _of_speakers(stated_by(after)) == _of_speakers(stated_by(before)):
+            return stored.labels
+        self._keep(corrections, from_labels_file=False)
+        record = Record(stored.labels, stored.statements, utterances, stored.fingerprint, [], stored.file_digest)
+        record.labels = self._relabelled(record, after, stored.labels.revision + 1)
+        tables.insert(record, stated_by(after).merges, stored.added_revision, tables.delete(key))
+        return record.labels
+
+    def _take_statements(self, tables: Tables, record: Record, stored: _Stored) -> Outcome:
+        """Events with no speech, such as a file of `speaker` events by itself, correct what is kept."""
+        heard = {None, *(said.speaker for said in self._conversations.utterances(stored.labels.conversation_id))}
+        updates = [e for e in record.statements if isinstance(e, SpeakerUpdate) and {e.speaker, e.same_as} <= heard]
+        return Outcome.UNCHANGED if self._correct(tables, stored, updates) is stored.labels else Outcome.REPLACED
 
     @contextmanager
     def _changing(self) -> Iterator[Tables]:
@@ -101,13 +112,16 @@ class Writer:
         if is_erased(self._database, record.labels):
             return key, Outcome.ERASED
         stored = self._stored(key)
+        if not record.utterances and (not stored or record.labels.revision == 1):
+            return key, self._take_statements(tables, record, stored) if stored else Outcome.EMPTY
+        likeness = self._likeness(record, stored) if stored else None
         if stored is None:
             stored = self._earlier_file(record)
-        elif self._is_another(record, stored):
+        elif likeness is Likeness.UNRELATED:
             opening = digest("\n".join(said.text for said in record.utterances[:10]))[:8]
             key, outcome = self._add(tables, _renamed(record, f"{key}~{opening}"))
             return key, Outcome.RENAMED if outcome is Outcome.ADDED else outcome
-        elif record.labels.revision < stored.added_revision:
+        elif record.labels.revision < stored.added_revision or likeness is Likeness.BEGINNING:
             return key, Outcome.OUTDATED
         has_new_labels = self._keep_labels_file(record)
         corrections = self._conversations.corrections(key)
@@ -144,11 +158,11 @@ class Writer:
             return ()
         return People(self._database).regulars(labels.programme)
 
-    def _is_another(self, record: Record, stored: _Stored) -> bool:
-        """Whether an id has been used again for quite other speech, which must not cost the archive the first."""
+    def _likeness(self, record: Record, stored: _Stored) -> Likeness:
         if record.fingerprint == stored.fingerprint:
-            return False
-        return not are_versions(record.utterances, self._conversations.utterances(stored.labels.conversation_id))
+            return Likeness.VERSION
+        kept = self._conversations.utterances(stored.labels.conversation_id)
+        return likeness_of(record.utterances, kept, is_later=record.labels.revision > stored.added_revision)
 
     def _earlier_file(self, record: Record) -> _Stored | None:
         """An edit gives a file's conversation a new id. Its corrections move to that id."""
@@ -165,13 +179,17 @@ class Writer:
         return stored
 
     def _keep_labels_file(self, record: Record) -> bool:
-        """A labels file that says something else than last time replaces what it said then."""
-        key = record.labels.conversation_id
-        if record.from_labels_file in ([], self._conversations.corrections(key, only_from_labels_file=True)):
-            return False
-        self._database.run("DELETE FROM corrections WHERE conversation_id = ? AND from_labels_file", [key])
-        self._keep(record.from_labels_file, from_labels_file=True)
-        return True
+        """Only rows that have changed since last time are kept anew, so that the rest undo no later correction."""
+        key, rows = record.labels.conversation_id, record.from_labels_file
+        sql = "SELECT number, event FROM corrections WHERE conversation_id = ? AND from_labels_file"
+        kept = (
+            {number: decode_correction(event, key) for number, event in self._database.rows(sql, [key])} if rows else {}
+        )
+        withdrawn, added = [n for n in kept if kept[n] not in rows], [row for row in rows if row not in kept.values()]
+        for number in withdrawn:
+            self._database.run("DELETE FROM corrections WHERE number = ?", [number])
+        self._keep(added, from_labels_file=True)
+        return bool(withdrawn or added)
 
     def _keep(self, corrections: Iterable[SpeakerUpdate], from_labels_file: bool) -> None:
         rows = [(event.conversation_id, from_labels_file, encode_event(event).decode()) for event in corrections]
@@ -191,11 +209,8 @@ class Writer:
 def _says_nothing_new(record: Record, stored: _Stored, corrections: list[SpeakerUpdate]) -> bool:
     """What the record merely lacks, such as the programme when its file is named without its folder, is no news."""
     labels, old = record.labels, stored.labels
-    if (labels.conversation_id, labels.revision, record.fingerprint) != (
-        old.conversation_id,
-        stored.added_revision,
-        stored.fingerprint,
-    ):
+    is_same_revision = labels.conversation_id == old.conversation_id and labels.revision == stored.added_revision
+    if not is_same_revision or record.fingerprint != stored.fingerprint:
         return False
     now, before = stated_by([*record.statements, *corrections]), stated_by([*stored.statements, *corrections])
     return (

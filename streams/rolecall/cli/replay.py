@@ -92,8 +92,10 @@ def replay(
     with ExitStack() as stack:
         if archive:
             from rolecall.archive.sink import ArchiveSink
+            from rolecall_models.model import BUNDLED
 
-            method = repr([granularity, margin, least_length, smoothing, bool(titles_from), titles_model])
+            parts = ((model or BUNDLED) / "model.json").read_bytes()
+            method = repr([parts, granularity, margin, least_length, smoothing, bool(titles_from), titles_model])
             spare = Engine(engine.model, granularity=granularity)
             sinks.insert(0, stack.enter_context(closing(ArchiveSink(archive, spare, method, corrections, files, live))))
         settings.preparers = [sink.prepare for sink in sinks]

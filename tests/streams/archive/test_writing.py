@@ -54,6 +54,28 @@ def test_other_speech_under_a_known_id_is_kept_beside_the_first(archive):
     assert [archive.conversations.get(name).labels.genre for name in ("talk", key)] == ["broadcast", "meeting"]
 
 
+def test_a_fragment_never_costs_the_archive_the_whole(archive):
+    spoken, writer = utterances_of(SHOW), archive.writer()
+    writer.add([record(spoken)])
+    fragments = (spoken[:50], [Utterance("talk", "Good night.", 999)], [SpeakerUpdate("other", "A", name="Ada")])
+    outcomes = [outcome for _, outcome in writer.add(map(record, fragments))]
+    assert outcomes == [Outcome.OUTDATED, Outcome.RENAMED, Outcome.EMPTY]
+    naming = record([SpeakerUpdate("talk", "SPEAKER_01", name="Lena Voss")])
+    assert [outcome for _, outcome in writer.add([naming, naming])] == [Outcome.REPLACED, Outcome.UNCHANGED]
+    assert (archive.conversations.get("talk").utterances, ("Lena Voss", 1) in cast(archive)) == (spoken, True)
+
+
+def test_a_new_row_of_labels_does_not_undo_a_later_correction_of_another(archive):
+    def add_with(*rows):
+        archive.writer().add([replace(record(events("a", *SAID, later=rows)), from_labels_file=list(rows))])
+
+    first = SpeakerUpdate("a", "S0", name="Ada Okafur")
+    add_with(first)
+    archive.writer().correct(SpeakerUpdate("a", "S0", name="Ada Okafor"))
+    add_with(first, SpeakerUpdate("a", "S1", name="Bruno Kellner"))
+    assert cast(archive) == [("Ada Okafor", 1), ("Bruno Kellner", 1)]
+
+
 def test_a_failure_midway_adds_nothing(archive):
     def records():
         yield record(events("a", *SAID))
