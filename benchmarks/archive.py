@@ -1,4 +1,7 @@
-"""Filling an archive and asking it questions. The one argument, if any, is the number of shows."""
+"""Filling an archive and asking it questions.
+
+The arguments, if any, are the number of shows, and a path at which to keep the archive.
+"""
 
 import datetime
 import os
@@ -107,9 +110,9 @@ def questions(archive: Archive) -> dict[str, Callable[[], object]]:
     }
 
 
-def main(shows: int = 10_000) -> None:
+def main(shows: int = 10_000, keep: Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, path = Path(scratch, "shows"), Path(scratch, "archive.db")
+        folder, path = Path(scratch, "shows"), keep or Path(scratch, "archive.db")
         # A child's peak memory starts at its parent's, so this process must not load the model.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(_write_shows, folder, shows).result()
@@ -139,4 +142,4 @@ def main(shows: int = 10_000) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:2]), *map(Path, sys.argv[2:]))

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from rolecall_models.names.labels import name_in_label, name_words
 from rolecall_models.names.word_lists import given_names
 
+_find_words = re.compile(r"[^\W_]+").findall
 _SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
 _PARTICLES = ("al", "bin", "da", "de", "del", "den", "der", "di", "du", "el", "la", "le", "st", "van", "von")
 _HONORIFICS = {
@@ -38,8 +40,9 @@ def is_full_name(name: str) -> bool:
 
 def folded(text: str) -> str:
     """Text without case, accents or punctuation, for finding it as a user types it."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", in_simplified_script(text).casefold()))
-    return " ".join(re.findall(r"[^\W_]+", plain))
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f’]", "", unicodedata.normalize("NFKD", in_simplified_script(text)))
+    return " ".join(_find_words(text.casefold().replace("'", "")))
 
 
 def in_simplified_script(text: str) -> str:
@@ -51,6 +54,7 @@ def in_simplified_script(text: str) -> str:
     return simplified(text)
 
 
+@lru_cache(maxsize=4096)
 def parse_name(name: str, title: str) -> PersonName | None:
     honorific = next((_HONORIFICS[word] for word in folded(title).split() if word in _HONORIFICS), "")
     if not (letters := folded(name)):

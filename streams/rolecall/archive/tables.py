@@ -18,9 +18,12 @@ _CONVERSATION = (
     "conversation_id, channel, revision, title, programme, date, source, genre, language, leader, utterances, words"
 )
 _SPEAKER = "speaker, name, title, role, confidence, talk_time, times_estimated, words, turns"
-_SPEECH = 'id, seq, speaker, merged_label, start, "end", opens, topic_seq, advert, text, index_text'
 _TOPIC = 'conversation_id, seq, start, "end", times_estimated, speaker, title, keywords'
 _ANALYSIS = "conversation_id, added_revision, fingerprint, file_digest, statements, labels"
+# Python binds None and booleans several times slower than text and numbers, so empty text stands for null.
+_INSERT_SPEECH = """
+    INSERT INTO speech (id, seq, speaker, merged_label, start, "end", opens, topic_seq, advert, text, index_text)
+    VALUES (?, ?, nullif(?, ''), nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, nullif(?, ''))"""
 
 
 class Tables:
@@ -46,15 +49,17 @@ class Tables:
         ]
         database.insert("topics", _TOPIC, topics)
         speech = []
+        first_seqs: dict[str, int | None] = {}
         for row_id, (said, topic, advert) in enumerate(in_context(labels, record.utterances), number << POSITION_BITS):
-            label, text = said.speaker, said.text
-            speaker = merges.get(label, label) if label else None
-            merged_label = None if speaker == label else label
-            context = (said.start, said.end, said.opens, topic and topic.seq, advert)
-            speech.append((row_id, said.seq, speaker, merged_label, *context, text, index_text(text)))
-        database.insert("speech", _SPEECH, speech)
+            label, text = said.speaker or "", said.text
+            speaker = merges.get(label, label)
+            first_seqs.setdefault(speaker, said.seq)
+            context = (said.start, said.end, said.opens or "", topic and topic.seq, int(advert))
+            merged_label = label if label != speaker else ""
+            speech.append((row_id, said.seq, speaker, merged_label, *context, text, index_text(text) or ""))
+        database.connection.executemany(_INSERT_SPEECH, speech)
         self._unindexed.add(number)
-        self._insert_speakers(labels, {row[2]: row[1] for row in reversed(speech)})
+        self._insert_speakers(labels, first_seqs)
 
     def delete(self, conversation_id: str) -> int | None:
         """Returns the number that the conversation had, if it was there. Its corrections stay."""
@@ -86,7 +91,7 @@ class Tables:
             )
             self._unindexed.clear()
 
-    def _insert_speakers(self, labels: Labels, first_seqs: Mapping[str | None, int | None]) -> None:
+    def _insert_speakers(self, labels: Labels, first_seqs: Mapping[str, int | None]) -> None:
         identities, rows = identify(labels), []
         for speaker in labels.speakers:
             who = identities.get(speaker.speaker, (None, None, None))
