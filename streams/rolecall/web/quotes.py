@@ -70,11 +70,16 @@ def _plain(text: str) -> str:
 
 def excerpt(text: str, marks: Sequence[Mark]) -> tuple[str, list[Mark]]:
     """Of a long text, the part round its first mark."""
-    start = max(0, min(min(marks, default=(0, 0))[0] - _LEAD_IN, len(text) - LONGEST_QUOTE))
+    first, last = min(marks, default=(0, 0))
+    start = max(0, min(first - _LEAD_IN, len(text) - LONGEST_QUOTE))
     stop = start + LONGEST_QUOTE
+    # It is cut between words, if there is a space to cut at.
+    start = start and max(start, text.find(" ", start, first) + 1)
+    if stop < len(text) and (space := text.rfind(" ", last, stop)) > 0:
+        stop = space
     opening, ending = "…" * (start > 0), "…" * (stop < len(text))
     shift = len(opening) - start
-    kept = [(first + shift, min(last, stop) + shift) for first, last in marks if first < stop]
+    kept = [(begin + shift, min(end, stop) + shift) for begin, end in marks if begin < stop]
     return opening + text[start:stop] + ending, kept
 
 

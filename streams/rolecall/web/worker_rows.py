@@ -45,6 +45,7 @@ class WorkerRows:
         self.summaries: dict[str, Summary] = {}
         self._client, self._logs, self._watch_list = client, logs, watch_list
         self._rows: dict[str, _Row] = {}
+        self._heard_from: set[str] = set()
         self._clock_skew = 0.0
 
     def workers_mentions(self, key: str) -> Sequence[Mention]:
@@ -64,17 +65,19 @@ class WorkerRows:
                 row.activity = index.conversations[key]
                 row.take_stored(stored)
                 self._show(key)
+        while self._heard_from:
+            self._show(self._heard_from.pop())
 
     def hear(self, result: Result) -> None:
-        """Take a result that the workers have just sent."""
+        """Take a result that the workers have just sent. It shows after the next index, however many come before then."""
         if isinstance(result, Mention):
             self._row(result.conversation_id).workers_mentions.append(result)
-            self._show(result.conversation_id)
+            self._heard_from.add(result.conversation_id)
         elif isinstance(result, TopicShift) and (row := self._rows.get(result.conversation_id)):
             topics = row.findings.topics
             if topics and topics[-1].seq < result.seq:
                 row.findings = row.findings._replace(topics=[*topics, result])
-                self._show(result.conversation_id)
+                self._heard_from.add(result.conversation_id)
             # The topic before it is now complete, and only the log has its final keywords.
             row.watcher.changed, row.log_read_at = True, None
 
@@ -99,6 +102,9 @@ class WorkerRows:
                 self._show(key)
             watcher.note_rebuild()
         row.log_read_at = activity
+        if activity.closed:
+            # Its cursor holds the log's last frame, which may be most of the conversation.
+            row.watcher = LogWatcher(self._watch_list)
 
     def _row(self, key: str) -> _Row:
         return self._rows.get(key) or self._rows.setdefault(key, _Row(Findings(key), LogWatcher(self._watch_list)))

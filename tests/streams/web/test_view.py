@@ -38,9 +38,10 @@ def test_themes_are_means_of_the_mixture_named_by_the_conversations_own_words(mo
     assert not build_view(engine, replace(latest, language="fi")).themes
 
 
-@given(st.integers(0, 600), st.integers(0, 600))
-def test_an_excerpt_is_short_and_its_marks_stay_on_their_words(before, after):
-    text, [(start, stop)] = excerpt("a" * before + "levee" + "z" * after, [(before, before + 5)])
+@given(st.integers(0, 200), st.integers(0, 200))
+def test_an_excerpt_is_short_with_whole_words_and_its_marks_stay_on_theirs(before, after):
+    text, [(start, stop)] = excerpt("the " * before + "levee" + " held" * after, [(4 * before, 4 * before + 5)])
+    assert set(text.strip("…").split()) <= {"the", "levee", "held"}
     assert text[start:stop] == "levee"
     assert len(text) <= LONGEST_QUOTE + 2
 

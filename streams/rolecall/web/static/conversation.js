@@ -27,7 +27,7 @@ export class ConversationPage {
   #mentions = h("ul", { class: "mentions" });
   #mentionsTally = h("small");
   #latest = h("button", { class: "button", hidden: true, onclick: () => this.#followAgain() }, "Follow live");
-  #wayBack = h("button", { class: "button way-back", onclick: () => this.#leaveTranscript() }, "Back up");
+  #wayBack = h("button", { class: "button way-back", onclick: () => this.#leaveTranscript() }, "Go back");
   #timeline = new Timeline((index, stay) => this.#go(index, stay));
   #transcript = new Transcript({
     onSight: (first, last) => this.#timeline.shade(first, last),

@@ -4,7 +4,8 @@ import { rememberToken } from "./api.js";
 import { h } from "./dom.js";
 
 export function signInForm(wasWrong, onDone) {
-  const token = h("input", { id: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const rules = { required: true, pattern: "\\s*[!-~]+\\s*" };
+  const token = h("input", { id: "token", type: "password", autocomplete: "current-password", ...rules });
   const submit = (event) => {
     event.preventDefault();
     rememberToken(token.value.trim());
