@@ -69,7 +69,7 @@ class WorkerRows:
             self._show(self._heard_from.pop())
 
     def hear(self, result: Result) -> None:
-        """Take a result that the workers have just sent. It shows after the next index, however many come before then."""
+        """Take a result that the workers have just sent. It shows once the index is next read."""
         if isinstance(result, Mention):
             self._row(result.conversation_id).workers_mentions.append(result)
             self._heard_from.add(result.conversation_id)
