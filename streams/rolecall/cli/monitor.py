@@ -47,6 +47,7 @@ def monitor(
     """Serve a live page of the workers' conversations or of files as they play, or browse an archive."""
     import asyncio
     from contextlib import nullcontext
+    from functools import partial
 
     from rolecall.cli.notices import announce_compiling
     from rolecall.engine import Engine
@@ -82,13 +83,14 @@ def monitor(
     opening: AbstractAsyncContextManager[Feed]
     if files:
         from rolecall.corrections import Corrections
+        from rolecall.readers import read
         from rolecall.replaying.jobs import list_inputs
         from rolecall.web.file_feed import FileFeed
 
         inputs = list_inputs(files, leave_out=[roster, watch, *(labels or ())])
-        opening = nullcontext(
-            FileFeed(engine, inputs, Corrections.read(labels, roster, inputs), tell, speed, input_format)
-        )
+        read_file = partial(read, input_format=input_format, folders={path for path in files if path.is_dir()})
+        corrections = Corrections.read(labels, roster, inputs)
+        opening = nullcontext(FileFeed(engine, inputs, read_file, corrections, tell, speed))
     elif archive:
         from rolecall.web.archive_feed import open_archive_feed
 

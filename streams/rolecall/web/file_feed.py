@@ -15,7 +15,7 @@ from rolecall.engine.part_ids import channel_of
 from rolecall.errors import EventError, InputError
 from rolecall.events import Close, Event, RecogniserMessage, SpeakerUpdate, Utterance
 from rolecall.pacing import paced
-from rolecall.readers import Batch, read
+from rolecall.readers import Batch
 from rolecall.replaying.jobs import is_stream, plan_jobs
 from rolecall.web.feed import MOST_CLOSED, Feed, for_this_part, with_pauses
 from rolecall.web.local_engine import LocalEngine
@@ -34,19 +34,19 @@ class FileFeed(Feed):
         self,
         engine: Engine,
         files: list[Path],
+        read: Callable[[Path], Iterable[Batch]],
         corrections: Corrections,
         complain: Callable[[str], None],
         speed: float = 1.0,
-        input_format: str | None = None,
     ) -> None:
         self.summaries: dict[str, Summary] = {}
         self._engine, self._local = engine, LocalEngine(engine)
-        self._corrections, self._complain, self._speed, self._input_format = corrections, complain, speed, input_format
+        self._corrections, self._complain, self._speed, self._read = corrections, complain, speed, read
         self._heard_at: dict[str, float] = {}
         self._pipes = [path for path in files if is_stream(path)]
         self._recorded: list[Event] = []
         for job in plan_jobs([path for path in files if not is_stream(path)]):
-            events = [event for path in job for batch in read(path, input_format) for event in self._events_of(batch)]
+            events = [event for path in job for batch in read(path) for event in self._events_of(batch)]
             self._recorded += corrections.applied_to(events, job[0], complain)
         if not self._recorded and not self._pipes:
             raise InputError(f"nothing to play in {', '.join(map(str, files))}")
@@ -77,7 +77,7 @@ class FileFeed(Feed):
         # Holding `stdin` keeps Python from closing it at exit, which aborts if a read is under way.
         def pass_on(stdin: object = sys.stdin) -> None:
             with suppress(CancelledError):
-                for batch in read(path, self._input_format):
+                for batch in self._read(path):
                     asyncio.run_coroutine_threadsafe(batches.put(batch), loop).result()
                 asyncio.run_coroutine_threadsafe(batches.put(None), loop).result()
 

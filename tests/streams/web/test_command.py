@@ -32,6 +32,14 @@ def test_labels_and_a_roster_apply(start_monitor, tmp_path, piped):
     wait_until(lambda: list(monitor.rows()) == ["talk"])
 
 
+def test_a_files_path_gives_its_programme_date_and_source(start_monitor, tmp_path):
+    (tmp_path / "shows" / "Council").mkdir(parents=True)
+    (tmp_path / "shows" / "Council" / "2026-03-09.vtt").write_bytes(MEETING.read_bytes())
+    monitor = start_monitor(tmp_path / "shows", "--speed", "inf").wait_until_ready()
+    [row] = wait_until(lambda: [row for row in monitor.rows().values() if row["closed"]])
+    assert (row["programme"], row["date"], row["source"]) == ("Council", "2026-03-09", "Council/2026-03-09.vtt")
+
+
 def test_files_play_in_real_time_by_default(start_monitor):
     monitor = start_monitor(SHOW).wait_until_ready()
     view = monitor.view("talk-show", lambda view: view["utterances"])
