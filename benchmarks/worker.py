@@ -28,8 +28,8 @@ from msgspec.structs import replace
 from benchmarks.talk import interleaved
 from deploy.local_stack import Stack, free_port
 from rolecall.events import Close, Event, Utterance, encode_event
-from rolecall.live.kafka import ensure_topics
 from rolecall.live.settings import DEFAULT_PARTITIONS, LiveSettings
+from rolecall.live.topics import ensure_topics
 
 RATE = 2_000
 PATIENCE = 600

@@ -3,6 +3,7 @@ FROM python:3.12-slim AS build
 COPY pyproject.toml README.md /source/
 COPY models/rolecall_models /source/models/rolecall_models
 COPY streams /source/streams
+COPY examples /source/examples
 RUN python -m venv /opt/rolecall && /opt/rolecall/bin/pip install --no-cache-dir /source
 
 FROM python:3.12-slim

@@ -19,7 +19,7 @@ _TLS = typer.Option(
 )
 _FLAGS: dict[str, Any] = {
     "kafka": Annotated[str, option("kafka", "Kafka's HOST:PORT, or several with commas between.")],
-    "redis": Annotated[str, option("redis", "Redis's URL. Use rediss:// for TLS.")],
+    "redis": Annotated[str, option("redis", "Redis's URL. Use rediss:// for TLS, and redis+sentinel:// for Sentinel.")],
     "prefix": Annotated[str, option("prefix", "Names the consumer group, the topics and the Redis keys.")],
     "input_topic": Annotated[
         str, option("input-topic", "The topic of events, if not PREFIX.utterances.", show_default=False)
@@ -38,6 +38,7 @@ _FLAGS: dict[str, Any] = {
     "sasl_username": Annotated[str | None, option("sasl-username", "The user to log in to Kafka as.")],
     "sasl_password": Annotated[str | None, option("sasl-password", "Its password. Prefer the variable.")],
     "redis_password": Annotated[str | None, option("redis-password", "Redis's password. Prefer the variable.")],
+    "sentinel_password": Annotated[str | None, option("sentinel-password", "The Sentinels' own password.")],
     "redis_ca": Annotated[Path | None, option("redis-ca", "A PEM file of authorities to trust for Redis.", **_FILE)],
 }
 

@@ -6,7 +6,19 @@ import signal
 from typing import Annotated
 
 from rolecall.cli.live_options import with_live_settings
-from rolecall.cli.options import Detector, GenreOption, Granularity, Language, ModelFolder, option
+from rolecall.cli.options import (
+    Detector,
+    GenreOption,
+    Granularity,
+    Language,
+    LeastLength,
+    Margin,
+    ModelFolder,
+    Smoothing,
+    SplitEvery,
+    WatchFile,
+    option,
+)
 from rolecall.live.settings import Limits, LiveSettings
 
 
@@ -30,10 +42,15 @@ def worker(
     memory: Annotated[
         int, option("memory", "Keep about this much of the conversations in memory, at most.", min=1, metavar="MB")
     ] = Limits.memory // 10**6,
+    split_every: SplitEvery = None,
+    watch: WatchFile = None,
     genre: GenreOption = None,
     language: Language = None,
     granularity: Granularity = 1.0,
     detector: Detector = None,
+    margin: Margin = None,
+    least_length: LeastLength = None,
+    smoothing: Smoothing = None,
     model: ModelFolder = None,
 ) -> None:
     """Analyse the events of a Kafka topic. Run several workers to share its partitions."""
@@ -43,10 +60,22 @@ def worker(
 
     from rolecall.engine import Engine
     from rolecall.live.process import Process
+    from rolecall.watch_file import read_watch_file
 
+    first = Engine(
+        model,
+        detector=detector,
+        margin=margin,
+        least_length=least_length,
+        smoothing=smoothing,
+        watch=read_watch_file(watch),
+    )
     new_engine = functools.partial(
         Engine,
-        Engine(model, detector=detector).model,
+        first.model,
+        watch=first.watch_list or (),
+        split_every=split_every,
+        keep_parts=True,
         genre=genre,
         language=language,
         granularity=granularity,

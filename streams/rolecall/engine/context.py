@@ -21,6 +21,7 @@ class Context:
     snapshot_every: int
     split_every: float | None
     keeps_parts: bool
+    analyses: bool
     unsaved: dict[str, list[LogEntry]] | None
     results: list[Result] = field(default_factory=list)
     shifts_due: dict[str, Callable[[], None]] = field(default_factory=dict)

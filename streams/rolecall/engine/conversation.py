@@ -255,6 +255,7 @@ class Conversation:
             for event in start.inherited:
                 self._say(event) if isinstance(event, Utterance) else self._take(event)
         self.reporter.take_over()
+        self.reporter.lost_after_seq = start.lost_after_seq
         if start.last_messages:
             reader = self.reporter.context.method.message_reader(self.id)
             self.recognised = RecognisedSpeech(reader, start.last_messages, self.speech.last_seq + 1)

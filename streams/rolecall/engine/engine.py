@@ -54,6 +54,7 @@ class Engine:
         watch: Words, phrases or names that give a `Mention` when they are said.
         split_every: Close a conversation after about this many seconds of speech, and go on in its next part.
         keep_parts: Hold all the parts of a channel, and not only the last two.
+        analyse: Without it the engine only puts transcripts together, and its only results are rejections.
         keep_log: Collect what must be stored to `restore` conversations, which `changes` then hands over.
         message_reader: Makes, for a conversation's id, what turns its `recogniser` events into utterances.
     """
@@ -70,9 +71,10 @@ class Engine:
         margin: float | None = None,
         least_length: int | None = None,
         smoothing: float | None = None,
-        watch: Iterable[str] = (),
+        watch: Iterable[str] | WatchList = (),
         split_every: float | None = None,
         keep_parts: bool = False,
+        analyse: bool = True,
         keep_log: bool = False,
         message_reader: Callable[[str], MessageReader] = default_message_reader,
     ) -> None:
@@ -83,11 +85,11 @@ class Engine:
         if split_every is not None and not split_every > 0:
             raise RolecallError("split_every must be above 0")
         self.model = choose_model(model, detector, margin=margin, least_length=least_length, smoothing=smoothing)
-        self.watch_list = _watch_list(watch)
+        self.watch_list = watch if isinstance(watch, WatchList) else _watch_list(watch)
         self.snapshot_every = snapshot_every
         method = Method(self.model, granularity, message_reader, self.watch_list)
         self._context = Context(
-            method, genre, language, snapshot_every or NEVER, split_every, keep_parts, {} if keep_log else None
+            method, genre, language, snapshot_every or NEVER, split_every, keep_parts, analyse, {} if keep_log else None
         )
         self._channels: dict[str, Channel] = {}
         self._expiring: list[str] = []
@@ -197,7 +199,8 @@ class Engine:
         changes = []
         for conversation_id, entries in unsaved.items():
             conversation = self._part(conversation_id)
-            changes.append(Change(conversation_id, entries, conversation.mark(), conversation.closed_by is not None))
+            is_closed, is_new = conversation.closed_by is not None, conversation.entries == len(entries)
+            changes.append(Change(conversation_id, entries, conversation.mark(), is_closed, is_new))
         unsaved.clear()
         return changes
 

@@ -3,6 +3,9 @@
 from bisect import bisect_right
 
 from rolecall.engine.speech import Speech
+from rolecall.results import Labels
+
+_MAY_BE_MISSING, _IS_MISSING = "Speech may be missing:", "Speech is missing:"
 
 
 def gap_warnings(speech: Speech, lost_after_seq: int | None) -> list[str]:
@@ -12,10 +15,14 @@ def gap_warnings(speech: Speech, lost_after_seq: int | None) -> list[str]:
     seqs = speech.transcript.seqs
     later = len(seqs) - bisect_right(seqs, lost_after_seq)
     if not speech.is_numbered or not later:
-        return ["Speech may be missing: events were lost before they could be analysed."]
+        return [f"{_MAY_BE_MISSING} events were lost before they could be analysed."]
     # Numbering may start at 0 or at 1.
     first = max(lost_after_seq + 1, int(seqs[0] == 1))
     missing = seqs[-1] - first + 1 - later
     if not missing:
         return []
-    return [f"Speech is missing: events were lost, and about {missing:,} utterances are absent."]
+    return [f"{_IS_MISSING} events were lost, and about {missing:,} utterances are absent."]
+
+
+def is_incomplete(labels: Labels) -> bool:
+    return any(warning.startswith((_MAY_BE_MISSING, _IS_MISSING)) for warning in labels.warnings)

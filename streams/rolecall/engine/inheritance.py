@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from rolecall.engine.conversation import Conversation
-from rolecall.engine.log import PartStart
+from rolecall.engine.log import LogEntry, PartEnd, PartStart
 from rolecall.engine.speech import as_utterance
 from rolecall.engine.splitting import BYTES_SPOKEN_A_SECOND
-from rolecall.events import Open, SpeakerUpdate
+from rolecall.events import Close, Open, SpeakerUpdate, Verdict
 from rolecall.limits import MAX_SPEAKERS
 from rolecall_models.transcript import Line
 
@@ -32,6 +32,7 @@ def continuation(part: Conversation, from_seq: int, lines: Sequence[Line]) -> Pa
         from_seq,
         tuple(part.recognised.last_messages) if part.recognised else (),
         round(seconds),
+        lost if (lost := part.reporter.lost_after_seq) is not None and lost >= from_seq else None,
     )
 
 
@@ -42,3 +43,18 @@ def fresh_start(part: Conversation, announced: Iterable[Open | SpeakerUpdate] = 
         part.channel, genre=stated.genre, language=stated.language, roster=stated.roster, programme=stated.programme
     )
     return PartStart((series, *announced))
+
+
+def compact_log(part: Conversation) -> list[LogEntry]:
+    """A log that gives the part as it stands, with nothing that was corrected or that moved to another part."""
+    said = [as_utterance(part.channel, line) for line in part.speech.settled()]
+    start = replace(
+        part.start,
+        inherited=(*part.statements.events(part.channel), *said),
+        last_messages=tuple(part.recognised.last_messages) if part.recognised and not part.has_ended else (),
+        lost_after_seq=part.reporter.lost_after_seq,
+    )
+    if not part.closed_by:
+        return [start]
+    verdicts = [Verdict(part.channel, part.reporter.revision, part.reporter.verdict)] if part.reporter.verdict else []
+    return [start, PartEnd() if part.has_ended else Close(part.channel, part.closed_by), *verdicts]

@@ -10,7 +10,7 @@ class _Marker(Struct, tag_field="type", frozen=True, omit_defaults=True):
 
 
 class PartStart(_Marker, tag="part_start", frozen=True):
-    """Begins each part after a channel's first, with what it takes over."""
+    """Begins a part with what it takes over from the one before, or from a log that has been rewritten."""
 
     inherited: tuple[Open | SpeakerUpdate | Utterance, ...] = ()
     from_seq: int = 0
@@ -19,6 +19,8 @@ class PartStart(_Marker, tag="part_start", frozen=True):
     """The recogniser's last messages, which the next ones may repeat."""
     seconds_since_date: float = 0.0
     """How much had been said since the `date` was stated."""
+    lost_after_seq: int | None = None
+    """Where events were lost, among the utterances that it takes over."""
 
 
 class PartEnd(_Marker, tag="part_end", frozen=True):
@@ -54,3 +56,5 @@ class Change(Struct, frozen=True):
     entries: list[LogEntry]
     sent: Sent
     closed: bool
+    is_new: bool = False
+    """Whether these are the first entries of its log."""

@@ -44,7 +44,7 @@ class Reporter:
         self.split_point: SplitPoint | None = None
         self.is_silent = False
         self._shifts_due = False
-        self._lost_after_seq: int | None = None
+        self.lost_after_seq: int | None = None
         self._analysis: Analysis | None = None
         self._provisional: Labels | None = None
         self._has_failed = False
@@ -93,8 +93,8 @@ class Reporter:
             self.context.unsaved.setdefault(self._id, [])
 
     def note_gap(self) -> None:
-        if self._lost_after_seq is None:
-            self._lost_after_seq, self._provisional = self._speech.last_seq, None
+        if self.lost_after_seq is None:
+            self.lost_after_seq, self._provisional = self._speech.last_seq, None
 
     def note_shifts_due(self, clock: SplitClock | None) -> None:
         """Shifts may have been decided. They can wait to be collected, unless one of them may end the part."""
@@ -197,7 +197,7 @@ class Reporter:
         if self._provisional is None:
             labels = self._finished_analysis().labels(closed_by)
             labels.channel = self._channel
-            labels.warnings[:0] = gap_warnings(self._speech, self._lost_after_seq)
+            labels.warnings[:0] = gap_warnings(self._speech, self.lost_after_seq)
             self._provisional = labels
         return self._provisional
 
@@ -246,7 +246,7 @@ class Reporter:
 
     def _send(self, analyse: Callable[[], Sequence[Result]]) -> None:
         """Queue results. A fault in analysing one conversation is reported, and loses neither it nor any other."""
-        if self.is_silent or self._has_failed:
+        if self.is_silent or self._has_failed or not self.context.analyses:
             return
         try:
             self.context.results += analyse()

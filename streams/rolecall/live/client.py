@@ -13,11 +13,15 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import MessageSizeTooLargeError
 
 from rolecall.engine.log import LogEntry, Sent
+from rolecall.engine.part_ids import canonical_id, channel_of, part_number
 from rolecall.errors import RolecallError
 from rolecall.events import Event, encode_event
 from rolecall.live import kafka, layout
 from rolecall.live.outages import OutageError, reaching_kafka, reaching_redis
+from rolecall.live.records import Erase, Upload
+from rolecall.live.redis_connection import connect, disconnect
 from rolecall.live.settings import LiveSettings
+from rolecall.live.topics import ensure_topics
 from rolecall.results import Labels, Result, Snapshot, decode_result
 
 logger = logging.getLogger(__name__)
@@ -51,6 +55,16 @@ class Summary(NamedTuple):
     latest: Snapshot | Labels | None
 
 
+class ChannelRecord(NamedTuple):
+    """A channel, and the one of its parts that was asked about."""
+
+    home: int | None
+    parts: int
+    is_erased: bool
+    is_part_erased: bool
+    is_part_stored: bool
+
+
 class Cursor(NamedTuple):
     """How far a log has been read."""
 
@@ -77,7 +91,7 @@ class LiveClient:
     def __init__(self, settings: LiveSettings, *, results: bool = True) -> None:
         """Without `results`, entering needs only Redis."""
         self.settings, self._follows_results = settings, results
-        self._redis = layout.connect(settings)
+        self._redis = connect(settings)
         self._producer: AIOKafkaProducer | None = None
         self._input_partitions = 0
         self._positions: dict[TopicPartition, int] = {}
@@ -90,13 +104,13 @@ class LiveClient:
                     if partitions := consumer.assignment():
                         self._positions = await consumer.end_offsets(list(partitions))
         except BaseException:
-            await self._redis.aclose()
+            await disconnect(self._redis)
             raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._stop_producer()
-        await self._redis.aclose()
+        await disconnect(self._redis)
 
     async def index(self, most_closed: int | None = None) -> ConversationIndex:
         """All open conversations and the last to close, least recent first. It is cheap, since it reads no results."""
@@ -147,30 +161,52 @@ class LiveClient:
         sent = layout.decode_frames(conversation_id, frames[-1:])[1]
         return LogPage(entries, Cursor(first + len(frames), frames[-1]) if frames else None, sent)
 
+    async def channels(self, conversation_ids: Sequence[str]) -> list[ChannelRecord]:
+        """What Redis knows of each one's channel."""
+        names, key = list(map(channel_of, conversation_ids)), partial(layout.key, self.settings)
+        commands: list[tuple[str | int, ...]] = []
+        for conversation_id, name in zip(conversation_ids, names, strict=True):
+            erased_part = f"erased:{part_number(conversation_id)}"
+            commands.append(("HMGET", key("channel", name), "home", "parts", "erased", erased_part))
+            commands.append(("HMGET", key("conversation", canonical_id(conversation_id)), "home", "gone"))
+        answers = await self._ask(commands)
+        # Format 1 has only the second of each pair.
+        return [
+            ChannelRecord(
+                int(home or own_home) if home or own_home else None,
+                int(parts or 0) or int(bool(own_home or gone)),
+                bool(erased) or gone == b"erased",
+                bool(erased_part),
+                bool(own_home),
+            )
+            for (home, parts, erased, erased_part), (own_home, gone) in zip(answers[::2], answers[1::2], strict=True)
+        ]
+
     async def tombstones(self, conversation_ids: Sequence[str]) -> dict[str, str]:
         """Those of these conversations that have left Redis, each with why: `erased` or `expired`."""
-        reasons = await self._field("gone", conversation_ids)
-        return {name: reason.decode() for name, reason in zip(conversation_ids, reasons, strict=True) if reason}
+        found = {}
+        for name, record in zip(conversation_ids, await self.channels(conversation_ids), strict=True):
+            if record.is_erased or record.is_part_erased:
+                found[name] = "erased"
+            elif not record.is_part_stored and part_number(name) <= record.parts:
+                found[name] = "expired"
+        return found
 
-    async def homes(self, conversation_ids: Sequence[str]) -> dict[str, int]:
-        """The home partition of each of these conversations that is stored."""
-        homes = await self._field("home", conversation_ids)
-        return {name: int(home) for name, home in zip(conversation_ids, homes, strict=True) if home}
+    async def publish(self, events: Iterable[Event | Erase]) -> None:
+        """Send events in order, each to its channel's home partition, and wait until Kafka has them all."""
+        await self.upload([(event, None) for event in events])
 
-    async def publish(self, events: Iterable[Event]) -> None:
-        """Send events in order, each to its conversation's home partition, and wait until Kafka has them all."""
-        await self.publish_encoded([(event.conversation_id, encode_event(event)) for event in events])
-
-    async def publish_encoded(self, messages: Sequence[tuple[str, bytes]]) -> None:
-        """Like `publish`, for pairs of a conversation's id and a message."""
-        if not messages:
+    async def upload(self, events: Sequence[tuple[Event | Erase, Upload | None]]) -> None:
+        """Like `publish`, with the marks by which a worker knows a recording that is sent again."""
+        if not events:
             return
-        homes = await self.homes(list({name for name, _ in messages}))
+        names = list({channel_of(event.conversation_id) for event, _ in events})
+        homes = {name: record.home for name, record in zip(names, await self.channels(names), strict=True)}
         try:
             with reaching_kafka(self.settings):
-                for start in range(0, len(messages), EVENTS_IN_FLIGHT):
+                for start in range(0, len(events), EVENTS_IN_FLIGHT):
                     async with asyncio.timeout(DELIVERY_SECONDS):
-                        await self._deliver(messages[start : start + EVENTS_IN_FLIGHT], homes)
+                        await self._deliver(events[start : start + EVENTS_IN_FLIGHT], homes)
         except OutageError:
             await self._stop_producer()
             raise
@@ -211,26 +247,22 @@ class LiveClient:
         counts = await kafka.partition_counts(self.settings)
         topics = self.settings.output_topics.values()
         partitions = [TopicPartition(topic, number) for topic in topics for number in range(counts.get(topic, 0))]
-        consumer = AIOKafkaConsumer(**kafka.connection_options(self.settings), auto_offset_reset="earliest")
-        with reaching_kafka(self.settings):
-            try:
-                await consumer.start()
-                if partitions:
-                    consumer.assign(partitions)
-                yield consumer
-            finally:
-                await kafka.stop_consumer(consumer)
+        async with kafka.reading(self.settings, partitions) as consumer:
+            yield consumer
 
-    async def _deliver(self, messages: Sequence[tuple[str, bytes]], homes: dict[str, int]) -> None:
+    async def _deliver(
+        self, events: Sequence[tuple[Event | Erase, Upload | None]], homes: dict[str, int | None]
+    ) -> None:
         topic = self.settings.input_topic
         if self._producer is None:
-            self._input_partitions = (await kafka.ensure_topics(self.settings))[topic]
+            self._input_partitions = (await ensure_topics(self.settings))[topic]
             self._producer = await kafka.start_producer(self.settings)
-        deliveries = []
-        for conversation_id, value in messages:
-            key = conversation_id.encode()
-            partition = homes.get(conversation_id, kafka.java_partition(key, self._input_partitions))
-            deliveries.append(await self._producer.send(topic, value, key, partition))
+        deliveries, count = [], self._input_partitions
+        for event, upload in events:
+            name = channel_of(event.conversation_id)
+            key, home, headers = name.encode(), homes[name], [upload.header()] if upload else None
+            partition = kafka.java_partition(key, count) if home is None else home % count
+            deliveries.append(await self._producer.send(topic, encode_event(event), key, partition, headers=headers))
         try:
             await asyncio.gather(*deliveries)
         except MessageSizeTooLargeError:

@@ -1,4 +1,4 @@
-"""Connections to Kafka, and the topics that rolecall needs."""
+"""Connections to Kafka."""
 
 import asyncio
 import logging
@@ -8,17 +8,13 @@ from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import TopicAlreadyExistsError, for_code
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.partitioner import murmur2
 
 from rolecall.errors import RolecallError
 from rolecall.live.outages import reaching_kafka
-from rolecall.live.settings import DEFAULT_PARTITIONS, LiveSettings
-
-logger = logging.getLogger(__name__)
+from rolecall.live.settings import LiveSettings
 
 REQUEST_SECONDS = 15
 CLOSE_SECONDS = 2
@@ -99,32 +95,17 @@ async def _try_to(close: Callable[[], Awaitable[None]]) -> bool:
 
 
 async def partition_counts(settings: LiveSettings) -> dict[str, int]:
+    async with administering(settings) as admin:
+        return await count_partitions(admin)
+
+
+async def count_partitions(admin: AIOKafkaAdminClient) -> dict[str, int]:
     """How many partitions each topic has. Asking for all topics keeps a broker from creating any."""
-    async with _admin(settings) as admin:
-        return await _partition_counts(admin)
-
-
-async def ensure_topics(settings: LiveSettings) -> dict[str, int]:
-    """Create whichever of our topics are missing, check them, and return how many partitions each has."""
-    names = [settings.input_topic, *settings.output_topics.values()]
-    async with _admin(settings) as admin:
-        counts = await _partition_counts(admin)
-        if missing := [name for name in names if name not in counts]:
-            await _create(admin, settings, missing)
-        async with asyncio.timeout(REQUEST_SECONDS):
-            while not counts.keys() >= set(names):
-                await asyncio.sleep(0.05)
-                counts = await _partition_counts(admin)
-        await _refuse_compaction(admin, settings)
-    if settings.partitions not in (None, counts[settings.input_topic]):
-        logger.warning(
-            "%s has %d partitions already, and keeps them", settings.input_topic, counts[settings.input_topic]
-        )
-    return {name: counts[name] for name in names}
+    return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics() if topic["partitions"]}
 
 
 @asynccontextmanager
-async def _admin(settings: LiveSettings) -> AsyncIterator[AIOKafkaAdminClient]:
+async def administering(settings: LiveSettings) -> AsyncIterator[AIOKafkaAdminClient]:
     admin = AIOKafkaAdminClient(**connection_options(settings))
     with reaching_kafka(settings):
         try:
@@ -134,30 +115,15 @@ async def _admin(settings: LiveSettings) -> AsyncIterator[AIOKafkaAdminClient]:
             await _try_to(admin.close)
 
 
-async def _partition_counts(admin: AIOKafkaAdminClient) -> dict[str, int]:
-    return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics() if topic["partitions"]}
-
-
-async def _refuse_compaction(admin: AIOKafkaAdminClient, settings: LiveSettings) -> None:
-    """Compaction keeps one message for each conversation, which suits only snapshots and labels."""
-    names = [settings.input_topic, settings.output_topics["topic_shift"], settings.output_topics["rejected"]]
-    asked = [ConfigResource(ConfigResourceType.TOPIC, name, {"cleanup.policy": None}) for name in names]
-    for response in await admin.describe_configs(asked):
-        # Where we may not read a topic's settings, it has no entries.
-        for *_, name, entries in response.resources:
-            if any("compact" in policy for _, policy, *_ in entries):
-                raise RolecallError(f"the topic {name} is compacted, and would lose data: set cleanup.policy=delete")
-
-
-async def _create(admin: AIOKafkaAdminClient, settings: LiveSettings, names: list[str]) -> None:
-    replication = settings.replication or min(3, len((await admin.describe_cluster())["brokers"]))
-    configs = {"cleanup.policy": "delete", "max.message.bytes": str(MAX_MESSAGE_BYTES)}
-    partitions = settings.partitions or DEFAULT_PARTITIONS
-    response = await admin.create_topics([NewTopic(name, partitions, replication, None, configs) for name in names])
-    for name, code, reason in response.topic_errors:
-        if code in (0, TopicAlreadyExistsError.errno):
-            continue
-        error = for_code(code)
-        if error.retriable:
-            raise error(reason)
-        raise RolecallError(f"Kafka will not create the topic {name}: {reason or error.__name__}")
+@asynccontextmanager
+async def reading(settings: LiveSettings, partitions: list[TopicPartition]) -> AsyncIterator[AIOKafkaConsumer]:
+    """A consumer of these partitions, in no group."""
+    consumer = AIOKafkaConsumer(**connection_options(settings), auto_offset_reset="earliest")
+    with reaching_kafka(settings):
+        try:
+            await consumer.start()
+            if partitions:
+                consumer.assign(partitions)
+            yield consumer
+        finally:
+            await stop_consumer(consumer)

@@ -1,29 +1,34 @@
-"""What is kept in Redis, and in what form. A change to either needs a new `FORMAT` that still reads this one.
+"""What is kept in Redis, and in what form. A change to either needs a new `FORMAT`, and a migration to it.
 
-    PREFIX:meta               hash    format, input_topic, partitions
-    PREFIX:partition:N        hash    token, offset, timestamp, passed, outbox, watched_since, watched_at
-    PREFIX:open:N, closed:N   zset    the partition's conversations, by the time of their last change
-    PREFIX:conversation:ID    hash    home and latest; or, as a tombstone, only gone
-    PREFIX:log:ID             list    a frame for each batch that changed the conversation
+    PREFIX:meta                   hash  format, input_topic, partitions, journal_offset
+    PREFIX:partition:N            hash  token, offset, timestamp, passed, outbox, gap_until, and times of sweeps
+    PREFIX:open:N, closed:N       zset  the partition's conversations, by the time of their last change
+    PREFIX:channel:CHANNEL        hash  home, parts, state, expired, gap, erased:PART; or only erased
+    PREFIX:conversation:ID        hash  home, latest, revision
+    PREFIX:log:ID                 list  a frame for each batch that changed the conversation
+    PREFIX:strays:CHANNEL         zset  events from several partitions, by timestamp, waiting to be put in order
+    PREFIX:queue:CHANNEL          list  events that wait to be analysed in the background
+    PREFIX:scattered:N, queued:N  set   the partition's channels that have strays, or a queue
+    PREFIX:history:CHANNEL        hash  what the journal told of a channel that Redis had lost
+    PREFIX:dormant                zset  channels with no part left, by the time at which the last went
 
-A frame is the JSON `[last_shift_seq, utterances_at_snapshot, entries]`. An entry is an event, or for an utterance the
-shorter `[text, seq, speaker, start, end]`. The scripts in `scripts/` build the same keys.
+No key has a time to live, so a `volatile` eviction policy can take none of them.
+
+A frame is the JSON of `_Frame`, as an array. Its entries are events and the engine's markers, or for a plain utterance
+the shorter `[text, seq, speaker, start, end]`. The scripts in `scripts/` build the same keys.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
-from redis.asyncio import Redis
-from redis.exceptions import RedisError
 
 from rolecall.engine.log import LogEntry, Sent
 from rolecall.errors import RolecallError
 from rolecall.events import Utterance
 from rolecall.live.settings import LiveSettings
 
-FORMAT = 1
-REDIS_SECONDS = 10
+FORMAT = 2
+READABLE_FORMATS = (b"1", b"2")
 
 _Speech = tuple[str, int | None, str | None, float | None, float | None]
 
@@ -40,19 +45,6 @@ _decode_frames = msgspec.json.Decoder(list[_Frame]).decode
 _encode = msgspec.json.Encoder().encode
 
 
-def connect(settings: LiveSettings) -> Redis:
-    options: dict[str, Any] = {"socket_timeout": REDIS_SECONDS, "socket_connect_timeout": REDIS_SECONDS}
-    if settings.redis_ca:
-        options["ssl_ca_certs"] = str(settings.redis_ca)
-    try:
-        client: Redis = Redis.from_url(settings.redis, password=settings.redis_password, protocol=2, **options)
-        # This only checks the options. It does not connect.
-        client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
-    except (TypeError, ValueError, RedisError):
-        raise RolecallError("--redis has an option after its ? that is unknown or has a wrong value") from None
-    return client
-
-
 def key(settings: LiveSettings, kind: str, name: str | int) -> str:
     return f"{settings.prefix}:{kind}:{name}"
 
@@ -64,9 +56,10 @@ def meta_key(settings: LiveSettings) -> str:
 def check_meta(settings: LiveSettings, stored_format: bytes | None, input_topic: bytes | None) -> None:
     """Refuse state that this release would misread, or whose offsets are those of another topic."""
     where = f"the state under the prefix {settings.prefix} in Redis at {settings.redis_address}"
-    if stored_format not in (None, b"%d" % FORMAT):
+    if stored_format not in (None, *READABLE_FORMATS):
         raise RolecallError(
-            f"{where} has format {stored_format.decode()}, and this release reads format {FORMAT}: upgrade rolecall"
+            f"{where} has format {stored_format.decode()}, and this release reads up to format {FORMAT}: "
+            "upgrade rolecall"
         )
     if input_topic not in (None, settings.input_topic.encode()):
         raise RolecallError(

@@ -20,6 +20,10 @@ class Metrics:
         self.skipped = Counter("rolecall_skipped_offsets", "Offsets that Kafka deleted unread.", registry=registry)
         self.waiting = Gauge("rolecall_waiting", "1 while Kafka or Redis is away.", registry=registry)
         self.open_conversations = Gauge("rolecall_open_conversations", "Open conversations.", registry=registry)
+        self.incomplete = Counter("rolecall_incomplete_labels", "Labels that lack speech.", registry=registry)
+        self.queued_conversations = Gauge(
+            "rolecall_queued_conversations", "Conversations with events that wait in Redis.", registry=registry
+        )
         self.memory_share = Gauge("rolecall_memory_share", "The share of --memory in use.", registry=registry)
         self.latency = Histogram(
             "rolecall_latency_seconds",
@@ -38,7 +42,8 @@ class Metrics:
 
     def sent(self, kinds: Iterable[str]) -> None:
         for kind, count in Tally(kinds).items():
-            self._results[kind].inc(count)
+            if kind in self._results:
+                self._results[kind].inc(count)
 
     def lagging(self, lags: Mapping[int, int]) -> None:
         self._lag.clear()

@@ -1,97 +1,105 @@
-"""Turns some of a partition's records into its next write to Redis, with no I/O."""
+"""Turns some of a partition's records into its next write to Redis, with no I/O.
 
-import logging
+Most events are analysed at once. The others are stored for later, in the same write: as strays if their channel comes
+on several partitions, or in its queue if analysing them now would hold up other channels.
+"""
+
 import time
 from collections.abc import Iterable, Sequence
 
+from rolecall.engine.part_ids import channel_of, exact_id
 from rolecall.errors import EventError
-from rolecall.events import Close, Utterance
-from rolecall.live.layout import decode_frames, encode_frame
+from rolecall.events import Close, Utterance, Verdict, encode_event
+from rolecall.live.applier import ERASED, IDLE, Applier
+from rolecall.live.channels import LARGE_CHARACTERS, StoredChannel
 from rolecall.live.partition import Partition
-from rolecall.live.records import Erase, Record, Request, Unreadable
-from rolecall.live.store import Message, PartitionWrite, StoredConversation
-from rolecall.results import Result, encode_result, rejection
+from rolecall.live.records import Erase, Item, Position, Record, Request, Unreadable, encode_item, read_upload
 
-logger = logging.getLogger(__name__)
-
-_GONE = {
-    "erased": "the conversation has been erased, so its id cannot be used again",
-    "expired": "the conversation closed longer ago than the retention time, so its id cannot be used again",
-}
+# A channel that has taken this long over one fetch goes on in the background.
+CHANNEL_SECONDS = 0.25
+# A producer's `close` may reach its partition a little before the last utterances reach theirs.
+CLOSE_DELAY_MILLISECONDS = 1_000
 
 
 class MicroBatch:
-    """Builds one partition's next write. It must end in `commit` or `abandon`."""
+    """Builds one partition's next write. It must end in `commit` or `abandon`.
 
-    def __init__(self, partition: Partition, conversation_ids: set[str]) -> None:
+    `keys_matter` is false for a topic of one partition, where events without a key cannot be scattered.
+    """
+
+    def __init__(self, partition: Partition, names: set[str], *, keys_matter: bool = True) -> None:
         self.partition = partition
-        self.missing = partition.hold(conversation_ids)
-        self.write = PartitionWrite(partition.number, partition.token, partition.offset, partition.timestamp)
-        self._conversation_ids = conversation_ids
-        self._engine = partition.engine
-        self._refusals: dict[str, str] = {}
-        self._unknown: set[str] = set()
+        self.missing = [name for name in names if not partition.is_known(name)]
+        self.write = partition.new_write()
+        self.applier = Applier(partition.engine, partition.channels, self.write, partition.gap_until)
+        self._names, self._keys_matter = names, keys_matter
         self._elsewhere: set[str] = set()
+        self._too_large: set[str] = set()
+        partition.note_use(names)
 
-    def admit(self, conversation_id: str, stored: StoredConversation) -> None:
-        """Take in one of the `missing` conversations, or learn why its events must be refused."""
-        if stored.gone:
-            self._refusals[conversation_id] = _GONE[stored.gone]
-        elif stored.home is None:
-            self._unknown.add(conversation_id)
-        elif stored.home != self.partition.number:
-            self._elsewhere.add(conversation_id)
-            self._refusals[conversation_id] = (
-                f"the conversation's home is partition {stored.home}, but this came on partition "
-                f"{self.partition.number}: its producers must all use the same key and partitioner"
-            )
+    def admit(self, name: str, stored: StoredChannel, home: int | None) -> None:
+        """Take in one of the `missing` channels, or learn what to do with its events."""
+        if "erased" in stored.record:
+            self.applier.refusals[name] = ERASED
+        elif home not in (None, self.partition.number):
+            self._elsewhere.add(name)
+        elif stored.is_queued or stored.is_scattered:
+            self.partition.queued |= {name: False} if stored.is_queued else {}
+            self.partition.scattered |= {name} if stored.is_scattered else set()
+        elif stored.logs is None or stored.state.other_parts:
+            self._too_large.add(name)
         else:
-            try:
-                self._engine.restore(conversation_id, *decode_frames(conversation_id, stored.frames))
-                self.partition.note_growth(conversation_id, sum(map(len, stored.frames)))
-            except Exception as error:
-                logger.exception("conversation %r cannot be restored", conversation_id)
-                self._refusals[conversation_id] = f"the stored conversation cannot be restored: {error!r}"
+            self.applier.admit(name, stored)
 
-    def read(self, records: Sequence[Record], requests: Sequence[Request], deadline: float) -> int:
+    def read(
+        self, records: Sequence[Record], requests: Sequence[Request], spent: dict[str, float], deadline: float
+    ) -> int:
         """Apply records until all are done, the deadline has passed or one has caused a fault. Returns how many."""
-        accept, refusals, count = self._engine.accept, self._refusals, 0
-        for count, request in enumerate(requests, 1):
-            try:
-                if type(request) is Utterance and request.conversation_id not in refusals:
-                    accept(request)
-                    continue
-                self._apply(request)
-            except EventError as error:
-                self._reject(records[count - 1], request, str(error))
-            except Exception as error:
-                self._reject(records[count - 1], request, self._contain(request.conversation_id, error))
-                break
+        accept, count = self.partition.engine.accept, 0
+        plain = {name: part for name in self._names if (part := self._plain_part(name, spent))}
+        for record, request in zip(records, requests, strict=False):
+            count += 1
+            name = request.conversation_id
+            if type(request) is Utterance and name in plain and not record.headers and record.key:
+                try:
+                    if (part := accept(request)) == plain[name]:
+                        continue
+                    self.applier.note_part(part, Position(record.timestamp, record.offset))
+                    plain[name] = part
+                except EventError as error:
+                    self.applier.reject(self._item(record, request), str(error))
+                except Exception as error:
+                    self.applier.contain(self._item(record, request), error)
+                    break
+                continue
             # Utterances are cheap, but any other event can cost a whole analysis and a large result.
-            if time.monotonic() > deadline:
+            began, name = time.monotonic(), channel_of(name)
+            is_sound = self._route(self._item(record, request), bool(record.key), spent)
+            now = time.monotonic()
+            if type(request) is not Utterance:
+                spent[name] = spent.get(name, 0) + now - began
+            plain.pop(name, None)
+            if part := self._plain_part(name, spent) or "":
+                plain[name] = part
+            if not is_sound or now > deadline:
                 break
         if count:
             last = records[count - 1]
             self.write.offset, self.write.timestamp = last.offset + 1, str(last.timestamp)
+            self.applier.position = Position(last.timestamp, last.offset)
         return count
 
     def close_idle(self, conversation_ids: Iterable[str], deadline: float) -> None:
         for conversation_id in conversation_ids:
-            try:
-                self._apply(Close(conversation_id, "idle"))
-            except Exception as error:
-                reason = str(error) if isinstance(error, EventError) else self._contain(conversation_id, error)
-                self._send([rejection(reason, "idle close", conversation_id=conversation_id)])
-            self._collect()
-            # Even one that cannot be closed must leave the open ones, or it would be tried for ever.
-            self.write.changes.append((conversation_id, "", True))
-            if time.monotonic() > deadline:
+            close = Close(exact_id(conversation_id), "idle")
+            is_sound = self._route(Item(close, self.applier.position, IDLE, encode_event(close)), True, {})
+            if not is_sound or time.monotonic() > deadline:
                 break
 
-    def finish(self, most_snapshots: int) -> None:
-        awaiting = self.partition.awaiting_snapshot
-        self._send(self._engine.due_snapshots([awaiting.pop() for _ in range(min(most_snapshots, len(awaiting)))]))
-        self._collect()
+    def finish(self, most_snapshots: int = 0) -> None:
+        awaiting, queued = self.partition.awaiting_snapshot, self.partition.queued
+        names = [awaiting.pop() for _ in range(min(most_snapshots, len(awaiting)))]
+        self.applier.collect([name for name in names if name not in queued] if queued else names)
 
     def commit(self, token: str) -> None:
         partition, write = self.partition, self.write
@@ -99,59 +107,69 @@ class MicroBatch:
             partition.position = write.offset
         partition.token, partition.outbox = token, write.outbox
         partition.offset, partition.timestamp = write.offset, write.timestamp
-        for conversation_id, frame, _ in write.changes:
-            partition.note_growth(conversation_id, len(frame))
+        partition.forget(self.applier.rewritten)
+        for name, _, _ in write.channels:
+            partition.free_old_parts(name)
 
     def abandon(self) -> None:
         """Forget whatever may not have been stored. The next claim shows whether it was."""
-        changed = self._conversation_ids.union(name for name, _, _ in self.write.changes)
+        changed = self._names.union(channel_of(change.conversation_id) for change in self.write.changes)
         self.partition.forget(changed)
         self.partition.awaiting_snapshot |= changed
+        for name in changed - self.partition.jobs.keys():
+            self.partition.queued.pop(name, None)
         self.partition.is_claimed = False
 
-    def _apply(self, request: Request) -> None:
-        conversation_id = request.conversation_id
-        if isinstance(request, Unreadable):
-            raise EventError(request.reason)
-        if isinstance(request, Erase) and conversation_id not in self._elsewhere:
-            self._collect()
-            self._engine.forget(conversation_id)
-            self._refusals[conversation_id] = _GONE["erased"]
-            self._note_created([conversation_id])
-            self.write.erased.append(conversation_id)
-        elif isinstance(request, Erase) or conversation_id in self._refusals:
-            raise EventError(self._refusals[conversation_id])
+    def _plain_part(self, name: str, spent: dict[str, float]) -> str | None:
+        """The id of the channel's newest part, if its utterances need nothing but the engine."""
+        partition = self.partition
+        cached, channel = partition.channels.get(name), partition.engine.channel(name)
+        if not cached or not channel or not channel.current or cached.awaits_speech or cached.size > LARGE_CHARACTERS:
+            return None
+        is_diverted = name in partition.queued or name in partition.scattered or spent.get(name, 0) > CHANNEL_SECONDS
+        return None if is_diverted else channel.current.id
+
+    def _item(self, record: Record, request: Request) -> Item:
+        position, source = Position(record.timestamp, record.offset), f"{self.partition.name}@{record.offset}"
+        return Item(request, position, source, record.value or b"", read_upload(record))
+
+    def _route(self, item: Item, has_key: bool, spent: dict[str, float]) -> bool:
+        request, partition = item.request, self.partition
+        name = channel_of(request.conversation_id)
+        if isinstance(request, Erase) and request.conversation_id == name:
+            self._erase(name, item.position)
+        elif isinstance(request, Unreadable) or name in self.applier.refusals:
+            return self.applier.apply(item)
+        elif name in self._elsewhere or name in partition.scattered or (self._keys_matter and not has_key):
+            self._carry_home(name, item)
+        elif name in partition.queued or name in self._too_large or self._is_slow(name, request, spent):
+            partition.queued.setdefault(name, False)
+            self.write.queued.setdefault(name, []).append(encode_item(item))
         else:
-            self._engine.accept(request)
+            return self.applier.apply(item)
+        return True
 
-    def _contain(self, conversation_id: str, error: Exception) -> str:
-        """Keep what came before a fault, and drop the cache that it may have left half changed."""
-        logger.error("an event of conversation %r caused a fault", conversation_id, exc_info=error)
-        self._collect()
-        self._engine.forget(conversation_id)
-        return f"the event caused a fault in rolecall: {error!r}"
+    def _is_slow(self, name: str, request: Request, spent: dict[str, float]) -> bool:
+        """Whether the request may take long, or needs a part that is not in memory."""
+        channel = self.partition.engine.channel(name)
+        if channel is None or isinstance(request, Erase | Unreadable) or spent.get(name, 0) > CHANNEL_SECONDS:
+            return True
+        is_addressed = request.conversation_id != name or type(request) is Verdict
+        if is_addressed and request.conversation_id not in self.partition.engine:
+            return True
+        return self.partition.channels[name].size > LARGE_CHARACTERS and not channel.is_quick(request)
 
-    def _reject(self, record: Record, request: Request, reason: str) -> None:
-        source = f"{self.partition.name}@{record.offset}"
-        self._send([rejection(reason, source, record.value or b"", request.conversation_id or None)])
+    def _carry_home(self, name: str, item: Item) -> None:
+        if name not in self._elsewhere:
+            self.partition.scattered.add(name)
+        timestamp = item.position.timestamp + CLOSE_DELAY_MILLISECONDS * isinstance(item.request, Close)
+        self.write.strays.setdefault(name, []).append((str(timestamp), encode_item(item._replace(is_stray=True))))
 
-    def _collect(self) -> None:
-        self._send(self._engine.results())
-        changes = self._engine.changes()
-        self.write.changes += [
-            (change.conversation_id, encode_frame(change.entries, change.sent), change.closed) for change in changes
-        ]
-        if self._unknown:
-            self._note_created(change.conversation_id for change in changes)
-
-    def _note_created(self, conversation_ids: Iterable[str]) -> None:
-        created = self._unknown.intersection(conversation_ids)
-        self._unknown -= created
-        self.write.created += created
-
-    def _send(self, results: Iterable[Result]) -> None:
-        self.write.outbox += map(to_message, results)
-
-
-def to_message(result: Result) -> Message:
-    return Message(str(result.__struct_config__.tag), result.conversation_id or "", encode_result(result).decode())
+    def _erase(self, name: str, position: Position) -> None:
+        """This does not wait in a queue, so it also frees a worker from a channel that keeps it busy."""
+        partition = self.partition
+        if self.applier.refusals.get(name) != ERASED:
+            self.applier.erase_channel(name, position)
+        partition.scattered.discard(name)
+        for waiting in (partition.queued, partition.jobs, self.write.queued, self.write.strays):
+            waiting.pop(name, None)

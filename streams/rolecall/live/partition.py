@@ -1,12 +1,15 @@
-"""One partition: where its reading stands, and its conversations, cached in an engine."""
+"""One partition: where its reading stands, and its channels, cached in an engine."""
 
 import logging
 import time
 from collections.abc import Callable, Iterable
 
 from rolecall.engine import Engine
+from rolecall.engine.part_ids import channel_of, part_number
+from rolecall.live.channels import CachedChannel
 from rolecall.live.records import FetchedRange, Record
-from rolecall.live.store import Claim, Message
+from rolecall.live.store import Claim
+from rolecall.live.writes import Message, PartitionWrite
 
 logger = logging.getLogger(__name__)
 
@@ -29,16 +32,25 @@ class Partition:
         self.token = ""
         self.offset = self.position = self.passed = 0
         self.timestamp = ""
-        self.jumps: list[range] = []
+        self.gap_until: int | None = None
         self.outbox: list[Message] = []
-        self._new_engine = new_engine
-        self.engine = new_engine()
-        self._held: dict[str, int] = {}
-        """The size of each conversation's log, the longest unchanged first."""
-        self._recent: set[str] = set()
         self.awaiting_snapshot: set[str] = set()
+        self._new_engine = new_engine
+        self._recent: set[str] = set()
         self._end_to_reach: tuple[int, float] | None = None
         self._read_until: float | None = None
+        self.empty_cache()
+
+    def empty_cache(self) -> None:
+        self.engine = self._new_engine()
+        self.channels: dict[str, CachedChannel] = {}
+        """Those that the engine holds, the longest unused first."""
+        self.scattered: set[str] = set()
+        """Channels with strays that wait to be put in order. Their own events must wait with them."""
+        self.queued: dict[str, bool] = {}
+        """Channels with a queue, the longest waiting first, and whether each is known to be large."""
+        self.jobs: dict[str, object] = {}
+        """The background job that has each channel. A job that is no longer here is void."""
 
     @property
     def progress(self) -> int:
@@ -49,11 +61,19 @@ class Partition:
         """Each offset before this has been read, or found to hold nothing."""
         return max(self.progress, self.passed)
 
+    @property
+    def is_writable(self) -> bool:
+        return self.is_claimed and not self.outbox
+
+    def new_write(self) -> PartitionWrite:
+        return PartitionWrite(self.number, self.token, self.offset, self.timestamp)
+
     def take_over(self, token: str, claim: Claim) -> None:
         if claim.previous_token != self.token:
-            self.engine, self._held, self.passed = self._new_engine(), {}, claim.passed
+            self.empty_cache()
+            self.passed = claim.passed
         self.is_claimed, self.token, self.outbox = True, token, claim.outbox
-        self.offset, self.timestamp = claim.offset, claim.timestamp
+        self.offset, self.timestamp, self.gap_until = claim.offset, claim.timestamp, claim.gap_until
         # Fetching the last record again shows whether this is still the log that the offset counts in.
         self.position = max(0, claim.offset - 1)
         self._end_to_reach = self._read_until = None
@@ -71,11 +91,14 @@ class Partition:
         """How long ago the oldest unread record can have been published, if that is known."""
         return None if self._read_until is None else time.monotonic() - self._read_until
 
+    def jump(self, fetched: FetchedRange) -> range:
+        """The offsets that a fetch passed over. They held transactions' markers, or retention has deleted them."""
+        return range(self.reached, fetched.records[0].offset if fetched.records else fetched.end)
+
     def unread(self, fetched: FetchedRange) -> list[Record] | None:
         """The fetched records that are new, or None if they are from another log, which must be read from its start."""
         records = fetched.records
-        if jump := range(self.reached, records[0].offset if records else fetched.end):
-            self.jumps.append(jump)
+        if jump := self.jump(fetched):
             self.passed = jump.stop
         if not records or records[0].offset >= self.offset:
             return records
@@ -85,47 +108,66 @@ class Partition:
         self.offset = self.position = self.passed = 0
         return None
 
-    def hold(self, conversation_ids: set[str]) -> list[str]:
-        """Note that these conversations are in use, and return those that the engine lacks."""
-        self._recent |= conversation_ids
-        self.awaiting_snapshot |= conversation_ids
-        engine = self.engine
-        missing = [name for name in conversation_ids if name not in engine]
-        self._held |= dict.fromkeys(missing, 0)
-        return missing
+    def is_known(self, name: str) -> bool:
+        """Whether it is known what to do with this channel's events."""
+        return name in self.channels or name in self.queued or name in self.scattered
 
-    def note_growth(self, conversation_id: str, characters: int) -> None:
-        self._held[conversation_id] = self._held.pop(conversation_id, 0) + characters
+    def note_use(self, names: set[str]) -> None:
+        self._recent |= names
+        self.awaiting_snapshot |= names
+        channels = self.channels
+        for name in names:
+            if name in channels:
+                channels[name] = channels.pop(name)
 
     def memory(self) -> float:
         """About how many bytes the conversations take."""
-        return _memory(len(self._held), sum(self._held.values()))
+        return sum(_memory(cached) for cached in self.channels.values())
 
-    def forget(self, conversation_ids: Iterable[str]) -> None:
+    def forget(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.engine.take_channel(name)
+            self.channels.pop(name, None)
+
+    def note_expiry(self, conversation_ids: Iterable[str]) -> None:
         for conversation_id in conversation_ids:
-            self.engine.forget(conversation_id)
+            name = channel_of(conversation_id)
+            cached, channel = self.channels.get(name), self.engine.channel(name)
+            if cached and channel and part_number(conversation_id) < channel.number:
+                channel.release(conversation_id)
+                cached.sizes.pop(conversation_id, None)
+                cached.expired = max(cached.expired, part_number(conversation_id))
+            else:
+                self.forget([name])
+
+    def free_old_parts(self, name: str) -> None:
+        """Keep only the two parts that the channel's own events can reach."""
+        cached, channel = self.channels.get(name), self.engine.channel(name)
+        if cached and channel:
+            for conversation_id in [each for each in channel.parts if part_number(each) < channel.number - 1]:
+                channel.release(conversation_id)
+                cached.sizes.pop(conversation_id, None)
 
     def free_closed(self) -> None:
-        """Forget the closed conversations that have had no record since the last call."""
-        self._free((self._held.keys() - self._recent).difference(self.engine.open_conversations()))
+        """Forget the closed channels that have had no record since the last call."""
+        quiet = [self.engine.channel(name) for name in self.channels.keys() - self._recent - self.queued.keys()]
+        self._free({each.id for each in quiet if each and (each.current is None or each.current.closed_by)})
         self._recent = set()
 
     def shed(self, share: float) -> None:
-        """Free this share of the memory, from the conversations that have been quiet for longest."""
+        """Free this share of the memory, from the channels that have been quiet for longest."""
         excess, quietest = self.memory() * share, set()
-        for conversation_id, characters in self._held.items():
+        for name, cached in self.channels.items():
             if excess <= 0:
                 break
-            quietest.add(conversation_id)
-            excess -= _memory(1, characters)
+            quietest.add(name)
+            excess -= _memory(cached)
         self._free(quietest)
 
-    def _free(self, conversation_ids: set[str]) -> None:
-        self.forget(conversation_ids)
-        self.awaiting_snapshot -= conversation_ids
-        for conversation_id in conversation_ids:
-            del self._held[conversation_id]
+    def _free(self, names: set[str]) -> None:
+        self.forget(names)
+        self.awaiting_snapshot -= names
 
 
-def _memory(conversations: int, log_characters: int) -> float:
-    return conversations * CONVERSATION_BYTES + log_characters * BYTES_A_LOG_CHARACTER
+def _memory(cached: CachedChannel) -> float:
+    return CONVERSATION_BYTES + cached.size * BYTES_A_LOG_CHARACTER

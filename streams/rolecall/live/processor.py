@@ -1,7 +1,7 @@
 """Keeps a worker's partitions consistent with Redis and the result topics.
 
 1. Claiming a partition shuts out its last owner, and gives the offset to read from and any outbox left unsent.
-2. The conversations that the records name are restored from Redis, if they are not in memory.
+2. The channels that the records name are restored from Redis, if they are not in memory.
 3. The engine takes the records.
 4. One script stores the new log entries, the new offset and the results, as the outbox.
 5. The outbox is sent. Until Kafka has it, the partition makes no other write.
@@ -9,96 +9,97 @@
 A failure before 4 leaves no trace, and the records are read again. One after 4 leaves the outbox to be sent again.
 """
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
+from dataclasses import replace
 
 from rolecall.engine import Engine
+from rolecall.engine.part_ids import channel_of
+from rolecall.live import kafka
+from rolecall.live.background import Job
+from rolecall.live.backlog import BATCH_RESTORES, BATCH_SECONDS, BATCH_SNAPSHOTS, Backlog, first_to_name, share
 from rolecall.live.metrics import Metrics
 from rolecall.live.micro_batch import MicroBatch
 from rolecall.live.partition import Partition
-from rolecall.live.records import FetchedRange, Record, Request, Unreadable, read_record
+from rolecall.live.records import FetchedRange, read_record
+from rolecall.live.recovery import migrate, read_journal_into
 from rolecall.live.sender import Sender
 from rolecall.live.settings import Limits, LiveSettings
-from rolecall.live.store import Store, StoredConversation, SweepRequest
+from rolecall.live.store import Committed, Store, SweepRequest
+from rolecall.live.topics import ensure_topics
 
-# These bound a batch, and so its memory and the time for which results, Redis and a shutdown wait for it.
-BATCH_RECORDS = 24_000
-BATCH_RESTORES = 240
-BATCH_SNAPSHOTS = 600
-BATCH_SECONDS = 0.25
-
-
-@dataclass
-class Backlog:
-    """What is left to do of a partition's fetched range."""
-
-    partition: Partition
-    fetched: FetchedRange
-    records: list[Record]
-    requests: list[Request]
-
-    @property
-    def wants_snapshots(self) -> bool:
-        return not self.records and self.fetched.is_caught_up and bool(self.partition.awaiting_snapshot)
-
-    @cached_property
-    def first_seen(self) -> dict[str, int]:
-        """The timestamp of each conversation's first event."""
-        pairs = zip(reversed(self.records), reversed(self.requests), strict=True)
-        return {each.conversation_id: record.timestamp for record, each in pairs if type(each) is not Unreadable}
-
-    def next_batch(self, sharing: int) -> tuple[MicroBatch, list[Request]]:
-        """A batch for the first requests, within this partition's share of the bounds."""
-        requests, engine = self.requests[: _share(BATCH_RECORDS, sharing)], self.partition.engine
-        named = dict.fromkeys([request.conversation_id for request in requests if type(request) is not Unreadable])
-        missing, most = [name for name in named if name not in engine], _share(BATCH_RESTORES, sharing)
-        if len(missing) <= most:
-            return MicroBatch(self.partition, set(named)), requests
-        admitted = set(takewhile(missing[most].__ne__, named))
-        usable = takewhile(lambda request: request.conversation_id in admitted or type(request) is Unreadable, requests)
-        return MicroBatch(self.partition, admitted), list(usable)
+logger = logging.getLogger(__name__)
 
 
 class PartitionProcessor:
     """Call one method at a time. After an `OutageError` or a `FencedError`, call `claim` and `deliver` again."""
 
     def __init__(
-        self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine], metrics: Metrics
+        self,
+        settings: LiveSettings,
+        limits: Limits,
+        new_engine: Callable[[], Engine],
+        metrics: Metrics,
+        on_progress: Callable[[], None] = lambda: None,
     ) -> None:
         self.partitions: dict[int, Partition] = {}
-        self._topic, self._limits, self._new_engine, self._metrics = settings.input_topic, limits, new_engine, metrics
-        self._store, self._sender = Store(settings), Sender(settings)
+        self.store = Store(settings)
+        self._settings, self._limits, self._new_engine, self._metrics = settings, limits, new_engine, metrics
+        self._sender, self._on_progress = Sender(settings), on_progress
+        self._partition_count = 0
+        self._jobs_started = 0
 
     async def connect(self) -> None:
-        await self._store.check()
+        await self.store.check()
         await self._sender.connect()
 
     async def close(self) -> None:
         await self._sender.close()
-        await self._store.close()
+        await self.store.close()
 
     def assign(self, numbers: set[int]) -> None:
         """Follow a rebalance. A partition that stays is claimed again, since another worker may have had it between."""
-        kept = self.partitions
+        kept, topic = self.partitions, self._settings.input_topic
         self.partitions = {
-            number: kept.get(number) or Partition(self._topic, number, self._new_engine) for number in sorted(numbers)
+            number: kept.get(number) or Partition(topic, number, self._new_engine) for number in sorted(numbers)
         }
-        for partition in self.partitions.values():
+        for partition in kept.values():
             partition.is_claimed = False
         self._metrics.assigned(len(numbers))
 
     async def claim(self) -> bool:
         """Claim the partitions that need it, and tell whether any did."""
         unclaimed = [partition for partition in self.partitions.values() if not partition.is_claimed]
-        if unclaimed:
-            token, claims = await self._store.claim([partition.number for partition in unclaimed])
-            for partition, claim in zip(unclaimed, claims, strict=True):
-                partition.take_over(token, claim)
-        return bool(unclaimed)
+        if not unclaimed:
+            return False
+        await self.store.wait_out_eviction()
+        await self.restore_topics()
+        await migrate(self._settings, self.store, self._sender, self._on_progress)
+        journal_offset = await self.read_journal()
+        numbers = [partition.number for partition in unclaimed]
+        token, claims = await self.store.claim(numbers, self._partition_count, journal_offset)
+        for partition, claim in zip(unclaimed, claims, strict=True):
+            partition.take_over(token, claim)
+        return True
+
+    async def read_journal(self) -> int:
+        """This may run beside the other methods."""
+        return await read_journal_into(self._settings, self.store, self._on_progress)
+
+    async def restore_topics(self) -> bool:
+        """Make again any topic that has been deleted, and tell whether one had."""
+        settings, counts = self._settings, await kafka.partition_counts(self._settings)
+        missing = [name for name in (settings.input_topic, settings.journal_topic) if name not in counts]
+        for name in missing:
+            logger.error("the topic %s has been deleted, with any events that were unread; making it again", name)
+        if missing:
+            counts = await ensure_topics(
+                replace(settings, partitions=settings.partitions or self._partition_count or None)
+            )
+        self._partition_count = counts[settings.input_topic]
+        return bool(missing)
 
     async def deliver(self) -> None:
         if messages := [message for partition in self.partitions.values() for message in partition.outbox]:
@@ -107,39 +108,88 @@ class PartitionProcessor:
                 partition.outbox = []
             self._metrics.sent(message.kind for message in messages)
 
+    def jumps(self, fetch: Mapping[int, FetchedRange]) -> dict[int, range]:
+        """The offsets that a fetch passed over, for `note_deletions`."""
+        return {each.number: jump for each, fetched in self._fitting(fetch) if (jump := each.jump(fetched))}
+
+    async def note_deletions(self, fetch: Mapping[int, FetchedRange], beginnings: Mapping[int, int]) -> None:
+        """Where Kafka has deleted what a fetch passed over, mark the conversations that may have lost events."""
+        for number, jump in self.jumps(fetch).items():
+            partition, records = self.partitions[number], fetch[number].records
+            if (lost := min(jump.stop, beginnings[number]) - jump.start) <= 0:
+                continue
+            resumed_at = records[0].timestamp if records else int(time.time() * 1000)
+            batch = MicroBatch(partition, set())
+            batch.write.gap_until = str(gap_until := resumed_at + int(max(self._limits.idle, Limits.idle) * 1000))
+            with _abandoning([batch]):
+                await self._commit([batch])
+            partition.empty_cache()
+            partition.gap_until = gap_until
+            if jump.start:
+                logger.error("Kafka deleted %d offsets of %s before they were read", lost, partition.name)
+                self._metrics.skipped.inc(lost)
+            else:
+                logger.warning("%s is new to Redis, and Kafka no longer has its first %d offsets", partition.name, lost)
+
     def backlogs(self, fetch: Mapping[int, FetchedRange]) -> list[Backlog]:
-        """The ranges that begin just where their partition stands. Any other is dropped, and fetched again."""
         backlogs = []
-        for partition in self._writable():
-            fetched = fetch.get(partition.number)
-            if fetched and fetched.start == partition.position:
-                records = partition.unread(fetched)
-                if records is not None:
-                    backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
+        for partition, fetched in self._fitting(fetch):
+            records = partition.unread(fetched)
+            if records is not None:
+                backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
         return backlogs
 
     async def process(self, backlogs: Sequence[Backlog]) -> list[Backlog]:
         """Analyse, store and send some of each backlog, and return those that are not finished."""
-        batches, offers = zip(*(backlog.next_batch(len(backlogs)) for backlog in backlogs), strict=True)
+        sharing, keys_matter = len(backlogs), self._partition_count > 1
+        batches, offers = zip(*(backlog.next_batch(sharing, keys_matter) for backlog in backlogs), strict=True)
         timestamps, count = [backlog.records[0].timestamp for backlog in backlogs if backlog.records], 0
         with _abandoning(batches):
             await self._restore(batches, backlogs)
             deadline = time.monotonic() + BATCH_SECONDS
             for backlog, batch, requests in zip(backlogs, batches, offers, strict=True):
-                read = batch.read(backlog.records, requests, deadline)
+                read = batch.read(backlog.records, requests, backlog.spent, deadline)
                 del backlog.records[:read], backlog.requests[:read]
-                batch.finish(_share(BATCH_SNAPSHOTS, len(backlogs)) if backlog.wants_snapshots else 0)
+                batch.finish(share(BATCH_SNAPSHOTS, sharing) if backlog.wants_snapshots else 0)
                 count += read
-            await self._commit(batches)
+            committed = await self._commit(batches)
         self._metrics.events.inc(count)
         for backlog in backlogs:
             if not backlog.records:
                 backlog.partition.position = backlog.fetched.end
         await self.deliver()
+        await self._rewrite_evicted(committed)
         # A producer may leave the timestamp out, which Kafka stores as -1.
         if timestamps := [timestamp for timestamp in timestamps if timestamp > 0]:
             self._metrics.latency.observe(max(0.0, time.time() - min(timestamps) / 1000))
         return [backlog for backlog in backlogs if backlog.records or backlog.wants_snapshots]
+
+    @property
+    def has_queues(self) -> bool:
+        return any(len(partition.queued) > len(partition.jobs) for partition in self.partitions.values())
+
+    def start_job(self, *, large: bool) -> Job | None:
+        """Partitions take turns to be asked first."""
+        partitions = self._writable()
+        self._jobs_started += 1
+        first = self._jobs_started % max(1, len(partitions))
+        return Job.start(partitions[first:] + partitions[:first], self._new_engine, large=large)
+
+    async def commit_job(self, job: Job) -> None:
+        """Store and send what a job has done, unless it has been overtaken. The job must be finished afterwards."""
+        partition, write = job.partition, job.applier.write
+        if job.is_void or not partition.is_writable or self.partitions.get(partition.number) is not partition:
+            return
+        write.token, write.offset, write.timestamp = partition.token, partition.offset, partition.timestamp
+        with _abandoning([MicroBatch(partition, set())]):
+            committed = await self.store.commit([write])
+        partition.token, partition.outbox = committed.token, write.outbox
+        self._metrics.incomplete.inc(job.applier.incomplete_labels)
+        job.finish(is_stored=True)
+        for name in committed.emptied:
+            partition.queued.pop(name, None)
+        await self.deliver()
+        await self._rewrite_evicted(committed)
 
     async def sweep(self) -> bool:
         """Close idle conversations, delete expired ones and free memory. Tells whether any were idle or expired."""
@@ -148,15 +198,17 @@ class PartitionProcessor:
             return False
         requests = [SweepRequest(each.number, each.token, each.reached, each.seconds_behind()) for each in partitions]
         with _abandoning([MicroBatch(partition, set()) for partition in partitions]):
-            token, found = await self._store.sweep(requests, self._limits.idle, self._limits.retention)
+            token, found = await self.store.sweep(requests, self._limits)
         closing = {}
         for partition, swept in zip(partitions, found, strict=True):
-            partition.token = token
-            partition.forget(swept.expired)
+            partition.token, partition.scattered = token, set(swept.scattered)
+            partition.queued |= dict.fromkeys(set(swept.queued) - partition.queued.keys(), False)
+            partition.note_expiry(swept.expired)
             partition.free_closed()
-            if idle := swept.idle[: _share(BATCH_RESTORES, len(partitions))]:
-                closing[MicroBatch(partition, set(idle))] = idle
+            if idle := swept.idle[: share(BATCH_RESTORES, len(partitions))]:
+                closing[MicroBatch(partition, set(map(channel_of, idle)))] = idle
         self._metrics.open_conversations.set(sum(swept.open_count for swept in found))
+        self._metrics.queued_conversations.set(sum(len({*swept.queued, *swept.scattered}) for swept in found))
         if closing:
             await self._close_idle(closing)
         self._fit_in_memory()
@@ -178,16 +230,19 @@ class PartitionProcessor:
                 partition.shed(1 - self._limits.memory / used)
 
     def _writable(self) -> list[Partition]:
-        return [partition for partition in self.partitions.values() if partition.is_claimed and not partition.outbox]
+        return [partition for partition in self.partitions.values() if partition.is_writable]
+
+    def _fitting(self, fetch: Mapping[int, FetchedRange]) -> list[tuple[Partition, FetchedRange]]:
+        """The ranges that begin just where their partition stands. Any other is dropped, and fetched again."""
+        pairs = [(partition, fetch.get(partition.number)) for partition in self._writable()]
+        return [(partition, fetched) for partition, fetched in pairs if fetched and fetched.start == partition.position]
 
     async def _restore(self, batches: Sequence[MicroBatch], backlogs: Sequence[Backlog]) -> None:
-        """Bring back what the batches lack. A new conversation in several backlogs belongs where it came first."""
+        """Bring back what the batches lack. A new channel in several backlogs belongs where it came first."""
         wanted = [(batch, name) for batch in batches for name in batch.missing]
-        found = await self._store.load([(batch.partition.number, name) for batch, name in wanted])
+        found = await self.store.load([(batch.partition.number, name) for batch, name in wanted])
         for (batch, name), stored in zip(wanted, found, strict=True):
-            is_new = stored.home is None and not stored.gone
-            home = _first_to_name(name, backlogs) if is_new else None
-            batch.admit(name, stored if home in (None, batch.partition.number) else StoredConversation(home))
+            batch.admit(name, stored, first_to_name(name, backlogs) if stored.home is None else stored.home)
 
     async def _close_idle(self, idle: Mapping[MicroBatch, list[str]]) -> None:
         batches = list(idle)
@@ -196,22 +251,29 @@ class PartitionProcessor:
             deadline = time.monotonic() + BATCH_SECONDS
             for batch, conversation_ids in idle.items():
                 batch.close_idle(conversation_ids, deadline)
-            await self._commit(batches)
+                batch.finish()
+            committed = await self._commit(batches)
         await self.deliver()
+        await self._rewrite_evicted(committed)
 
-    async def _commit(self, batches: Sequence[MicroBatch]) -> None:
-        token = await self._store.commit([batch.write for batch in batches])
+    async def _rewrite_evicted(self, committed: Committed) -> None:
+        """A log that has gone from Redis is written again from memory."""
+        for conversation_id in dict.fromkeys(committed.evicted):
+            logger.error("Redis had lost the log of conversation %r", conversation_id)
+            for partition in self._writable():
+                if conversation_id in partition.engine:
+                    batch = MicroBatch(partition, {channel_of(conversation_id)})
+                    with _abandoning([batch]):
+                        batch.applier.rewrite(conversation_id)
+                        await self._commit([batch])
+
+    async def _commit(self, batches: Sequence[MicroBatch]) -> Committed:
+        committed = await self.store.commit([batch.write for batch in batches])
         for batch in batches:
-            batch.commit(token)
-
-
-def _first_to_name(conversation_id: str, backlogs: Sequence[Backlog]) -> int | None:
-    naming = [backlog for backlog in backlogs if conversation_id in backlog.first_seen]
-    return min(naming, key=lambda backlog: backlog.first_seen[conversation_id]).partition.number if naming else None
-
-
-def _share(bound: int, sharing: int) -> int:
-    return -(-bound // sharing)
+            batch.commit(committed.token)
+        if incomplete := sum(batch.applier.incomplete_labels for batch in batches):
+            self._metrics.incomplete.inc(incomplete)
+        return committed
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 
 from rolecall.live import kafka, layout
-from rolecall.live.micro_batch import to_message
 from rolecall.live.outages import reaching_kafka
 from rolecall.live.settings import LiveSettings
-from rolecall.live.store import Message
+from rolecall.live.topics import ensure_topics
+from rolecall.live.writes import JOURNAL, Message, to_message
 from rolecall.results import rejection
 
 logger = logging.getLogger(__name__)
@@ -24,14 +24,14 @@ NOTICE_BYTES = 1_000
 class Sender:
     def __init__(self, settings: LiveSettings) -> None:
         self._settings = settings
-        self._topics = settings.output_topics
+        self._topics = settings.output_topics | {JOURNAL: settings.journal_topic}
         self._producer: AIOKafkaProducer | None = None
         self._partitions: dict[str, int] = {}
 
     async def connect(self) -> AIOKafkaProducer:
         """Make sure of the topics and a producer."""
         if self._producer is None:
-            self._partitions = await kafka.ensure_topics(self._settings)
+            self._partitions = await ensure_topics(self._settings)
             with reaching_kafka(self._settings):
                 self._producer = await kafka.start_producer(self._settings)
         return self._producer
@@ -39,7 +39,10 @@ class Sender:
     async def send(self, messages: Sequence[Message]) -> None:
         """Return once Kafka has all of them. After an `OutageError` it may have some."""
         with reaching_kafka(self._settings):
-            await self._send_or_split(messages)
+            # The journal must know of labels before any reader does.
+            for are_entries in (True, False):
+                if group := [message for message in messages if (message.kind == JOURNAL) is are_entries]:
+                    await self._send_or_split(group)
 
     async def close(self) -> None:
         producer, self._producer = self._producer, None
@@ -63,7 +66,7 @@ class Sender:
             async with asyncio.timeout(kafka.REQUEST_SECONDS):
                 for message in messages:
                     topic, key = self._topics[message.kind], message.conversation_id.encode()
-                    partition = kafka.java_partition(key, self._partitions[topic])
+                    partition = 0 if message.kind == JOURNAL else kafka.java_partition(key, self._partitions[topic])
                     deliveries.append(await producer.send(topic, message.value.encode(), key or None, partition))
                 for delivery in deliveries:
                     await delivery

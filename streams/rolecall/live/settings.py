@@ -9,7 +9,16 @@ from rolecall.errors import RolecallError
 
 DEFAULT_PARTITIONS = 12
 SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
-TOPIC_SUFFIXES = {"topic_shift": "topic-shifts", "snapshot": "snapshots", "labels": "labels", "rejected": "rejected"}
+TOPIC_SUFFIXES = {
+    "topic_shift": "topic-shifts",
+    "snapshot": "snapshots",
+    "labels": "labels",
+    "mention": "mentions",
+    "rejected": "rejected",
+}
+# How long an id is remembered after its conversation has gone, in Redis and in the journal.
+MEMORY_DAYS = 365
+SENTINEL_PORT = 26379
 
 # Kafka's rule for topic names. It also keeps colons and wildcards out of Redis keys.
 _is_name = re.compile(r"[A-Za-z0-9._-]{1,230}").fullmatch
@@ -37,6 +46,7 @@ class LiveSettings:
     sasl_password: str | None = field(default=None, repr=False)
     redis_password: str | None = field(default=None, repr=False)
     redis_ca: Path | None = None
+    sentinel_password: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "input_topic", self.input_topic or f"{self.prefix}.utterances")
@@ -44,7 +54,7 @@ class LiveSettings:
         for name in (self.prefix, self.input_topic):
             if not _is_name(name):
                 raise RolecallError(f"{name!r} cannot name a Kafka topic: use up to 230 letters, digits, . _ and -")
-        if self.input_topic in self.output_topics.values():
+        if self.input_topic in (*self.output_topics.values(), self.journal_topic):
             raise RolecallError(f"{self.input_topic} carries results, so it cannot be the input topic")
         self._check_kafka()
         self._check_redis()
@@ -57,6 +67,22 @@ class LiveSettings:
     def output_topics(self) -> dict[str, str]:
         """The topic for each `type` of result."""
         return {kind: f"{self.prefix}.{suffix}" for kind, suffix in TOPIC_SUFFIXES.items()}
+
+    @property
+    def journal_topic(self) -> str:
+        return f"{self.prefix}.journal"
+
+    @property
+    def uses_redis_tls(self) -> bool:
+        return urlsplit(self.redis).scheme.startswith("rediss")
+
+    @property
+    def sentinels(self) -> list[tuple[str, int]]:
+        """The hosts and ports of a `redis+sentinel://` URL."""
+        if not urlsplit(self.redis).scheme.endswith("+sentinel"):
+            return []
+        addresses = [urlsplit(f"//{address}") for address in self.redis_address.split(",")]
+        return [(address.hostname or "", address.port or SENTINEL_PORT) for address in addresses]
 
     @property
     def uses_kafka_tls(self) -> bool:
@@ -83,15 +109,21 @@ class LiveSettings:
         try:
             url = urlsplit(self.redis)
             # An unescaped / ? or # in a password would push the rest of it into the parts that get logged.
-            is_url = url.port != 0 and "@" not in url.path + url.query + url.fragment
+            is_url = "@" not in url.path + url.query + url.fragment
+            is_url &= (
+                all(host for host, _ in self.sentinels) and bool(url.path.strip("/"))
+                if self.sentinels
+                else url.port != 0
+            )
         except ValueError:
             is_url = False
-        if not is_url or url.scheme not in ("redis", "rediss", "unix"):
+        if not is_url or url.scheme not in ("redis", "rediss", "unix", "redis+sentinel", "rediss+sentinel"):
             raise RolecallError(
-                "--redis must be a URL such as redis://HOST:6379/0, or rediss://... for TLS. "
+                "--redis must be a URL such as redis://HOST:6379/0, rediss://... for TLS, "
+                "or redis+sentinel://HOST:26379,HOST:26379/NAME. "
                 "A password with punctuation is best given as ROLECALL_REDIS_PASSWORD"
             )
-        if self.redis_ca and url.scheme != "rediss":
+        if self.redis_ca and not self.uses_redis_tls:
             raise RolecallError("--redis-ca is for TLS, so --redis must begin with rediss://")
 
 

@@ -1,16 +1,16 @@
-"""The worker's two loops: one reads the input, and one sweeps for what depends on the clock."""
+"""The worker's loops: one reads the input, one sweeps for what depends on the clock, and some work through queues."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from rolecall.engine import Engine
 from rolecall.live.faust_app import Fetch, InputConsumer
 from rolecall.live.metrics import Metrics
 from rolecall.live.outages import FencedError, OutageError
-from rolecall.live.partition import Partition
 from rolecall.live.processor import PartitionProcessor
 from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import Status
@@ -20,6 +20,9 @@ logger = logging.getLogger(__name__)
 # A cycle has a fixed cost, which this shares among the records that arrive meanwhile.
 LEAST_CYCLE_SECONDS = 0.008
 SWEEP_SECONDS = 1.0
+JOURNAL_SECONDS = 60
+# One thread is kept for small channels, so that they never wait for a large one.
+BACKGROUND_LANES = {"small": False, "large": True, "second large": True}
 
 
 class Worker:
@@ -27,12 +30,13 @@ class Worker:
         self, settings: LiveSettings, limits: Limits, new_engine: Callable[[], Engine], status: Status, metrics: Metrics
     ) -> None:
         self._status, self._metrics = status, metrics
-        self._processor = PartitionProcessor(settings, limits, new_engine, metrics)
+        self._processor = PartitionProcessor(settings, limits, new_engine, metrics, status.note_progress)
         self._input = InputConsumer(settings, limits.session, self._process, self._finish_batch)
         self._lock = asyncio.Lock()
         self._rebalances = 0
         self._is_stopping = False
         self._has_backlog = False
+        self._has_queues = {large: asyncio.Event() for large in (False, True)}
 
     def is_ready(self) -> bool:
         return self._is_current() and all(partition.is_claimed for partition in self._processor.partitions.values())
@@ -45,6 +49,9 @@ class Worker:
             tasks.create_task(self._input.run())
             tasks.create_task(self._repeat("reading", self._read))
             tasks.create_task(self._repeat("sweeping", self._sweep))
+            tasks.create_task(self._repeat("reading the journal", self._read_journal))
+            for lane, large in BACKGROUND_LANES.items():
+                tasks.create_task(self._repeat(f"{lane} queues", partial(self._work_through_queues, large=large)))
 
     async def stop(self) -> None:
         """Finish the micro-batch under way and hand the partitions on. Nothing is lost if this is cut short."""
@@ -88,10 +95,13 @@ class Worker:
     async def _process(self, ranges: Fetch) -> None:
         """The body of the agent."""
         async with self._lock:
+            if jumps := self._processor.jumps(ranges):
+                await self._processor.note_deletions(ranges, await self._input.beginnings(jumps))
             backlogs = self._processor.backlogs(ranges)
             while backlogs and self._is_current():
                 backlogs = await self._processor.process(backlogs)
                 self._status.note_progress()
+        self._note_queues()
 
     async def _finish_batch(self) -> None:
         async with self._lock:
@@ -100,8 +110,13 @@ class Worker:
 
     async def _sweep(self) -> None:
         asked_at, partitions = time.monotonic(), self._processor.partitions
-        ends = await self._input.ends(partitions)
-        await self._report_losses(partitions.values())
+        try:
+            ends = await self._input.ends(partitions)
+        except OutageError:
+            # To a consumer, a topic that has been deleted looks like a broker that does not answer.
+            if await self._processor.restore_topics():
+                return
+            raise
         async with self._lock:
             lags = {}
             for number in ends.keys() & partitions.keys():
@@ -110,6 +125,7 @@ class Worker:
             self._has_backlog = any(lags.values())
             self._metrics.lagging(lags)
             has_more = self._is_current() and await self._processor.sweep()
+        self._note_queues()
         await self._show_progress()
         await asyncio.sleep(0 if has_more else SWEEP_SECONDS)
 
@@ -117,18 +133,29 @@ class Worker:
         claimed = [partition for partition in self._processor.partitions.values() if partition.is_claimed]
         await self._input.show_progress({partition.number: partition.progress for partition in claimed})
 
-    async def _report_losses(self, partitions: Iterable[Partition]) -> None:
-        """Offsets are jumped over round transactions, and where retention has deleted them. Say so if it has."""
-        jumped = [partition for partition in partitions if partition.jumps]
-        beginnings = await self._input.beginnings(partition.number for partition in jumped) if jumped else {}
-        for partition in jumped:
-            jumps, partition.jumps = partition.jumps, []
-            for jump in jumps:
-                lost = min(jump.stop, beginnings[partition.number]) - jump.start
-                if lost > 0 and not jump.start:
-                    logger.warning(
-                        "%s is new to Redis, and Kafka no longer has its first %d offsets", partition.name, lost
-                    )
-                elif lost > 0:
-                    logger.error("Kafka deleted %d offsets of %s before they were read", lost, partition.name)
-                    self._metrics.skipped.inc(lost)
+    async def _work_through_queues(self, *, large: bool) -> None:
+        async with self._lock:
+            job = self._processor.start_job(large=large) if self._is_current() else None
+        if job is None:
+            self._has_queues[large].clear()
+            await self._has_queues[large].wait()
+            return
+        try:
+            await job.load(self._processor.store)
+            await asyncio.to_thread(job.run)
+            async with self._lock:
+                if self._is_current():
+                    await self._processor.commit_job(job)
+        finally:
+            job.finish(is_stored=False)
+            self._note_queues()
+
+    def _note_queues(self) -> None:
+        if self._processor.has_queues:
+            for event in self._has_queues.values():
+                event.set()
+
+    async def _read_journal(self) -> None:
+        """Keeping up with the journal leaves little of it to read at a claim."""
+        await asyncio.sleep(JOURNAL_SECONDS)
+        await self._processor.read_journal()

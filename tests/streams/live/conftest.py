@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from rolecall.live.kafka import ensure_topics
+from rolecall.live.topics import ensure_topics
+from tests.streams.live.bench import Bench
 from tests.streams.live.harness import Outsider, Traffic
 
 
@@ -18,3 +19,12 @@ def outsider(live_settings, model):
 @pytest.fixture
 def traffic(outsider, tmp_path):
     return Traffic(outsider, tmp_path)
+
+
+@pytest.fixture
+def bench(live_settings, model, outsider):
+    with asyncio.Runner() as runner:
+        bench = Bench(runner, live_settings, model)
+        yield bench
+        for processor in bench.processors:
+            runner.run(processor.close())

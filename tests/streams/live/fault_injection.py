@@ -32,22 +32,22 @@ def inject(point, how):
     def has_labels(messages):
         return any(message.kind == "labels" for message in messages)
 
-    async def claiming(self, numbers):
-        claims = await claim(self, numbers)
+    async def claiming(self, *details):
+        claims = await claim(self, *details)
         reach("after-claim")
         return claims
 
-    async def loading(self, wanted):
-        found = await load(self, wanted)
+    async def loading(self, wanted, **details):
+        found = await load(self, wanted, **details)
         reach("after-restore", wanted)
         return found
 
     async def committing(self, writes):
         matters = next(commits) > 20 and any(has_labels(write.outbox) for write in writes)
         reach("before-write", matters)
-        token = await commit(self, writes)
+        committed = await commit(self, writes)
         reach("after-write", matters)
-        return token
+        return committed
 
     async def sending(self, messages):
         half = len(messages) // 2

@@ -24,6 +24,16 @@ def speech(conversation_id, count=None):
         yield replace(utterance, conversation_id=conversation_id, seq=seq, start=None, end=None)
 
 
+def other_speech(conversation_id, count, skip=300):
+    """Like `speech`, but from further on in the examples."""
+    later = itertools.islice(speech(conversation_id), skip, skip + count)
+    return [replace(utterance, seq=seq) for seq, utterance in enumerate(later)]
+
+
+def as_json(results, kind):
+    return [fields for result in results if (fields := json.loads(encode_result(result)))["type"] == kind]
+
+
 class Outsider:
     """Publishes and reads with librdkafka, whose partitioner disagrees with Java's."""
 
@@ -71,6 +81,11 @@ class Outsider:
 
     def wait_for(self, kind, count=1):
         return wait_until(lambda: len(found := self.results(kind)) >= count and found, f"{count} of {kind}")
+
+    def labels(self, count):
+        """The conversation, revision and utterances of that many labels, each conversation's in order of arrival."""
+        found = sorted(self.wait_for("labels", count), key=lambda each: each["conversation_id"])
+        return [(each["conversation_id"], each["revision"], each["utterances"]) for each in found]
 
     def close(self):
         self._consumer.close()

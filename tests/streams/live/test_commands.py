@@ -15,7 +15,8 @@ from rolecall.live import kafka
 from rolecall.live.client import LiveClient, StaleCursorError
 from rolecall.results import Labels, Snapshot, encode_result
 from tests.services import PATIENCE, environment, wait_until
-from tests.streams.live.harness import speech
+from tests.streams.live.bench import everything_stored
+from tests.streams.live.harness import other_speech, speech
 from tests.support import MEETING, SHOW, only, run
 
 MESSY = [
@@ -102,11 +103,7 @@ def test_erase_removes_a_conversation_for_good(start_worker, outsider, tmp_path)
     assert (typo.returncode, "no conversation 'typo'" in typo.stderr) == (1, True)
     assert run("erase", "a", "--wait", PATIENCE, env=variables).returncode == 0
 
-    def everything():
-        readers = {b"hash": client.hgetall, b"list": lambda key: client.lrange(key, 0, -1), b"zset": client.zcard}
-        return repr([readers[client.type(key)](key) for key in client.keys(f"{outsider.settings.prefix}:*")])
-
-    wait_until(lambda: "secret" not in everything() and "Mallory" not in everything())
+    wait_until(lambda: not any(word in everything_stored(outsider) for word in ("secret", "Mallory")))
     assert client.exists(f"{outsider.settings.prefix}:log:b")
     resent = run("send", write(tmp_path / "a.jsonl", speech("a", 1)), env=variables)
     assert (resent.returncode, "(erased)" in resent.stderr) == (1, True)
@@ -114,6 +111,34 @@ def test_erase_removes_a_conversation_for_good(start_worker, outsider, tmp_path)
     worker.stop()
     queued = run("erase", "b", "--wait", 0, env=variables)
     assert (queued.returncode, "not yet erased: b" in queued.stderr) == (1, True)
+
+
+def test_erase_reaches_what_has_expired_and_an_archive(start_worker, outsider, tmp_path):
+    variables, archive = environment(outsider.settings), tmp_path / "talks.db"
+    paths = [write(tmp_path / f"{name}.jsonl", speech(name, 3)) for name in ("a", "only-archived")]
+    assert run("replay", *paths, "--archive", archive).returncode == 0
+    start_worker("--retention", 1)
+    outsider.publish([*speech("a", 3), Close("a")])
+    wait_until(lambda: outsider.redis.hget(f"{outsider.settings.prefix}:channel:a", "expired"))
+
+    done = run("erase", "a", "only-archived", "--archive", archive, "--wait", PATIENCE, env=variables)
+    assert (done.returncode, "erased from Redis" in done.stderr) == (0, True)
+    assert outsider.redis.hgetall(f"{outsider.settings.prefix}:channel:a") == {b"erased": b"1"}
+    assert run("search", archive, "evening", "--format", "jsonl").stdout == ""
+    assert run("erase", "typo", "--archive", archive, env=variables).returncode == 1
+
+
+def test_send_applies_labels_and_a_roster_and_keeps_each_day_of_a_reused_id(start_worker, outsider, tmp_path):
+    days = [[*speech("a", 20), Close("a")], other_speech("a", 10)]
+    files = [write(tmp_path / "days.jsonl", [*days[0], *days[1]]), write(tmp_path / "b.jsonl", speech("b", 5))]
+    (tmp_path / "labels.csv").write_text(f"conversation_id,speaker,name\nb,{days[0][0].speaker},Ada Lovelace\n")
+    (tmp_path / "roster.txt").write_text("Grace Hopper\n")
+    flags = ["--labels", tmp_path / "labels.csv", "--roster", tmp_path / "roster.txt"]
+    start_worker()
+    assert run("send", *files, *flags, env=environment(outsider.settings)).returncode == 0
+    assert outsider.labels(3) == [("a", 1, 20), ("a~part2", 1, 10), ("b", 1, 5)]
+    assert verdicts(outsider.results("labels"))["b"]["speakers"][0]["name"] == "Ada Lovelace"
+    assert b"Grace Hopper" in outsider.redis.lindex(f"{outsider.settings.prefix}:log:b", 0)
 
 
 def test_the_client_follows_results_logs_and_conversations(start_worker, live_settings, model):

@@ -1,102 +1,29 @@
 """The commit protocol's corner cases, step by step, on real Redis and Kafka but without the consumer group."""
 
-import asyncio
-import functools
 import itertools
 import json
-import time
 import tracemalloc
-from collections import defaultdict
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
-from rolecall import Engine
 from rolecall.engine.analysis import Analysis
-from rolecall.engine.conversation import Conversation
+from rolecall.engine.speech import Speech
 from rolecall.errors import RolecallError
-from rolecall.events import Close, SpeakerUpdate, Utterance, decode_event, encode_event
-from rolecall.live.metrics import Metrics
+from rolecall.events import Close, SpeakerUpdate, Utterance, decode_event
+from rolecall.live.backlog import BATCH_RESTORES
 from rolecall.live.outages import FencedError
-from rolecall.live.processor import BATCH_RESTORES, PartitionProcessor
 from rolecall.live.records import FetchedRange
-from rolecall.live.settings import Limits
+from rolecall.live.settings import MEMORY_DAYS
 from rolecall.live.store import Store
 from rolecall.results import encode_result
 from tests.services import PATIENCE, wait_until
+from tests.streams.live.bench import age, stored_keys, sweep
 from tests.streams.live.harness import speech
 from tests.support import labels_of
 
 SAMPLE = Path(__file__).with_name("redis-format-1.json")
-
-
-class Bench:
-    """Processors, and a made-up input topic for them to read."""
-
-    def __init__(self, runner, settings, model):
-        self.run, self._settings = runner.run, settings
-        self._new_engine = functools.partial(Engine, model, keep_log=True)
-        self.clock = itertools.count(1)
-        self.topic, self.processors = defaultdict(list), []
-
-    def processor(self, partitions=(0, 1), **limits):
-        processor = PartitionProcessor(self._settings, Limits(**limits), self._new_engine, Metrics())
-        self.processors.append(processor)
-        self.run(processor.connect())
-        processor.assign(set(partitions))
-        self.run(processor.claim())
-        self.run(processor.deliver())
-        return processor
-
-    def append(self, events, partition=0):
-        for event in events:
-            value, records = event if isinstance(event, bytes) else encode_event(event), self.topic[partition]
-            records.append(
-                SimpleNamespace(offset=len(records), timestamp=next(self.clock), key=None, value=value, headers=())
-            )
-
-    def read(self, processor, events=(), partition=0, *, is_caught_up=True):
-        self.append(events, partition)
-        batch = {
-            number: FetchedRange(
-                each.position, self.topic[number][each.position :], len(self.topic[number]), is_caught_up
-            )
-            for number, each in processor.partitions.items()
-        }
-        backlogs = processor.backlogs(batch)
-        while backlogs:
-            backlogs = self.run(processor.process(backlogs))
-
-
-@pytest.fixture
-def bench(live_settings, model, outsider):
-    with asyncio.Runner() as runner:
-        bench = Bench(runner, live_settings, model)
-        yield bench
-        for processor in bench.processors:
-            runner.run(processor.close())
-
-
-def stored_keys(outsider, conversation_id):
-    return sorted(key.split(b":")[1] for key in outsider.redis.keys(f"{outsider.settings.prefix}:*:{conversation_id}"))
-
-
-def age(outsider, seconds):
-    """Make it so that all that is stored happened this much earlier, with a worker watching ever since."""
-    client, prefix = outsider.redis, outsider.settings.prefix
-    for index in [*client.keys(f"{prefix}:open:*"), *client.keys(f"{prefix}:closed:*")]:
-        for member in client.zrange(index, 0, -1):
-            client.zincrby(index, -seconds, member)
-    for partition in client.keys(f"{prefix}:partition:*"):
-        client.hincrbyfloat(partition, "watched_since", -seconds)
-
-
-def sweep(bench, processor, unread=0):
-    for partition in processor.partitions.values():
-        partition.note_end(partition.position + unread, time.monotonic())
-    return bench.run(processor.sweep())
 
 
 def test_a_stale_owner_cannot_write(bench, outsider):
@@ -120,18 +47,8 @@ def test_a_cache_outlives_a_rebalance_only_if_nobody_else_had_the_partition(benc
     assert "on-1" not in processor.partitions[1].engine
 
 
-def test_a_conversation_stays_where_it_first_appeared(bench, outsider):
-    processor = bench.processor()
-    bench.append(speech("a", 5), partition=1)
-    bench.read(processor, [Utterance("a", "A stray in the same fetch.")])
-    bench.read(bench.processor(partitions=[2]), [Utterance("a", "A stray on another worker.")], partition=2)
-    bench.read(processor, [Close("a")], partition=1)
-    assert outsider.wait_for("labels")[0]["utterances"] == 5
-    assert all("home is partition 1" in result["reason"] for result in outsider.wait_for("rejected", 2))
-
-
 def test_two_workers_cannot_both_start_a_conversation(bench, outsider, monkeypatch):
-    slow, quick = bench.processor(partitions=[0]), bench.processor(partitions=[1])
+    slow, quick = bench.processor(partitions=[0]), bench.processor(partitions=[1, 2, 3])
     bench.append(speech("a", 2), partition=1)
     commit = Store.commit
 
@@ -142,10 +59,11 @@ def test_two_workers_cannot_both_start_a_conversation(bench, outsider, monkeypat
 
     monkeypatch.setattr(Store, "commit", overtaken)
     with pytest.raises(FencedError):
-        bench.read(slow, speech("a", 1))
+        bench.read(slow, [Utterance("a", "The third.", 2), Close("a")])
     bench.run(slow.claim())
     bench.read(slow)
-    assert "home is partition 1" in outsider.wait_for("rejected")[0]["reason"]
+    bench.settle(slow, quick)
+    assert outsider.wait_for("labels")[0]["utterances"] == 3
 
 
 def test_only_the_newest_snapshot_is_sent_when_catching_up(bench, outsider):
@@ -180,13 +98,13 @@ def test_an_analysis_that_raises_harms_no_other_conversation(bench, outsider, mo
 
 
 def test_an_event_that_causes_a_fault_is_rejected_and_leaves_no_trace(bench, outsider, monkeypatch):
-    accept = Conversation.accept
+    accept = Speech.add
 
     def half_accept(self, event):
         changed = accept(self, event)
         return 1 / 0 if getattr(event, "text", "") == "Poison." else changed
 
-    monkeypatch.setattr(Conversation, "accept", half_accept)
+    monkeypatch.setattr(Speech, "add", half_accept)
     events = [Utterance("a", text) for text in ("One.", "Poison.", "Two.", "Poison.", "Three.")]
     bench.read(bench.processor(), [*events, Close("a")])
     assert outsider.wait_for("labels")[0]["utterances"] == 3
@@ -256,21 +174,17 @@ def test_a_closed_conversation_leaves_memory_and_then_redis(bench, outsider):
 
     age(outsider, 1001)
     sweep(bench, processor)
-    assert stored_keys(outsider, "a") == [b"conversation"]
-    assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"expired"}
-    assert outsider.redis.ttl(f"{outsider.settings.prefix}:conversation:a") > 86_400
-    bench.read(processor, [Utterance("a", "A straggler.")])
-    assert "retention" in outsider.wait_for("rejected")[0]["reason"]
+    assert stored_keys(outsider, "a") == [b"channel"]
+    bench.read(processor, [Close("a"), *speech("a", 7), Close("a")])
+    newest = outsider.wait_for("labels", 3)
+    assert [(each["revision"], each["utterances"]) for each in newest if each["conversation_id"] == "a~part2"] == [
+        (1, 7)
+    ]
 
-
-def test_erasing_survives_a_rebuild_from_kafka(bench, outsider):
-    bench.append([*speech("a", 20), b'{"type": "erase", "conversation_id": "a"}', Utterance("a", "Late.")])
-    for _ in range(2):
-        outsider.redis.flushall()
-        bench.read(bench.processor())
-        assert stored_keys(outsider, "a") == [b"conversation"]
-        assert outsider.redis.hgetall(f"{outsider.settings.prefix}:conversation:a") == {b"gone": b"erased"}
-    assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+    for days in (1, MEMORY_DAYS):
+        age(outsider, days * 86_400 + 1)
+        sweep(bench, processor)
+    assert outsider.redis.keys(f"{outsider.settings.prefix}:*:a*") == []
 
 
 def test_a_replaced_topic_is_read_from_its_start(bench, outsider):
@@ -334,6 +248,7 @@ def test_state_in_format_1_still_loads(bench, outsider):
         values = [bytes.fromhex(value["hex"]) if isinstance(value, dict) else value for value in values]
         outsider.redis.execute_command(command, f"{prefix}:{key}", *values)
     outsider.redis.hset(f"{prefix}:meta", "input_topic", outsider.settings.input_topic)
+    outsider.redis.expire(f"{prefix}:conversation:erased", 86_400)
     bench.append(json.dumps(event).encode() for event in sample["events"])
 
     processor = bench.processor()
@@ -342,6 +257,18 @@ def test_state_in_format_1_still_loads(bench, outsider):
     history = [*(event for event in sample["events"] if event["conversation_id"] == "open"), Close("open")]
     assert json.loads(encode_result(labels_of(history))) in outsider.wait_for("labels", 2)
     assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+    assert all(outsider.redis.ttl(key) == -1 for key in outsider.redis.keys(f"{prefix}:*"))
+
+    bench.read(processor, [SpeakerUpdate("closed", "S1", name="Ada")])
+    assert [each["revision"] for each in outsider.wait_for("labels", 3) if each["conversation_id"] == "closed"] == [
+        1,
+        2,
+    ]
+
+    outsider.redis.flushall()
+    bench.topic[0][:] = bench.topic[0][:5]
+    bench.read(bench.processor())
+    assert stored_keys(outsider, "erased") == [b"channel"], "the journal has learnt of what the release erased"
 
 
 @pytest.mark.parametrize(("field", "value", "advice"), [("format", 99, "upgrade"), ("input_topic", "b", "--prefix")])
@@ -353,12 +280,3 @@ def test_state_that_would_be_misread_is_refused(bench, outsider, field, value, a
     processor.assign({0})
     with pytest.raises(RolecallError, match=advice):
         bench.run(processor.claim())
-
-
-def test_a_redis_that_evicts_is_refused(bench, outsider):
-    outsider.redis.config_set("maxmemory", "10gb", "maxmemory-policy", "allkeys-lru")
-    try:
-        with pytest.raises(RolecallError, match="noeviction"):
-            bench.processor()
-    finally:
-        outsider.redis.config_set("maxmemory", "0", "maxmemory-policy", "noeviction")

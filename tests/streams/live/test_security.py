@@ -8,6 +8,7 @@ import pytest
 from confluent_kafka.admin import AdminClient, ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 from deploy.local_stack import Kafka, Redis, free_port
+from rolecall.live.redis_connection import connect
 from rolecall.live.settings import LiveSettings
 from tests.services import PATIENCE, WorkerProcess, environment, wait_until
 from tests.support import SHOW, run
@@ -100,3 +101,10 @@ def test_a_refusal_names_its_cause_and_no_secret(guarded, change, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def test_a_certificate_for_another_host_is_refused(guarded):
+    elsewhere = replace(guarded, redis=guarded.redis.replace("127.0.0.1", "localhost"))
+    assert connect(elsewhere).connection_pool.connection_kwargs["ssl_check_hostname"], "old releases default to False"
+    done = run("send", SHOW, env=environment(elsewhere))
+    assert (done.returncode, "not valid for 'localhost'" in done.stderr) == (1, True)

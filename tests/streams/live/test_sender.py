@@ -4,9 +4,9 @@ import signal
 import pytest
 
 from rolecall.live import kafka
-from rolecall.live.micro_batch import to_message
 from rolecall.live.outages import OutageError
 from rolecall.live.sender import Sender
+from rolecall.live.writes import to_message
 from rolecall.results import rejection
 from tests.services import PATIENCE
 

@@ -21,8 +21,8 @@ from deploy.local_stack import free_port
 from rolecall.events import Close, Utterance, encode_event
 from rolecall.results import encode_result
 from tests.services import PATIENCE, environment, wait_until
-from tests.streams.live.harness import speech
-from tests.support import ROOT, labels_of, run
+from tests.streams.live.harness import as_json, speech
+from tests.support import ROOT, labels_of, results_of, run
 
 
 def expected_labels(events, **settings):
@@ -33,7 +33,7 @@ def test_it_creates_its_topics_and_reports_on_itself(start_worker, live_settings
     worker = start_worker("--genre", "meeting", "--granularity", 2).wait_until_ready()
     admin = AdminClient({"bootstrap.servers": live_settings.kafka})
     topics = admin.list_topics(timeout=PATIENCE).topics
-    for suffix in ("utterances", "topic-shifts", "snapshots", "labels", "rejected"):
+    for suffix in ("utterances", "topic-shifts", "snapshots", "labels", "mentions", "rejected"):
         assert len(topics[f"{live_settings.prefix}.{suffix}"].partitions) == 4
 
     outsider = request.getfixturevalue("outsider")
@@ -87,8 +87,28 @@ def test_it_reads_what_producers_really_send(start_worker, outsider):
     cue = b"00:00:01.000 --> 00:00:03.000\n<v Ada>A caption, as it came."
     outsider.publish([cue, b'{"type": "close"}'], key="captions", headers={"connection": "1"})
 
-    counts = {labels["conversation_id"]: labels["utterances"] for labels in outsider.wait_for("labels", 6)}
-    assert counts == {"gzip": 20, "snappy": 20, "lz4": 20, "zstd": 20, "keyed": 1, "captions": 1}
+    schema = b"\0\0\0\0\x07"
+    outsider.publish(
+        [schema + b'{"text": "From Schema Registry."}', schema + b'{"type": "close"}'], key=schema + b'"framed"'
+    )
+
+    counts = {labels["conversation_id"]: labels["utterances"] for labels in outsider.wait_for("labels", 7)}
+    assert counts == {"gzip": 20, "snappy": 20, "lz4": 20, "zstd": 20, "keyed": 1, "captions": 1, "framed": 1}
+
+
+def test_two_workers_put_together_what_a_producer_without_keys_scatters(start_worker, outsider, tmp_path):
+    (tmp_path / "terms.txt").write_text("thank you\n")
+    workers = [start_worker("--watch", tmp_path / "terms.txt", "--split-every", 600) for _ in range(2)]
+    wait_until(lambda: all(worker.metric("rolecall_partitions") == 2 for worker in workers))
+    events = [*speech("a", 300), Close("a")]
+    for count, event in enumerate(events):
+        outsider.produce(encode_event(event), partition=count % 4)
+    outsider.flush()
+    replayed = results_of(events, split_every=600, watch=["thank you"])
+    for kind in ("labels", "mention"):
+        expected = as_json(replayed, kind)
+        assert len(expected) > 1
+        assert sorted(outsider.wait_for(kind, len(expected)), key=str) == sorted(expected, key=str)
 
 
 def test_aborted_transactions_are_not_read_and_an_open_one_holds_off_idle_closes(start_worker, outsider):
@@ -244,6 +264,36 @@ def test_a_recreated_input_topic_is_read_from_its_start(start_worker, outsider):
     admin.create_topics([NewTopic(topic, 4)])[topic].result(PATIENCE)
     outsider.publish([*speech("new", 5), Close("new")], partition=0, producer=outsider.new_producer())
     assert outsider.wait_for("labels")[0]["utterances"] == 5
+
+
+def test_a_topic_made_again_with_fewer_partitions_strands_nothing(start_worker, outsider):
+    worker, admin, topic = start_worker(), AdminClient(outsider.config), outsider.settings.input_topic
+    said = list(speech("a", 30))
+    outsider.publish([*said[:20], *speech("b", 2)], partition=3)
+    wait_until(lambda: worker.metric("rolecall_events_total") == 22)
+    worker.stop(signal.SIGTERM)
+    admin.delete_topics([topic])[topic].result(PATIENCE)
+    admin.create_topics([NewTopic(topic, 2)])[topic].result(PATIENCE)
+    variables = environment(outsider.settings)
+    assert "not yet erased" in run("erase", "b", "--wait", 0, env=variables).stderr
+    outsider.publish([*said[20:], Close("a")], partition=0, producer=outsider.new_producer())
+    start_worker()
+    assert outsider.labels(1) == [("a", 1, 30)]
+    assert not outsider.redis.exists(f"{outsider.settings.prefix}:log:b")
+
+
+def test_a_deleted_topic_is_named_and_made_again(start_worker, outsider):
+    worker, admin, topic = (
+        start_worker().wait_until_ready(),
+        AdminClient(outsider.config),
+        outsider.settings.input_topic,
+    )
+    admin.delete_topics([topic])[topic].result(PATIENCE)
+    wait_until(lambda: f"the topic {topic} has been deleted" in worker.log)
+    wait_until(lambda: topic in admin.list_topics(timeout=PATIENCE).topics)
+    outsider.publish([*speech("a", 5), Close("a")], producer=outsider.new_producer())
+    assert outsider.labels(1) == [("a", 1, 5)]
+    assert "Kafka at" not in worker.log
 
 
 def test_settings_that_cannot_work_are_refused(live_settings):

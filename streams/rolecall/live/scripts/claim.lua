@@ -1,22 +1,59 @@
 -- Takes partitions over. The new token shuts out whoever held them, so what this returns cannot change behind our back.
-local prefix, token = ARGV[1], ARGV[2]
-local claim = cmsgpack.unpack(ARGV[3])
-local meta = prefix .. ':meta'
-
-local format, topic, count = unpack(redis.call('HMGET', meta, 'format', 'input_topic', 'partitions'))
-if (format and format ~= claim.format) or (topic and topic ~= claim.input_topic) then
+local format, topic, count, journal_offset =
+  unpack(redis.call('HMGET', meta, 'format', 'input_topic', 'partitions', 'journal_offset'))
+if (format and format ~= request.format) or (topic and topic ~= request.input_topic) then
   return {format, topic, {}}
 end
-
-count = tonumber(count) or 0
-local states = {}
-for i, number in ipairs(claim.partitions) do
-  local partition = prefix .. ':partition:' .. number
-  states[i] = redis.call('HMGET', partition, 'token', 'offset', 'timestamp', 'passed', 'outbox')
-  -- A full Redis still runs a script whose first write is a deletion. Only an owner can sweep, and so make room.
-  redis.call('HDEL', partition, 'token')
-  redis.call('HSET', partition, 'token', token)
-  count = math.max(count, number + 1)
+if (tonumber(journal_offset) or 0) < request.journal_offset then
+  return 'fenced'
 end
-redis.call('HSET', meta, 'format', claim.format, 'input_topic', claim.input_topic, 'partitions', count)
+for _, number in ipairs(request.partitions) do
+  local indexes = redis.call('EXISTS', key('open', number), key('closed', number))
+  if indexes > 0 and redis.call('EXISTS', key('partition', number)) == 0 then
+    return 'no offset'
+  end
+end
+
+-- A full Redis still runs a script whose first write is a deletion. Only an owner can sweep, and so make room.
+redis.call('HDEL', meta, 'partitions')
+redis.call('HSET', meta, 'format', request.format, 'input_topic', request.input_topic, 'partitions', request.count)
+
+-- The topic has been made again with fewer partitions, so those that remain adopt what the others held.
+local function adopt(from, to)
+  for _, kind in ipairs({'open', 'closed'}) do
+    local members = redis.call('ZRANGE', key(kind, from), 0, -1, 'WITHSCORES')
+    for i = 1, #members, 2 do
+      redis.call('ZADD', key(kind, to), members[i + 1], members[i])
+      redis.call('HSET', key('conversation', members[i]), 'home', to)
+      redis.call('HSET', key('channel', (split_id(members[i]))), 'home', to)
+    end
+    redis.call('UNLINK', key(kind, from))
+  end
+  for _, kind in ipairs({'queued', 'scattered'}) do
+    for _, channel in ipairs(redis.call('SMEMBERS', key(kind, from))) do
+      redis.call('SADD', key(kind, to), channel)
+      redis.call('HSET', key('channel', channel), 'home', to)
+    end
+    redis.call('UNLINK', key(kind, from))
+  end
+  local outbox = {}
+  for _, number in ipairs({to, from}) do
+    local packed = redis.call('HGET', key('partition', number), 'outbox')
+    for _, message in ipairs(packed and cmsgpack.unpack(packed) or {}) do
+      outbox[#outbox + 1] = message
+    end
+    redis.call('HDEL', key('partition', number), 'token', 'outbox')
+  end
+  redis.call('HSET', key('partition', to), 'outbox', cmsgpack.pack(outbox))
+end
+for number = request.count, (tonumber(count) or 0) - 1 do
+  adopt(number, number % request.count)
+end
+
+local states = {}
+for i, number in ipairs(request.partitions) do
+  local partition = key('partition', number)
+  states[i] = redis.call('HMGET', partition, 'token', 'offset', 'timestamp', 'passed', 'gap_until', 'outbox')
+  redis.call('HSET', partition, 'token', request.token)
+end
 return {format, topic, states}

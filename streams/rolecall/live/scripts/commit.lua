@@ -1,36 +1,125 @@
 -- Stores a batch: the logs, the offset and the outbox, all or none. Redis cannot roll back, so the checks come first.
+local homes = {}
+local function is_taken(channel, number)
+  local home, erased = unpack(redis.call('HMGET', key('channel', channel), 'home', 'erased'))
+  homes[channel] = homes[channel] or tonumber(home) or number
+  return erased or homes[channel] ~= number
+end
 for _, write in ipairs(request.partitions) do
-  for _, id in ipairs(write.created) do
-    if redis.call('EXISTS', key('conversation', id)) == 1 then
+  for _, channel in ipairs(write.created or {}) do
+    if is_taken(channel, write.number) then
+      return 'taken'
+    end
+  end
+  for channel in pairs(write.queued or {}) do
+    if is_taken(channel, write.number) then
       return 'taken'
     end
   end
 end
 
-for _, write in ipairs(request.partitions) do
-  local open, closed = key('open', write.number), key('closed', write.number)
-  redis.call('HSET', key('partition', write.number), 'token', token,
-    'offset', write.offset, 'timestamp', write.timestamp, 'outbox', cmsgpack.pack(write.outbox))
-  for _, id in ipairs(write.created) do
-    redis.call('HSET', key('conversation', id), 'home', write.number)
+local emptied, evicted = {}, {}
+
+local function note_gap(write)
+  redis.call('HSET', key('partition', write.number), 'gap_until', write.gap_until)
+  for _, id in ipairs(redis.call('ZRANGE', key('open', write.number), 0, -1)) do
+    redis.call('HSET', key('channel', (split_id(id))), 'gap', 1)
   end
-  for _, change in ipairs(write.changes) do
-    local id, frame, is_closed = change[1], change[2], change[3]
-    if frame ~= '' then
+end
+
+local function store_channels(write)
+  for _, each in ipairs(write.channels or {}) do
+    local channel, parts, state = each[1], each[2], each[3]
+    redis.call('HSET', key('channel', channel), 'home', write.number, 'parts', parts, 'state', state)
+    redis.call('HDEL', key('channel', channel), 'gap')
+  end
+end
+
+local function store_changes(write)
+  local open, closed = key('open', write.number), key('closed', write.number)
+  for _, change in ipairs(write.changes or {}) do
+    local id, frame, is_closed, is_new, is_listed = change[1], change[2], change[3], change[4], change[5]
+    if is_new then
+      redis.call('UNLINK', key('log', id))
       redis.call('RPUSH', key('log', id), frame)
+      redis.call('HSET', key('conversation', id), 'home', write.number)
+      redis.call('ZREM', dormant, (split_id(id)))
+    elseif frame ~= '' and redis.call('RPUSHX', key('log', id), frame) == 0 then
+      evicted[#evicted + 1] = id
     end
-    if redis.call('ZADD', is_closed and closed or open, now, id) == 1 then
+    if is_listed and redis.call('ZADD', is_closed and closed or open, now, id) == 1 then
       redis.call('ZREM', is_closed and open or closed, id)
     end
   end
-  for _, message in ipairs(write.outbox) do
+  for _, message in ipairs(write.outbox or {}) do
     local kind, id, value = message[1], message[2], message[3]
     if kind == 'snapshot' or kind == 'labels' then
       redis.call('HSET', key('conversation', id), 'latest', value)
     end
   end
-  for _, id in ipairs(write.erased) do
-    leave_tombstone(write.number, id, 'erased')
+  for id, revision in pairs(write.revisions or {}) do
+    redis.call('HSET', key('conversation', id), 'revision', revision)
   end
 end
-return {}
+
+local function store_queues(write)
+  for _, each in ipairs(write.dequeued or {}) do
+    local channel, count, put_back = each[1], each[2], each[3]
+    redis.call('LTRIM', key('queue', channel), count, -1)
+    for i = #put_back, 1, -1 do
+      redis.call('LPUSH', key('queue', channel), put_back[i])
+    end
+    if redis.call('EXISTS', key('queue', channel)) == 0 then
+      redis.call('SREM', key('queued', write.number), channel)
+      emptied[#emptied + 1] = channel
+    end
+  end
+  for channel, items in pairs(write.queued or {}) do
+    for _, item in ipairs(items) do
+      redis.call('RPUSH', key('queue', channel), item)
+    end
+    redis.call('HSETNX', key('channel', channel), 'home', write.number)
+    redis.call('SADD', key('queued', write.number), channel)
+  end
+end
+
+local function store_strays(write)
+  for channel, items in pairs(write.strays or {}) do
+    local record = key('channel', channel)
+    if redis.call('HEXISTS', record, 'erased') == 0 then
+      redis.call('HSETNX', record, 'home', write.number)
+      redis.call('SADD', key('scattered', redis.call('HGET', record, 'home')), channel)
+      for _, each in ipairs(items) do
+        redis.call('ZADD', key('strays', channel), each[1], each[2])
+      end
+    end
+  end
+end
+
+for _, write in ipairs(request.partitions) do
+  redis.call('HSET', key('partition', write.number), 'token', token,
+    'offset', write.offset, 'timestamp', write.timestamp, 'outbox', cmsgpack.pack(write.outbox or {}))
+  if write.gap_until then
+    note_gap(write)
+  end
+  store_channels(write)
+  store_changes(write)
+  store_queues(write)
+end
+for _, write in ipairs(request.partitions) do
+  store_strays(write)
+end
+for _, write in ipairs(request.partitions) do
+  for id, timestamp in pairs(write.erased_parts or {}) do
+    local channel, number = split_id(id)
+    delete_part(id)
+    redis.call('HSET', key('channel', channel), 'erased:' .. number, timestamp)
+    if number == tonumber(redis.call('HGET', key('channel', channel), 'parts')) then
+      redis.call('ZADD', dormant, now, channel)
+    end
+  end
+  for _, channel in ipairs(write.erased_channels or {}) do
+    erase_channel(channel, write.number)
+  end
+end
+return {emptied, evicted}

@@ -1,16 +1,85 @@
--- Empties outboxes that have been delivered, deletes conversations past retention, and lists those that are idle.
+-- Does what depends on the clock: it deletes what is past retention, releases strays, and lists what is idle.
 local function older_than(index, time)
   return redis.call('ZRANGEBYSCORE', index, '-inf', time, 'LIMIT', 0, request.most)
 end
 
+-- A channel with events still to be analysed is neither idle nor past retention.
+local function at_rest(number, ids)
+  local resting = {}
+  for _, id in ipairs(ids) do
+    local channel = split_id(id)
+    local is_queued = redis.call('SISMEMBER', key('queued', number), channel)
+    if is_queued + redis.call('SISMEMBER', key('scattered', number), channel) == 0 then
+      resting[#resting + 1] = id
+    end
+  end
+  return resting
+end
+
+local function expire(partition, id)
+  local channel, number = split_id(id)
+  local record = key('channel', channel)
+  delete_part(id)
+  redis.call('ZREM', key('closed', partition), id)
+  local parts, expired = unpack(redis.call('HMGET', record, 'parts', 'expired'))
+  parts = tonumber(parts) or 0
+  if number <= parts then
+    redis.call('HSET', record, 'expired', math.max(number, tonumber(expired) or 0))
+  end
+  if number >= parts and redis.call('EXISTS', key('log', part_id(channel, math.max(1, parts)))) == 0 then
+    redis.call('ZADD', dormant, now, channel)
+    if redis.call('EXISTS', key('log', part_id(channel, math.max(1, parts - 1)))) == 0 then
+      redis.call('HDEL', record, 'home')
+    end
+  end
+end
+
+-- Until when every partition has been read. Nothing that was published before then can still arrive.
+local function watermark()
+  local oldest = now
+  for number = 0, (tonumber(redis.call('HGET', meta, 'partitions')) or 0) - 1 do
+    oldest = math.min(oldest, tonumber(redis.call('HGET', key('partition', number), 'read_until')) or 0)
+  end
+  return oldest
+end
+
+-- Strays move to their queue in order of timestamp, once any that were published before them must have arrived.
+local function release_strays(number, read_until)
+  for _, channel in ipairs(redis.call('SMEMBERS', key('scattered', number))) do
+    local record, strays = key('channel', channel), key('strays', channel)
+    local held_at, held_until = unpack(redis.call('HMGET', record, 'held_at', 'held_until'))
+    if held_at and tonumber(held_at) <= read_until then
+      for _, item in ipairs(redis.call('ZRANGEBYSCORE', strays, '-inf', held_until)) do
+        redis.call('RPUSH', key('queue', channel), item)
+        redis.call('SADD', key('queued', number), channel)
+      end
+      redis.call('ZREMRANGEBYSCORE', strays, '-inf', held_until)
+      held_at = false
+    end
+    local newest = redis.call('ZRANGE', strays, -1, -1, 'WITHSCORES')[2]
+    if not newest then
+      redis.call('HDEL', record, 'held_at', 'held_until')
+      redis.call('SREM', key('scattered', number), channel)
+    elseif not held_at then
+      redis.call('HSET', record, 'held_at', now, 'held_until', newest)
+    end
+  end
+end
+
+local memory = redis.pcall('INFO', 'memory')
+if type(memory) == 'string' and string.find(memory, 'maxmemory_policy:allkeys', 1, true) then
+  return 'evicting'
+end
+
 local swept = {}
-for i, part in ipairs(request.partitions) do
-  local partition, open = key('partition', part.number), key('open', part.number)
+for i, each in ipairs(request.partitions) do
+  local partition, open = key('partition', each.number), key('open', each.number)
   -- A full Redis still runs a script whose first write is a deletion.
   redis.call('HDEL', partition, 'outbox')
-  local expired = older_than(key('closed', part.number), now - request.retention)
+  redis.call('HDEL', partition, 'token')
+  local expired = at_rest(each.number, older_than(key('closed', each.number), now - request.retention))
   for _, id in ipairs(expired) do
-    leave_tombstone(part.number, id, 'expired')
+    expire(each.number, id)
   end
 
   -- Silence counts only while a worker was there to hear it. After a gap, producers get the whole idle time again.
@@ -18,12 +87,30 @@ for i, part in ipairs(request.partitions) do
   if not seen or now - tonumber(seen) > request.longest_gap then
     since = now
   end
-  redis.call('HSET', partition, 'token', token, 'passed', part.passed, 'watched_since', since, 'watched_at', now)
+  redis.call('HSET', partition, 'token', token, 'passed', each.passed, 'watched_since', since, 'watched_at', now)
 
   local idle = {}
-  if part.behind and tonumber(since) <= now - part.behind - request.idle then
-    idle = older_than(open, now - part.behind - request.idle)
+  if each.behind then
+    redis.call('HSET', partition, 'read_until', now - each.behind)
+    if tonumber(since) <= now - each.behind - request.idle then
+      idle = at_rest(each.number, older_than(open, now - each.behind - request.idle))
+    end
   end
   swept[i] = {idle, expired, redis.call('ZCARD', open)}
+end
+
+local read_until
+for i, each in ipairs(request.partitions) do
+  if redis.call('EXISTS', key('scattered', each.number)) == 1 then
+    read_until = read_until or watermark()
+    release_strays(each.number, read_until)
+  end
+  swept[i][4] = redis.call('SMEMBERS', key('queued', each.number))
+  swept[i][5] = redis.call('SMEMBERS', key('scattered', each.number))
+end
+
+for _, channel in ipairs(older_than(dormant, now - request.dormant_seconds)) do
+  redis.call('UNLINK', key('channel', channel), key('history', channel))
+  redis.call('ZREM', dormant, channel)
 end
 return swept

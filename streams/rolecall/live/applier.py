@@ -1,0 +1,275 @@
+"""Gives requests to an engine, and turns what comes of them into a write for Redis. It does no I/O."""
+
+import logging
+from collections.abc import Iterable, MutableMapping
+
+import msgspec
+
+from rolecall.engine import Engine
+from rolecall.engine.channel import Channel
+from rolecall.engine.gaps import is_incomplete
+from rolecall.engine.inheritance import compact_log
+from rolecall.engine.part_ids import canonical_id, channel_of, part_id, part_number
+from rolecall.errors import EventError
+from rolecall.events import Close, Event, Open, RecogniserMessage, Utterance
+from rolecall.live.channels import CachedChannel, StoredChannel
+from rolecall.live.history import History
+from rolecall.live.journal import Began, Erased, Labelled, journal_message
+from rolecall.live.layout import decode_frames, encode_frame
+from rolecall.live.records import Erase, Item, Position, Unreadable
+from rolecall.live.writes import LogWrite, PartitionWrite, to_message
+from rolecall.results import Labels, Result, rejection
+
+logger = logging.getLogger(__name__)
+
+ERASED = "the conversation has been erased, so its id cannot be used again"
+IDLE = "idle close"
+FRAMES_AT_ONCE = 2_000
+
+
+class Applier:
+    """`channels` has an entry for each channel that the engine holds."""
+
+    def __init__(
+        self, engine: Engine, channels: MutableMapping[str, CachedChannel], write: PartitionWrite, gap_until: int | None
+    ) -> None:
+        self.engine, self.channels, self.write = engine, channels, write
+        self.refusals: dict[str, str] = {}
+        """Why each of these channels' events must be rejected."""
+        self.rewritten: set[str] = set()
+        """Channels that must be restored afresh before their next event."""
+        self.incomplete_labels = 0
+        self.position = Position(int(write.timestamp or 0), write.offset)
+        self._gap_until = gap_until
+        self._first_positions: dict[str, Position] = {}
+        self._last_timestamps: dict[str, int] = {}
+        self._restated: set[str] = set()
+
+    def admit(self, name: str, stored: StoredChannel) -> None:
+        """Restore a channel, or learn why its events must be refused."""
+        try:
+            history = History(name, stored.history) if stored.history else None
+            cached = self.channels[name] = CachedChannel.of(stored, None if stored.parts else history)
+            channel = self.engine.add_channel(name)
+            channel.published = history.published if history else None
+            channel.advance(stored.parts or (history.last_part if history else 0))
+            self._restore_parts(name, stored)
+            self._note_losses(channel, cached, stored)
+        except Exception as error:
+            self._refuse(name, error)
+
+    def admit_parts(self, name: str, stored: StoredChannel) -> None:
+        """Restore more parts of a channel that is held."""
+        try:
+            self._restore_parts(name, stored)
+        except Exception as error:
+            self._refuse(name, error)
+
+    def _refuse(self, name: str, error: Exception) -> None:
+        logger.error("conversation %r cannot be restored", name, exc_info=error)
+        self.drop(name)
+        self.refusals[name] = f"the stored conversation cannot be restored: {error!r}"
+
+    def _restore_parts(self, name: str, stored: StoredChannel) -> None:
+        channel = self._channel(name)
+        for number, frames in (stored.logs or {}).items():
+            if frames and part_id(name, number) not in channel.parts:
+                part = channel.new_part(part_id(name, number))
+                # Decoding holds up other threads, so it is done a little at a time.
+                for first in range(0, len(frames), FRAMES_AT_ONCE):
+                    part.extend(*decode_frames(part.id, frames[first : first + FRAMES_AT_ONCE]))
+                channel.hold(part, 0)
+                self.channels[name].sizes[part.id] = sum(map(len, frames))
+
+    def drop(self, name: str) -> None:
+        self.engine.take_channel(name)
+        self.channels.pop(name, None)
+        self._restated.discard(name)
+
+    def apply(self, item: Item) -> bool:
+        """Carry out a request, or reject it. False means that its channel can take no more until it is restored."""
+        self.position, is_sound = item.position, True
+        try:
+            self._apply(item)
+        except EventError as error:
+            self.reject(item, str(error))
+        except Exception as error:
+            self.contain(item, error)
+            is_sound = False
+        if item.source == IDLE:
+            # Even one that cannot be closed must leave the open ones, or it would be tried for ever.
+            self.collect()
+            self.write.changes.append(LogWrite(canonical_id(item.request.conversation_id), "", is_closed=True))
+        return is_sound and channel_of(item.request.conversation_id) not in self.rewritten
+
+    def note_part(self, conversation_id: str, position: Position) -> None:
+        """Learn of a record that went to this part. The journal needs the first."""
+        self._first_positions.setdefault(conversation_id, position)
+
+    def erase_channel(self, name: str, position: Position) -> None:
+        self.collect()
+        self.drop(name)
+        self.refusals[name] = ERASED
+        self.write.erased_channels.append(name)
+        self._withdraw(
+            [message.conversation_id for message in self.write.outbox if channel_of(message.conversation_id) == name]
+        )
+        self.write.outbox.append(journal_message(Erased(name, str(position.timestamp), is_whole_channel=True)))
+
+    def rewrite(self, conversation_id: str) -> None:
+        """Replace a part's log by one that has only what the part now holds."""
+        if conversation_id in self.engine:
+            self.rewritten.add(channel_of(conversation_id))
+            part = self._channel(channel_of(conversation_id)).parts[conversation_id]
+            frame = encode_frame(compact_log(part), part.mark())
+            self.write.changes.append(
+                LogWrite(part.id, frame, bool(part.closed_by), True, not self._is_erased(part.id))
+            )
+
+    def reject(self, item: Item, reason: str) -> None:
+        """What is said to an erased conversation is not copied."""
+        name = item.request.conversation_id
+        is_erased = self.refusals.get(channel_of(name)) == ERASED or (
+            name != channel_of(name) and self._is_erased(name)
+        )
+        rejected = rejection(
+            ERASED if is_erased else reason, item.source, b"" if is_erased else item.value, name or None
+        )
+        self.write.outbox.append(to_message(rejected))
+
+    def contain(self, item: Item, error: Exception) -> None:
+        """Keep what came before a fault, and drop the cache that it may have left half changed."""
+        name = item.request.conversation_id
+        logger.error("an event of conversation %r caused a fault", name, exc_info=error)
+        self.collect()
+        self.drop(channel_of(name))
+        self.reject(item, f"the event caused a fault in rolecall: {error!r}")
+
+    def collect(self, snapshots_of: Iterable[str] = ()) -> None:
+        """Move the engine's results and changes into the write."""
+        results, write = self.engine.due_snapshots(snapshots_of), self.write
+        for change in self.engine.changes():
+            name, frame = change.conversation_id, encode_frame(change.entries, change.sent)
+            cached = self.channels[channel_of(name)]
+            cached.sizes[name] = cached.sizes.get(name, 0) + len(frame)
+            is_listed = not (cached.erased_at and self._is_erased(name))
+            write.changes.append(LogWrite(name, frame, change.closed, change.is_new, is_listed))
+            if change.is_new:
+                self._note_birth(name, cached)
+        for result in results:
+            self._send(result)
+        for name in self._restated:
+            cached = self.channels[name]
+            if not cached.has_home:
+                cached.has_home = True
+                write.created.append(name)
+            number = 0 if cached.history else self._channel(name).number
+            write.channels.append((name, number, msgspec.json.encode(cached.state).decode()))
+        self._restated.clear()
+
+    def _apply(self, item: Item) -> None:
+        request, name = item.request, channel_of(item.request.conversation_id)
+        if isinstance(request, Unreadable):
+            raise EventError(request.reason)
+        if name in self.refusals:
+            raise EventError(self.refusals[name])
+        channel, cached = self._channel(name), self.channels[name]
+        if isinstance(request, Erase):
+            self._erase_part(channel, canonical_id(request.conversation_id), item.position)
+        elif not (item.upload and cached.is_repeat(item.upload, channel.number)):
+            self._accept(channel, cached, request, item)
+
+    def _accept(self, channel: Channel, cached: CachedChannel, event: Event, item: Item) -> None:
+        is_speech = isinstance(event, Utterance | RecogniserMessage)
+        if cached.awaits_speech and event.conversation_id == channel.id:
+            self._resume(channel, cached, event, item.position)
+        if isinstance(event, Close) and item.source != IDLE and channel.current:
+            cached.state.closed_at = item.position.timestamp
+            self._restated.add(channel.id)
+        part = self.engine.accept(event)
+        self.note_part(part, item.position)
+        if not is_speech:
+            self._last_timestamps[part] = item.position.timestamp
+        if item.upload and channel.current:
+            cached.note_upload(item.upload, None if channel.current.start.from_seq else channel.number)
+            self._restated.add(channel.id)
+
+    def _resume(self, channel: Channel, cached: CachedChannel, event: Event, position: Position) -> None:
+        """Before the first speech of a new or closed channel, find whether something before it has been lost."""
+        is_speech = isinstance(event, Utterance | RecogniserMessage)
+        is_opening = isinstance(event, Open) or (isinstance(event, Utterance) and event.seq in (0, 1))
+        if not (is_speech or is_opening or (cached.history and cached.history.begins_at(position))):
+            if cached.history and not isinstance(event, Close):
+                raise EventError("the conversation is no longer held, so it cannot be changed")
+            return
+        is_after_gap = self._gap_until is not None and position.timestamp <= self._gap_until
+        has_gap = (cached.has_lost_log or is_after_gap) and not is_opening
+        if cached.history:
+            part, has_gap = cached.history.place(position, is_opening, cached.erased_at)
+            channel.number = part - 1
+        cached.history, cached.awaits_speech, cached.has_lost_log = None, False, False
+        if has_gap:
+            channel.note_gap()
+
+    def _note_losses(self, channel: Channel, cached: CachedChannel, stored: StoredChannel) -> None:
+        is_due = stored.parts > cached.expired and stored.parts not in cached.erased_at
+        cached.has_lost_log = channel.current is None and (is_due or "gap" in stored.record)
+        cached.awaits_speech = channel.current is None or channel.current.closed_by is not None
+        if cached.has_lost_log:
+            logger.error("Redis has lost conversation %r, which goes on without what was said before", channel.id)
+        elif "gap" in stored.record:
+            channel.note_gap()
+            self._restated.add(channel.id)
+
+    def _erase_part(self, channel: Channel, conversation_id: str, position: Position) -> None:
+        """Its neighbours' logs are rewritten, since they hold the few utterances that moved between them."""
+        number, cached = part_number(conversation_id), self.channels[channel.id]
+        if number > channel.number and conversation_id not in channel.parts:
+            raise EventError(f"there is no part {conversation_id} to erase")
+        self.collect()
+        cached.erased_at[number] = position.timestamp
+        self._withdraw([conversation_id])
+        for neighbour in (number - 1, number + 1):
+            if neighbour:
+                self.rewrite(part_id(channel.id, neighbour))
+        self.write.erased_parts[conversation_id] = str(position.timestamp)
+        self.write.outbox.append(
+            journal_message(Erased(conversation_id, str(position.timestamp), is_whole_channel=False))
+        )
+        self.rewritten.add(channel.id)
+
+    def _withdraw(self, conversation_ids: Iterable[str]) -> None:
+        erased = set(conversation_ids)
+        self.write.outbox = [message for message in self.write.outbox if message.conversation_id not in erased]
+
+    def _note_birth(self, conversation_id: str, cached: CachedChannel) -> None:
+        name, number = channel_of(conversation_id), part_number(conversation_id)
+        self._restated.add(name)
+        if number > self._channel(name).number:
+            cached.state.other_parts.append(number)
+        else:
+            timestamp, offset = self._first_positions.get(conversation_id, self.position)
+            self.write.outbox.append(
+                journal_message(Began(conversation_id, str(timestamp), str(offset), self.write.number))
+            )
+
+    def _send(self, result: Result) -> None:
+        name = result.conversation_id or ""
+        if self._is_erased(name):
+            return
+        if type(result) is Labels:
+            timestamp = self._last_timestamps.get(name, self.position.timestamp)
+            self.write.outbox.append(journal_message(Labelled(name, str(timestamp), result.revision, result.id)))
+            self.write.revisions[name] = result.revision
+            self.incomplete_labels += is_incomplete(result)
+        self.write.outbox.append(to_message(result))
+
+    def _is_erased(self, conversation_id: str) -> bool:
+        """After Redis was lost, an erased part is read again up to its erasure, but nothing of it is shown."""
+        cached = self.channels.get(channel_of(conversation_id))
+        return cached is not None and part_number(conversation_id) in cached.erased_at
+
+    def _channel(self, name: str) -> Channel:
+        channel = self.engine.channel(name)
+        assert channel is not None
+        return channel

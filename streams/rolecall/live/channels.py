@@ -1,0 +1,90 @@
+"""What the worker knows of a channel, besides what its engine holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from rolecall.live.history import History
+from rolecall.live.records import Upload
+
+MOST_UPLOADS = 32
+# A channel whose logs are longer takes over a tenth of a second to restore and analyse.
+LARGE_CHARACTERS = 1_000_000
+
+
+class ChannelState(Struct, omit_defaults=True):
+    """The field `state` of a channel's record."""
+
+    other_parts: list[int] = []
+    """Parts past the newest, which events have named."""
+    closed_at: int | None = None
+    """The timestamp of its last `close`."""
+    uploads: dict[str, tuple[int, int]] = {}
+    """For each recording that `send` has sent, the newest last: its first part, and how many of its events came."""
+
+
+class StoredChannel(NamedTuple):
+    """What Redis has of a channel. `logs` go by part, and are None if they were too long to read at once."""
+
+    record: Mapping[str, str]
+    history: Mapping[str, str]
+    is_queued: bool
+    is_scattered: bool
+    logs: dict[int, Sequence[bytes]] | None
+
+    @property
+    def home(self) -> int | None:
+        return int(self.record["home"]) if "home" in self.record else None
+
+    @property
+    def parts(self) -> int:
+        return int(self.record.get("parts", 0))
+
+    @property
+    def state(self) -> ChannelState:
+        return msgspec.json.decode(self.record.get("state", "{}"), type=ChannelState)
+
+
+@dataclass(slots=True)
+class CachedChannel:
+    state: ChannelState
+    has_home: bool
+    expired: int
+    """The highest part that has passed its retention."""
+    erased_at: dict[int, int]
+    """The parts that were erased, with when."""
+    history: History | None
+    """Set until it is known in which part the channel resumes."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """The characters in each log that is held."""
+    awaits_speech: bool = True
+    has_lost_log: bool = False
+
+    @classmethod
+    def of(cls, stored: StoredChannel, history: History | None) -> "CachedChannel":
+        record = stored.record
+        erased = {int(name[7:]): int(value) for name, value in record.items() if name.startswith("erased:")}
+        return cls(stored.state, stored.home is not None, int(record.get("expired", 0)), erased, history)
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+    def is_repeat(self, upload: Upload, parts: int) -> bool:
+        """Whether `send` has sent this event before. The engine alone could tell only within the last two parts."""
+        uploads = self.state.uploads
+        first_part, count = uploads.get(upload.digest, (0, 0))
+        is_held = first_part > self.expired and (parts > 1 or upload.digest == next(reversed(uploads)))
+        return is_held and upload.index < count
+
+    def note_upload(self, upload: Upload, numbering_part: int | None) -> None:
+        """`numbering_part` is the newest part, if its numbering starts afresh: the recording then begins there."""
+        uploads = self.state.uploads
+        first_part, count = uploads.pop(upload.digest, (0, 0))
+        count = count if upload.index else 0
+        uploads[upload.digest] = (numbering_part or first_part, count + (upload.index == count))
+        if len(uploads) > MOST_UPLOADS:
+            del uploads[next(iter(uploads))]

@@ -1,0 +1,43 @@
+-- Takes a stretch of the journal, and keeps whatever in it Redis does not know. It returns how far it now has read.
+local stored = tonumber(redis.call('HGET', meta, 'journal_offset')) or 0
+if stored ~= request.start then
+  return stored
+end
+-- A full Redis still runs a script whose first write is a deletion.
+redis.call('HDEL', meta, 'journal_offset')
+
+local function remember(channel, field, value)
+  redis.call('HSET', key('history', channel), field, value)
+  if redis.call('HEXISTS', key('channel', channel), 'parts') == 0 then
+    redis.call('ZADD', dormant, now, channel)
+  end
+end
+
+for _, entry in ipairs(request.entries) do
+  local id = entry.conversation_id
+  local channel, number = split_id(id)
+  local record = key('channel', channel)
+  local is_erased, parts, expired = unpack(redis.call('HMGET', record, 'erased', 'parts', 'expired'))
+  local is_stored = redis.call('EXISTS', key('log', id)) == 1
+  local is_gone = not is_stored and number <= (tonumber(expired) or 0)
+  if is_erased then
+    -- Nothing of it is kept.
+  elseif entry.type == 'erased' and entry.is_whole_channel then
+    erase_channel(channel)
+  elseif entry.type == 'erased' then
+    redis.call('HSETNX', record, 'erased:' .. number, entry.timestamp)
+  elseif entry.type == 'began' and is_stored then
+    if not parts or (number == tonumber(parts) + 1) then
+      redis.call('HSET', record, 'parts', number)
+    end
+  elseif entry.type == 'began' and not is_gone and number > (tonumber(parts) or 0) then
+    redis.call('HSETNX', record, 'home', entry.home)
+    remember(channel, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset)
+  elseif entry.type == 'labelled' and not is_gone and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+    if not is_stored or entry.revision > (tonumber(redis.call('HGET', key('conversation', id), 'revision')) or 0) then
+      remember(channel, 'labelled ' .. number .. ' ' .. entry.revision, entry.timestamp .. ' ' .. entry.result_id)
+    end
+  end
+end
+redis.call('HSET', meta, 'journal_offset', request.stop)
+return request.stop

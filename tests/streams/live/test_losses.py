@@ -1,0 +1,178 @@
+"""What follows when Redis or Kafka loses something, and that what is erased stays erased."""
+
+import pytest
+from msgspec.structs import replace
+
+from rolecall.errors import RolecallError
+from rolecall.events import Close, SpeakerUpdate, Utterance
+from rolecall.live.outages import FencedError, OutageError
+from rolecall.live.records import Erase
+from tests.streams.live.bench import age, everything_stored, stored_keys, sweep
+from tests.streams.live.harness import other_speech, speech
+
+SECRETS = [Utterance("a", f"The secret number {seq} is safe.", seq, "Mallory") for seq in range(20)]
+
+
+def gaps(labels):
+    return [warning for warning in labels["warnings"] if "missing" in warning]
+
+
+def close_idle(bench, outsider, processor):
+    sweep(bench, processor)
+    age(outsider, 601)
+    sweep(bench, processor)
+
+
+@pytest.fixture
+def policy(outsider):
+    yield lambda name: outsider.redis.config_set("maxmemory-policy", name)
+    outsider.redis.config_set("maxmemory-policy", "noeviction", "maxmemory", 0)
+
+
+def test_a_revision_never_goes_backwards_after_redis_is_lost(bench, outsider):
+    processor, said = bench.processor(), list(speech("a", 40))
+    for first in (0, 10, 20):
+        bench.read(processor, said[first : first + 10])
+        close_idle(bench, outsider, processor)
+    outsider.redis.flushall()
+    bench.read(processor := bench.processor())
+    close_idle(bench, outsider, processor)
+    bench.read(processor, [*said[30:], Close("a")])
+    assert outsider.labels(4) == [("a", revision, 10 * revision) for revision in (1, 2, 3, 4)]
+
+
+def test_a_rebuild_does_not_send_older_revisions_again(bench, outsider):
+    events = [event for said in speech("a", 3) for event in (said, Close("a"))]
+    bench.read(bench.processor(), events)
+    outsider.redis.flushall()
+    bench.read(bench.processor())
+    assert bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"}) == 3 + 1
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_labels_say_so_when_redis_is_lost_and_kafka_has_dropped_the_start(bench, outsider, numbered):
+    bench.read(
+        bench.processor(), [*(each if numbered else replace(each, seq=None) for each in speech("a", 90)), Close("a")]
+    )
+    outsider.redis.flushall()
+    bench.beginnings[0] = 85
+    bench.read(bench.processor())
+    assert outsider.labels(2) == [("a", 1, 90), ("a", 2, 5)]
+    assert [len(gaps(each)) for each in outsider.results("labels")] == [0, 1]
+    assert bench.metric("rolecall_incomplete_labels_total") == 1
+
+
+def test_a_close_that_is_all_that_is_left_replaces_no_labels(bench, outsider):
+    bench.read(bench.processor(), [*speech("a", 9), Close("a")])
+    outsider.redis.flushall()
+    bench.beginnings[0] = 9
+    bench.read(bench.processor(), [*speech("b", 1), Close("b")])
+    assert outsider.labels(2) == [("a", 1, 9), ("b", 1, 1)]
+
+
+@pytest.mark.parametrize("closes", [1, 0])
+def test_the_day_that_kafka_still_has_is_rebuilt_as_the_part_that_it_was(bench, outsider, closes):
+    monday, tuesday = [*speech("a", 30), *[Close("a")] * closes], [*other_speech("a", 20), Close("a")]
+    bench.read(bench.processor(), [*monday, *tuesday])
+    outsider.redis.flushall()
+    bench.beginnings[0] = len(monday)
+    bench.read(bench.processor(), [*other_speech("a", 10, 100), Close("a")])
+    assert outsider.labels(3) == [("a", 1, 30), ("a~part2", 1, 20), ("a~part3", 1, 10)]
+
+
+def test_events_that_kafka_deleted_unread_show_until_they_are_sent_again(bench, outsider):
+    said = list(speech("a", 30))
+    bench.read(processor := bench.processor(), [*said[:10], *speech("whole", 1)])
+    bench.append([*said[10:], Close("a"), *list(speech("whole", 2))[1:], Close("whole")])
+    bench.beginnings[0] = 18
+    bench.read(processor)
+    bench.read(processor, [*said, Close("a")])
+    assert outsider.labels(3) == [("a", 1, 23), ("a", 2, 30), ("whole", 1, 2)]
+    assert [gap for each in outsider.results("labels") for gap in gaps(each)] == [
+        "Speech is missing: events were lost, and about 7 utterances are absent."
+    ]
+
+
+@pytest.mark.parametrize("has_expired", [False, True])
+def test_a_rebuild_publishes_nothing_of_what_was_erased(bench, outsider, has_expired):
+    bench.read(processor := bench.processor(), [*SECRETS, Close("a")])
+    if has_expired:
+        age(outsider, 8 * 86_400)
+        sweep(bench, processor)
+    late = [Utterance("a", "Another secret."), b'{"conversation_id": "a", "text": ["A broken secret."]}']
+    bench.read(processor, [Erase("erase", "a"), *late])
+    outsider.redis.flushall()
+    bench.read(bench.processor())
+    assert bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"}) == 1
+    assert stored_keys(outsider, "a") == [b"channel"]
+    assert "secret" not in everything_stored(outsider) + repr(outsider.wait_for("rejected", 23))
+
+
+def test_an_erasure_on_another_partition_reaches_the_home(bench, outsider):
+    bench.read(home := bench.processor([0]), SECRETS)
+    bench.read(bench.processor([1]), [Erase("erase", "a")], partition=1)
+    with pytest.raises(FencedError):
+        bench.read(home, [Close("a")])
+    bench.run(home.claim())
+    bench.run(home.deliver())
+    bench.read(home)
+    assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+    assert "secret" not in everything_stored(outsider)
+
+
+def test_one_part_can_be_erased_and_the_others_stay_whole(bench, outsider):
+    days = [*speech("a", 30), Close("a"), *SECRETS, Close("a"), *other_speech("a", 10)]
+    bench.append([*days, Erase("erase", "a~part2"), *other_speech("a", 12)[10:], Close("a")])
+    for _ in range(2):
+        outsider.redis.flushall()
+        sent = bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"})
+        bench.read(processor := bench.processor())
+        sweep(bench, processor)
+        assert "secret" not in everything_stored(outsider)
+    assert bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"}) - sent == 2
+    bench.read(processor, [SpeakerUpdate("a~part1", days[0].speaker, name="Ada Lovelace")])
+    assert outsider.labels(4) == [("a", 1, 30), ("a", 2, 30), ("a~part2", 1, 20), ("a~part3", 1, 12)]
+
+
+def test_a_volatile_policy_has_nothing_to_evict(bench, outsider, policy):
+    policy("volatile-lru")
+    bench.read(processor := bench.processor(), [*SECRETS, Erase("erase", "a"), *speech("b", 3), Close("b")])
+    age(outsider, 8 * 86_400)
+    sweep(bench, processor)
+    before = everything_stored(outsider)
+    outsider.redis.config_set("maxmemory", 1)
+    outsider.redis.config_set("maxmemory", 0)
+    assert everything_stored(outsider) == before
+    assert {outsider.redis.ttl(key) for key in outsider.redis.keys(f"{outsider.settings.prefix}:*")} == {-1}
+
+
+def test_a_policy_that_evicts_any_key_is_refused_at_the_start_and_waited_out_later(bench, policy):
+    processor = bench.processor()
+    policy("allkeys-lru")
+    with pytest.raises(RolecallError, match="noeviction"):
+        bench.processor()
+    for work in (processor.sweep, processor.claim):
+        with pytest.raises(OutageError, match="noeviction"):
+            bench.run(work())
+    policy("noeviction")
+    assert bench.run(processor.claim())
+
+
+@pytest.mark.parametrize("kinds", [["log"], ["channel"], ["conversation"], ["log", "channel", "conversation"]])
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_no_evicted_key_causes_a_silent_loss(bench, outsider, kinds, is_cached):
+    said = [replace(each, seq=None) for each in speech("a", 30)]
+    bench.read(processor := bench.processor(), said[:20])
+    outsider.redis.delete(*(f"{outsider.settings.prefix}:{kind}:a" for kind in kinds))
+    bench.read(processor if is_cached else bench.processor(), said[20:25])
+    bench.read(bench.processor(), [*said[25:], Close("a")])
+    [labels] = outsider.wait_for("labels")
+    is_whole = is_cached or "log" not in kinds
+    assert (labels["utterances"], bool(gaps(labels))) == ((30, False) if is_whole else (10, True))
+
+
+def test_an_evicted_offset_is_refused_rather_than_counted_twice(bench, outsider):
+    bench.read(bench.processor(), speech("a", 3))
+    outsider.redis.delete(f"{outsider.settings.prefix}:partition:0")
+    with pytest.raises(RolecallError, match="lost a partition's offset"):
+        bench.processor()
