@@ -82,8 +82,8 @@ _GROUPED = {
 
 def read_times(cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
     """The times in these cells, which come in order of time, and the places of those that make no sense."""
-    if {float, int}.issuperset(map(type, cells)) and max(map(abs, cells), default=0) <= MAX_SECONDS:
-        return list(map(float, cells)), []
+    if (plain := _plain_numbers(cells)) is not None:
+        return plain, []
     separator = _thousands_separator(cells)
     times: list[float | None] = []
     bad = []
@@ -94,6 +94,17 @@ def read_times(cells: Sequence[Any]) -> tuple[list[float | None], list[int]]:
             times.append(None)
             bad.append(index)
     return times, bad
+
+
+def _plain_numbers(cells: Sequence[Any]) -> list[float | None] | None:
+    """Most tables have nothing else. But three decimals on all, as in `1.250`, may be thousands."""
+    try:
+        numbers = list(map(float, cells))
+    except (OverflowError, TypeError, ValueError):
+        return None
+    may_be_grouped = all(isinstance(cell, str) and cell[-4:-3] == "." for cell in cells if "." in str(cell))
+    is_sure = not may_be_grouped or _fall(numbers) < 0.9
+    return [*numbers] if is_sure and sum(map(abs, numbers)) <= MAX_SECONDS else None
 
 
 def _thousands_separator(cells: Sequence[Any]) -> str | None:

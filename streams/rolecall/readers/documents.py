@@ -32,19 +32,23 @@ _UNREAD = {
 
 
 def read_document(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
+    with _collector_paused():
+        return _read(path, data, input_format)
+
+
+def _read(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
     stream = STREAM_NAMES.get(input_format or "")
     stated = (
         format_called(input_format) if input_format and input_format not in ("docx", "xlsx", *STREAM_NAMES) else None
     )
-    with _collector_paused():
-        documents = _documents(path, data)
-        conversation_id = name_conversation(path, "".join(document.text for document in documents).encode())
-        if stream or (stated.is_json if stated else is_json(documents[0].text)):
-            parts = sort_json(documents[0], stated, stream)
-        else:
-            parts = [(stated or _text_format(document), document) for document in documents]
-        if not isinstance(parts, JsonLines):
-            return iter(_batches(conversation_id, parts))
+    documents = _documents(path, data)
+    conversation_id = name_conversation(path, "".join(document.text for document in documents).encode())
+    if stream or (stated.is_json if stated else is_json(documents[0].text)):
+        parts = sort_json(documents[0], stated, stream)
+    else:
+        parts = [(stated or _text_format(document), document) for document in documents]
+    if not isinstance(parts, JsonLines):
+        return iter(_batches(conversation_id, parts))
     chunks = Source(path, io.BytesIO(parts.data), is_live=False).chunks()
     return read_stream(parts.stream, describe(path), chunks, b"", lambda _: conversation_id)
 

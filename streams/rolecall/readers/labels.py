@@ -25,18 +25,21 @@ is_anonymous = re.compile(
     r"|[a-z]?\d*|(?:unidentified|unknown)\b.*|all|both|crowd|multiple speakers|audience member|[\W\d]+|ch_\d+/.*",
     re.IGNORECASE,
 ).fullmatch
-_is_unnamed_voice = re.compile(r"(?i)(?:unidentified|unknown) \D+\d*|crowd|audience member|multiple speakers").fullmatch
+_is_unnamed_voice = re.compile(
+    r"(?i)(?:unidentified|unknown) \D+\d*|crowd|audience member|multiple speakers|.*hon\. members?"
+).fullmatch
 # Where a program chose the labels, `ada` and `IMR` are ids.
 _is_proper_name = re.compile(r"(?![a-z. -]+$|[A-Z]+$)(?:[^\W\d_]|[ .'’-])+").fullmatch
 OFFICE_AND_HOLDER = re.compile(r"((?i:the) [^()]+?) ?\(([^()]+)\)")
 is_in_capitals = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|al-|el-)?[^a-z]*|(?:Mrs?|Ms|Dr|Sen|Rep|Gov)\.").fullmatch
-_AFTER_DISPLAY_NAME = re.compile(r" [-–|@/] .*")
+_AFTER_DISPLAY_NAME = re.compile(r" (?:(?:--?|[–—]) ([A-Z].*)|[-–—|@/] .*)")
+_BEFORE_TITLE = re.compile(r",| (?:--?|[–—|]) ")
 _PARTICLES = frozenset("al bin pro tempore da de del della den der di du el la le of the van von y and &".split())  # noqa: SIM905
 _HEADINGS = frozenset(
-    "agenda aired attendees break chapter copyright date description duration episode file guests hosts http https "  # noqa: SIM905
-    "keywords language length link location meeting note notes participants present recorded recording source "
-    "podcast program programme series show "
-    "speakers subject summary time title topic transcript transcription url".split()
+    """agenda aired attendees break chapter copyright date description duration episode file guests hosts http https
+    keywords language length link location meeting note notes participants podcast present program programme recorded
+    recording series show source speakers subject summary time title topic transcript transcription url
+    关键词 摘要 主题 标题 日期 时间 地点 参会人 文字记录""".split()  # noqa: SIM905
 )
 _OPENERS = frozenset(
     "also example fact finally first listen look next quote remember reminder second so third tip update "  # noqa: SIM905
@@ -74,10 +77,11 @@ def _person_in(speaker: str, display_names: bool) -> Person:
     office = OFFICE_AND_HOLDER.fullmatch(speaker)
     if office and (holder := name_in_label(office[2]).name):
         return Person(holder, office[1])
-    own_name = _AFTER_DISPLAY_NAME.sub("", speaker)
+    after = _AFTER_DISPLAY_NAME.search(speaker)
+    own_name, job = (speaker[: after.start()], after[1]) if after else (speaker, None)
     name, title = name_in_label(own_name)
     is_handle = not (name or title or own_name.replace(" ", "").isalpha() or own_name.isupper())
-    return Person(own_name if is_handle and display_names else name, title)
+    return Person(own_name if is_handle and display_names else name, title or job)
 
 
 def introduce(conversation_id: str, speaker: str, person: Person) -> list[SpeakerUpdate]:
@@ -89,6 +93,13 @@ def introduce(conversation_id: str, speaker: str, person: Person) -> list[Speake
     is_role = title and title.lower() in get_args(Role) and not speaker.lower().startswith("leader ")
     role = cast("Role", title.lower()) if title and is_role else None
     return [SpeakerUpdate(conversation_id, speaker, name=name, role=role, title=title)]
+
+
+def surname_in(text: str) -> str:
+    """By which a fuller label and a shorter one are seen to recur."""
+    office = OFFICE_AND_HOLDER.fullmatch(text)
+    words = (office[2] if office else without_qualifiers(text)).split()
+    return words[-1] if words and words[-1].isalpha() else text
 
 
 def without_qualifiers(text: str) -> str:
@@ -109,7 +120,7 @@ def looks_like_name(text: str) -> bool:
     """A few capitalised words, which a title may follow after a comma, or an office with its holder in brackets."""
     if (office := OFFICE_AND_HOLDER.fullmatch(text)) and office[2][0].isupper() and " " in office[2]:
         text = office[2]
-    name, _, title = without_qualifiers(text).partition(",")
+    name, title, *_ = *_BEFORE_TITLE.split(without_qualifiers(text), 1), ""
     words = name.split()
     if not 0 < len(words) <= 6 or name.endswith(("?", "!")) or is_heading(name) or name.lower() in _OPENERS:
         return False

@@ -31,5 +31,6 @@ def check_json(json: str) -> None:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Dropping each pair of adjacent quotation marks leaves only the few strings that hold brackets.
     steps = b"".join(data.translate(_STEPS, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
-    if max(accumulate(memoryview(steps).cast("b")), default=0) > MAX_NESTING:
+    # Taking out the innermost objects, which are nearly all, leaves the depth one less.
+    if max(accumulate(memoryview(steps.replace(b"\x01\xff", b"")).cast("b")), default=0) >= MAX_NESTING:
         raise InputError(f"the JSON is nested too deeply: the limit is {MAX_NESTING} levels")

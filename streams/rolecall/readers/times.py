@@ -60,9 +60,10 @@ def clock(text: str) -> float:
 
 def written_time(text: str) -> float:
     """A time as people and spreadsheets write one: a clock, a timecode, `2:05 PM`, `1h 2m 3s` or an ISO date."""
-    if _CLOCK.fullmatch(text):
+    try:
         return clock(text)
-    text = text.strip().strip("[]()'").lower().removeprefix("0 days ")
+    except ValueError:
+        text = text.strip().strip("[]()'").lower().removeprefix("0 days ")
     if frames := _FRAMES.fullmatch(text):  # the rate is not stated, and 30 is within a fifth of a second of 24
         return clock(":".join(frames.groups()[:3])) + min(int(frames[4]) / 30, 0.99)
     if half_day := _HALF_DAY.fullmatch(text):

@@ -25,7 +25,7 @@ _ONE_VOICE = re.compile(r"<v ([^<>&]*)>([^<&{\n]*)(?:</v>)?")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _TAG = re.compile(r"<r[tp]\b[^<]*|</?(?:[biuvc]|font|lang|ruby|r[tp]|span)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
 _LINE_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
-_has_markup = re.compile(r"[<&{\\\n\u2060]").search
+_MARKUP = ("<", "&", "\\", "\u2060", " \n", "\n ")
 _MPEG_TICKS = 90_000  # a second
 
 
@@ -35,30 +35,21 @@ def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
     cues, match_opening = parser.cues, _USUAL_OPENING.match
     blocks = text.split("\n\n")
     for index, block in enumerate(blocks):
-        if (opening := match_opening(block)) and "-->" not in (words := block[opening.end() :]):
+        if (opening := match_opening(block)) and "-->" not in (words := block[opening.end() :].strip()):
             start_minute, start, end_minute, end = opening.groups()
-            start, end = _minutes(start_minute) + _seconds(start), _minutes(end_minute) + _seconds(end)
-            cues.append(Cue(start, end, words, None, parser.offset))
+            starts = _minutes(start_minute) + float(start.replace(",", "."))
+            cues.append(Cue(starts, _minutes(end_minute) + float(end.replace(",", ".")), words, None, parser.offset))
         else:
             parser.read_lines(block, index)
     faults = [_line_number(blocks, *parser.faults[0])] * len(parser.faults) if parser.faults else []
-    plain: list[Cue] = []
-    for cue in cues:
-        if _has_markup(cue.text):
-            plain += _without_markup(cue)
-        elif words := cue.text.strip():
-            cue.text = words
-            plain.append(cue)
-    return plain, faults
+    if any(mark in text for mark in _MARKUP):
+        cues = [plain for cue in cues for plain in _without_markup(cue)]
+    return [cue for cue in cues if cue.text], faults
 
 
 @lru_cache(maxsize=64)
 def _minutes(text: str) -> float:
     return clock(text + ":0") if len(text) > 2 else int(text) * 60.0
-
-
-def _seconds(text: str) -> float:
-    return float(text.replace(",", "."))
 
 
 class _Parser:
@@ -131,7 +122,7 @@ def _without_markup(cue: Cue) -> list[Cue]:
         return [cue]
     if "<v" not in cue.text:
         cue.text = _plain(cue.text)
-        return [cue] if cue.text else []
+        return [cue]
     parts = [cue.voice, *_VOICE.split(cue.text)]
     voices = [cue.voice, *(html.unescape(name or "") for name in parts[2::2])]
     spans = [(voice, text) for voice, part in zip(voices, parts[1::2], strict=True) if (text := _plain(part or ""))]
@@ -147,4 +138,5 @@ def _plain(text: str) -> str:
     if "&" in text:
         text = html.unescape(text)
     # SRT has no escapes, so a word joiner is put after any character that would otherwise be markup.
-    return "\n".join(filter(None, map(str.strip, text.replace("\u2060", "").split("\n"))))
+    text = text.replace("\u2060", "")
+    return "\n".join(filter(None, map(str.strip, text.split("\n")))) if "\n" in text else text.strip()

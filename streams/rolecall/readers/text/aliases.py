@@ -103,7 +103,8 @@ def _longer_names(people: dict[str, Person]) -> dict[str, list[str]]:
             fuller = [other for other in namesakes if other not in short or other.endswith(")")]
             longer[name] = [other for other in fuller if _may_shorten(parts[0], words[other][:-1])]
         else:
-            matches = [other for other in namesakes if words[other][-len(parts) :] == parts and words[other] != parts]
+            matches = [other for other in namesakes if words[other][-len(parts) :] == parts]
+            matches = [other for other in matches if words[other] != parts or other.endswith(")")]
             longer[name] = [other for other in matches if other not in short] or matches
     return longer
 

@@ -38,7 +38,7 @@ def state(details: Details, meaning: str, value: str) -> None:
 
 def names_in(text: str) -> list[str]:
     parts = _BETWEEN_NAMES.split(without_qualifiers(text.strip().removeprefix("[").removesuffix("]")))
-    names = (part.strip(" -\"'").removeprefix("name: ").strip("\"'") for part in parts)
+    names = (part.strip(" -\"'.").removeprefix("name: ").strip("\"'") for part in parts)
     return [name for name in names if looks_like_name(name) and ":" not in name and not is_anonymous(name)]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -29,8 +30,7 @@ Headers = dict[int, Header]
 """By the index of the line."""
 Form = Callable[[list[Line]], Headers]
 
-_LONGEST_HEADER = 200
-_has_digit = re.compile(r"\d").search
+_find_time = re.compile(r"\d(?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
 _TIME_AFTER_NAME = re.compile(rf"(?=\d){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
 _SPELLED_AFTER_NAME = re.compile(rf"(?<=\S) +({SPELLED_TIME})$")
 _COLON = re.compile(r"(?:\[[^\[\]:]{1,40}\] (?=\w))?([^\s:：][^:：]{0,199}+)(?::(?=\s|$|[^\W\d_])|：)\s*")
@@ -64,23 +64,28 @@ def marked_headers(lines: list[Line]) -> Headers:
 
 def _with_time(text: str) -> Header | None:
     """`Ada  0:14`, `Ada (00:14): Hello`, `[Ada] 10:00:14` and `Ada 1 minute 4 seconds`."""
-    if not (digit := _has_digit(text, 1, 100)):
+    if not (digit := _find_time(text, 1, 100)):
         return None
     if time := _TIME_AFTER_NAME.search(text, digit.start(), 160):
         before, words, (start, end) = text[: time.start()], text[time.end() :], times_of(time)
-    elif len(text) < 120 and (time := _SPELLED_AFTER_NAME.search(text)):
+    elif len(text) < 120 and text[-1].isalpha() and (time := _SPELLED_AFTER_NAME.search(text)):
         before, words, start, end = text[: time.start(1)], "", written_time(time[1]), None
     else:
         return None
     name = before.rstrip(" \t-–—|•·@[(,")
     mark = before[len(name) :]
-    if not (name and mark) or ":" in name or has_day_and_month(name) or _holds_speech(name):
+    if not mark or not _may_precede_time(name, mark):
         return None
     if name[0] == "[":
         return Header(name.strip("[]"), words, "[]", start, end)
-    if mark == " " and " " in name and name.rpartition(" ")[2].islower() and not name.islower():
-        return None  # "See you at 10:30"
     return Header(name, words, ":" if time.groupdict().get("colon") else mark[:2], start, end)
+
+
+@lru_cache(maxsize=1024)
+def _may_precede_time(name: str, mark: str) -> bool:
+    """Not so in "See you at 10:30", nor in "Recorded May 3 - 20:00"."""
+    is_clause = mark == " " and " " in name and name.rpartition(" ")[2].islower() and not name.islower()
+    return bool(name) and not (is_clause or ":" in name or has_day_and_month(name) or _holds_speech(name))
 
 
 def _with_colon(text: str) -> Header | None:
@@ -92,11 +97,12 @@ def _with_colon(text: str) -> Header | None:
     if '"' in prefix[1] or "“" in prefix[1]:
         prefix = _COLON_AFTER_QUOTE.match(text) or prefix
     name, words = prefix[1].strip(), prefix.string[prefix.end() :]
-    if name.lower() == "speaker" and re.fullmatch(r"[A-Z]?\d+|UU", words):  # Speechmatics' `SPEAKER: S1`
-        return Header(words, "", ":")
+    if name.lower() == "speaker" and words[-1:].isalnum() and (looks_like_name(words) or is_anonymous(words)):
+        return Header(words, "", ":")  # `SPEAKER: S1`
     return Header(name[1:-1] if name[0] + name[-1] == "[]" else name, words, ":")
 
 
+@lru_cache(maxsize=1024)
 def _holds_speech(name: str) -> bool:
     return bool(has_inner_stop(name)) and any(map(ends_sentence, re.split(r"[,(]", name)[0].split()[:-1]))
 
@@ -131,7 +137,9 @@ def _bold_headers(lines: list[Line]) -> Headers:
 def _lone_headers(lines: list[Line]) -> Headers:
     """A name on a line of its own. Of two such lines in a row, the rarer is speech, a heading or an avatar."""
     short = {
-        n: line.text for n, line in enumerate(lines) if 0 < len(line.text) < 80 and line.text[-1] not in ".,?!:。，？！"
+        n: line.text
+        for n, line in enumerate(lines)
+        if 0 < len(line.text) < 120 and line.text[-1] not in ".,?!:。，？！"
     }
     counts = Counter(short.values())
     names = {n: text for n, text in short.items() if could_be_name(text) or (counts[text] > 2 and _is_handle(text))}

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rolecall.readers.labels import LabelCounts, is_anonymous, is_function, is_heading, looks_like_name
+from rolecall.readers.labels import LabelCounts, is_anonymous, is_function, is_heading, looks_like_name, surname_in
 from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.header_forms import (
     HONORIFIC,
@@ -44,7 +44,7 @@ def label_lines(lines: list[Line]) -> Style:
     """Move each header into the `label` and times of its line."""
     marked = marked_headers(lines)
     rivals = sum(count for name, count in Counter([h.name for h in marked.values()]).items() if _is_name(name))
-    is_settled = rivals > len(lines) / 3 or rivals > 20 + len(lines) / 8
+    is_settled = rivals > len(lines) * 0.8 or rivals > 20 + len(lines) / 8
     unmarked = {} if is_settled else repeated_headers(lines, UNMARKED_FORMS, rivals=rivals)
     headers, usual = _in_keeping(unmarked or marked, lines)
     if unmarked:
@@ -52,12 +52,13 @@ def label_lines(lines: list[Line]) -> Style:
         headers = {index: header for index, header in marked.items() if header.name in names} | headers
     elif not _is_dialogue(headers, usual, lines):
         return Style()
+    is_copied = usual.is_alone and (usual.has_time_after or usual.has_time_before)
     for index, header in headers.items():
         line = lines[index]
         line.label, line.text = header.name, without_label(header.words, header.name).lstrip()
         if header.start is not None:
             line.start, line.end = header.start, header.end
-        if usual.is_alone and (usual.has_time_after or usual.has_time_before):
+        if is_copied and len(lines[index - 1].text) <= len(header.name):
             _clear_rest_of_header(lines, index, header.name)
     return usual
 
@@ -76,18 +77,21 @@ def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
     counts = Counter(header.name for header in headers.values())
     if sum(count for name, count in counts.items() if _is_surely_person(name)) > len(headers) * _USUAL:
         return True
+    counts = Counter(surname_in(header.name) for header in headers.values())
     if len(headers) < 2 or len(headers) * _MOST_LINES_A_TURN < len(lines):
         return False
+    recurring = sum(count for count in counts.values() if count > 1)
     styles = [_style(header, lines, index) for index, header in headers.items()]
     if sum(style.has_time_before or style.has_time_after for style in styles) > len(headers) * _USUAL:
-        full_names = [name for name in counts if " " in name and len(headers) <= 3]
-        return sum(count for name, count in counts.items() if count > 1 or name in full_names) > len(headers) / 2
+        # Chapters have times too, but do not recur, and have no ends.
+        are_turns = all(" " in header.name or lines[index - 1].end for index, header in headers.items())
+        return recurring > len(headers) / 2 or (are_turns and len(headers) <= 4)
     if sum(style.is_alone and not (style.mark or style.decoration) for style in styles) > len(headers) / 2:
         speech = [line.text for index, line in enumerate(lines) if index not in headers and line.text]
         is_spaced = sum(style.opens_paragraph for style in styles) == len(headers)
         if not is_spaced and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
             return False  # without punctuation, any short line looks like a name
-    return len(counts) > 1 and sum(count for count in counts.values() if count > 1) >= len(headers) * 0.5
+    return len(counts) > 1 and recurring >= len(headers) / 2
 
 
 def _style(header: Header, lines: list[Line], index: int) -> Style:
@@ -177,10 +181,9 @@ def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
 
 def _clear_rest_of_header(lines: list[Line], index: int, name: str) -> None:
     """Text that is copied from a web page may give the name again above its header, under an avatar's initials."""
-    letters = {word[0].upper() for word in name.split()}
     has_name = False
     for line in lines[max(index - 3, 0) : index][::-1]:
-        are_initials = is_avatar(line.text) and (has_name or letters >= set(line.text))
+        are_initials = is_avatar(line.text) and (has_name or set(line.text) <= {w[0].upper() for w in name.split()})
         if line.label or not (line.text in ("", name) or are_initials):
             return
         has_name, line.text = has_name or line.text == name, ""

@@ -1,17 +1,32 @@
-"""Puts back the line breaks that a scraped copy of a network's transcript has lost."""
+"""Puts back the line breaks that a scraped or pasted transcript has lost."""
 
 import re
+from collections import Counter
 
-from rolecall.readers.labels import is_in_capitals, without_qualifiers
+from rolecall.readers.labels import is_in_capitals, looks_like_name, without_qualifiers
 from rolecall.readers.sentences import ends_sentence
 
 _LONGEST_LABEL = 200
 _LABEL_END = re.compile(r":(?<=[A-Z0-9)\"'.]:)(?=\s)")
+_LABEL_AFTER_SENTENCE = re.compile(
+    r"[.?!](?<!\b[A-Z]\.)(?<!\b[MD][rs]\.)(?<!Mrs\.)"
+    r" +([A-Z][a-z]+(?:(?<=[MD][rs])\.|(?<=Mrs)\.)?(?: [A-Z\d][\w'’-]*){0,2}): "
+)
+_CHARACTERS_TRIED = 10_000
 _TOKEN = re.compile(r"\([^()]*\)[,;]?|\[[^\[\]]*\]|[^\s(\[]+")
 
 
 def with_line_breaks(text: str) -> str:
-    """One goes before each label in capitals."""
+    text = _before_labels_in_capitals(text)
+    inside = Counter(_LABEL_AFTER_SENTENCE.findall(text, 0, _CHARACTERS_TRIED))
+    names = {name for name in inside if looks_like_name(name)}
+    at_starts = sum(text.count(f"\n{name}:", 0, _CHARACTERS_TRIED) for name in names)
+    if len(names) < 2 or sum(inside[name] for name in names) < max(3, 1.5 * len(names), 2 * at_starts):
+        return text
+    return _LABEL_AFTER_SENTENCE.sub(lambda label: f"{label[0][0]}\n{label[0][1:].lstrip()}", text)
+
+
+def _before_labels_in_capitals(text: str) -> str:
     colons = [match.start() for match in _LABEL_END.finditer(text)]
     if text.count("\n") > len(colons) * 0.8:
         return text

@@ -17,13 +17,14 @@ _LEADING_TIME = re.compile(
     rf"(?:{SPELLED_TIME}|(?: ?[\])>}}]+)?(?:\s*[-–—:|•](?:\s+|$)|\s+|$|(?<=[\])])))"
 )
 _DECORATION = re.compile(r"(?:(#{1,6})\s+|[-*+•]\s+|>\s+|>$)+")
-_BOLD = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
+_UNDERSCORES = re.compile(r"(?<![^\W_])__|__(?![^\W_])")
 _ITALIC_OPENING = re.compile(r"([*_])([^\W_][^*_]{0,80})\1(?=[:\s]|$)")
 _ITALIC_TIME = re.compile(r"(?<![*\w])[*_]([\[(]?\d+:[\d:.]+[\])]?)[*_]")
 _TIME_AND_NAME = re.compile(r"^\[(\d+:[\d:.]+)[ ,|-]+(?![AaPp]\.?[Mm]\b)([^\W\d][^\[\]]{1,60})\]")
 _is_rule = re.compile(r"(?:[-=_*] ?){3,}").fullmatch
 _LINK = re.compile(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]*[/#?.][^()\s]*\)")
 _INLINE_TAG = re.compile(r"<!--.{0,500}?-->|</?(?:a|b|i|u|em|strong|span|mark|sup|small|font|br)\b[^<>]{0,300}>", re.S)
+_FIELD_NAME = re.compile(r"^(?:Text: *|(?:Time(?:stamp)?|Start(?: [Tt]ime)?): *(?=\d)|End(?: [Tt]ime)?: *\d.*)", re.M)
 _ESCAPE = re.compile(r"\\([\[\]().!_#>+-])")
 _FEW_STAMPS = 3
 
@@ -65,7 +66,7 @@ def split_lines(text: str) -> list[Line]:
             if not whole:
                 opens = True
                 continue
-            if take_time(line) and not is_surely_time(whole) and line.text:
+            if not whole[0].isalpha() and take_time(line) and not is_surely_time(whole) and line.text:
                 doubtful[len(lines)] = whole
         lines.append(line)
     _restore_spoken_times(lines, doubtful)
@@ -118,6 +119,8 @@ def _without_markup(text: str) -> str:
         text = _LINK.sub(_linked_words, text)
     if "<" in text:
         text = _INLINE_TAG.sub(lambda tag: "\n" if tag[0].startswith("<br") else "", text)
+    if "\nText:" in text:  # each turn is a block of fields
+        text = _FIELD_NAME.sub("", text)
     if "`" in text:  # some networks type it for an apostrophe
         text = re.sub(r"(?<=\w)`(?=\w)", "'", text).replace("`", "")
     return text if text.isascii() else text.replace("\ufeff", "").replace("\u200b", "")
@@ -134,11 +137,13 @@ def _take_decoration(line: Line) -> None:
         text, line.decoration = text[prefix.end() :], prefix[1] or ""
     if (italic := _ITALIC_OPENING.match(text)) and not is_sound(italic[2]):
         text = f"**{italic[2]}**{text[italic.end() :]}"
-    if "*" in text or "_" in text:
+    if "__" in text:
+        text = _UNDERSCORES.sub("**", text)
+    if "**" in text:
+        before, bold, *after = text.replace("***", "**").split("**")
+        if after and not any(map(str.isalpha, before[:30])):
+            line.decoration, line.bold = line.decoration or "**", bold.strip()
+        text = "".join([before, bold, *after]).strip()
+    if "*" in text or "_" in text[:100]:
         text = _ITALIC_TIME.sub(r"\1", text)
-    if "**" in text or "__" in text:
-        parts = _BOLD.split(text)
-        if len(parts) > 2 and not any(map(str.isalpha, parts[0][:30])):
-            line.decoration, line.bold = line.decoration or "**", parts[1].strip()
-        text = "".join(parts).strip()
     line.text = _TIME_AND_NAME.sub(r"[\1] [\2]", text) if text[:1] == "[" else text

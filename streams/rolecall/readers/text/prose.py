@@ -90,7 +90,8 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             speaker = None if has_unnamed_voices and line.is_bare_time and texts else speaker
             continue
         elif (text[-1] not in ".?!" or line.decoration) and len(text) < 200:
-            if (texts or not paragraphs) and is_topic_heading(line, *_neighbours(lines, index)):
+            after = lines[index + 1] if index + 1 < len(lines) else None
+            if (texts or not paragraphs) and is_topic_heading(line, texts[-1] if texts else "", after):
                 opens, time = "topic", time if line.start is None else line
                 continue
             if is_aside(line) and not ends_sentence(text):
@@ -104,10 +105,6 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
         if text:
             texts.append(text)
     return [piece for paragraph in paragraphs for piece in _spoken(*paragraph)]
-
-
-def _neighbours(lines: list[Line], index: int) -> tuple[Line | None, Line | None]:
-    return lines[index - 1] if index else None, lines[index + 1] if index + 1 < len(lines) else None
 
 
 def _is_apart(line: Line, above: str) -> bool:

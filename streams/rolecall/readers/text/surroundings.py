@@ -24,12 +24,13 @@ _is_notice = re.compile(
     r"|end of (?:the )?(?:transcript|recording|audio)\W*$|.{1,80} st(?:arted|opped) transcription$)"
 ).match
 _is_page_furniture = re.compile(
-    r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*|watch videos?|search"
+    r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*"
+    r"|watch videos?|search|(?:\d+h )?\d+m \d+s"
     r"|ai-generated content may be incorrect|watch the latest video.*|transcript\. use arrow keys.*)$"
 ).match
 _AIRED = re.compile(r"Aired \w+ \d+, \d{4}")
 _PROGRAMME_IN_NOTICE = re.compile(r'rush transcript from ["“]([^"”]+?),?["”]')
-_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:full )?transcript\W*", re.IGNORECASE)
+_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:(?:full )?transcript|文字记录)\W*", re.IGNORECASE)
 _is_appendix = re.compile(
     r"(?i)(?:\w+ )?(?:summary|notes|action items|next steps|links|resources|references)\W*"
 ).fullmatch
@@ -67,16 +68,19 @@ def is_aside(line: Line) -> bool:
     return bool(colon and is_heading(name)) or bool(_is_page_furniture(line.text) or _is_notice(line.text))
 
 
-def is_topic_heading(line: Line, before: Line | None, after: Line | None) -> bool:
-    """Of a line with no label that does not end a sentence."""
+def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
+    """Of a line with no label that does not end a sentence. `before` is the last line of speech."""
     if line.decoration.startswith("#") or line.text.lower().startswith("topic: "):
         return True
-    is_apart = line.opens_paragraph and (before is None or ends_sentence(before.text) or before.text[-1:] == ")")
     words = line.text.split()
-    if not is_apart or after is None or len(words) > _LONGEST_HEADING or not line.text[-1].isalnum():
+    is_clear = (not before or ends_sentence(before) or before[-1] in ")]") and line.start is None
+    if not is_clear or after is None or len(words) > _LONGEST_HEADING or not (line.text[0] + line.text[-1]).isalnum():
         return False
+    if line.text.isupper() and len(words) > 2 and before and not before.isupper():
+        return True
     is_title = line.bold == line.text or (len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words))
-    return bool(after.label or not after.text) and line.start is None and (is_title or bool(_is_agenda_item(line.text)))
+    is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
+    return is_above_turn and (is_title or bool(_is_agenda_item(line.text)))
 
 
 def _first_speech(lines: list[Line]) -> int:
@@ -157,11 +161,21 @@ def _read_preamble(texts: list[str], details: Details) -> list[str]:
             is_roster = False
             free.append(text)
     state(details, "date", "\n".join(text for text in free if len(text) < 80))
-    titles = [text for text in free if not (is_heading(text.partition(":")[0]) or _is_only_date(text))]
-    # A publisher's page has its menus above the headline, and they are short.
-    titles = [text for text in titles[::-1] if text.count(" ") > 2] if is_published else titles
-    state(details, "title", next((text for text in titles if len(text) < 200), ""))
-    return [text for text in free if text != details.title and not _is_only_date(text)]
+    free = [text for text in free if not _is_only_date(text)]
+    state(details, "title", _headline(free) if is_published else _first_line(free))
+    return [text for text in free if text != details.title and not is_heading(text.rstrip(":"))]
+
+
+def _headline(texts: list[str]) -> str:
+    """A publisher's page has its menus above the headline, and they are short."""
+    return next((text for text in reversed(texts) if text.count(" ") > 2 and len(text) < 200), "")
+
+
+def _first_line(texts: list[str]) -> str:
+    """Unless it is a field, or begins a sentence."""
+    first, second, *_ = *texts, "", ""
+    is_sentence = len(first) > 200 or first.endswith(",") or (len(first) > 50 and second[:1].islower())
+    return "" if is_sentence or is_heading(first.partition(":")[0]) else first
 
 
 def _is_only_date(text: str) -> bool:

@@ -14,7 +14,7 @@ from rolecall.readers.rows import read_rows
 
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
-_is_timed_turn = re.compile(r"(?:[\d:.,]+:[\d.,]+\t){1,2}[^\t]+(?:\t[^\t]*)?$").match
+_is_timed_turn = re.compile(r"(?:[^\t]{1,60}\t)?(?:\d+:[\d:.,]+\t){1,2}[^\t]+(?:\t[^\t]*)?$").match
 _is_number = re.compile(r'\s*"?\d[\d:.,]*"?\s*').fullmatch
 
 

@@ -1,9 +1,12 @@
 """Whisper and its descendants: WhisperX, OpenAI's diarized output, whisper.cpp and insanely-fast-whisper."""
 
+from operator import sub
+
 from rolecall.readers.columns import find_columns
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
-from rolecall.readers.sentences import has_word
+from rolecall.readers.regroup import LONG_PAUSE, LONG_UTTERANCE
+from rolecall.readers.sentences import has_inner_stop, has_word
 from rolecall.readers.text.notes import may_have_note, spoken_by, without_notes
 from rolecall.readers.times import MILLISECONDS, seconds
 from rolecall.readers.vendors import Json
@@ -27,12 +30,20 @@ def segment_pieces(segments: list[Json]) -> list[Piece]:
 def _parts(segment: Json, whole: Piece) -> list[Piece]:
     words, text = segment.get("words") or [], whole.text
     speakers = set(column(words, "speaker")) - {None}
-    if whole.speaker and "text" in segment and whole.speaker not in map(label, speakers):
+    if (
+        whole.speaker
+        and "text" in segment
+        and whole.speaker not in speakers
+        and whole.speaker not in map(label, speakers)
+    ):
         speakers = set()  # editors rename or correct a segment's speaker, and leave its words as they were
-    is_partial = len(speakers) == 1 and len(words) < len(text.split())
+    is_partial = len(speakers) == 1 and len(words) <= text.count(" ") and len(words) < len(text.split())
     if not words or is_partial or (not speakers and "text" in segment):
         whole.speaker, whole.text = spoken_by(label(speakers.pop()) if speakers else whole.speaker, text)
         return [whole]
+    if len(speakers) == 1 and _is_one_utterance(text, words):
+        start, end = seconds(words[0]["start"]), seconds(words[-1].get("end")) or whole.end
+        return [Piece(without_notes(text), start, end, label(speakers.pop()))]
     texts = [word["word"] if "word" in word else word["text"] for word in words]
     joined = "\0".join(texts)
     pieces = word_pieces(
@@ -49,6 +60,16 @@ def _parts(segment: Json, whole: Piece) -> list[Piece]:
     if pieces[-1].end is None:
         pieces[-1].end = whole.end
     return _respaced(pieces, text)
+
+
+def _is_one_utterance(text: str, words: list[Json]) -> bool:
+    """As most of WhisperX's segments are, so that they need not be put together word by word."""
+    if not 0 < len(text) <= LONG_UTTERANCE or has_inner_stop(text) or len(text.split()) != len(words):
+        return False
+    try:
+        return bool(max(map(sub, column(words, "start"), [words[0]["start"], *column(words, "end")])) < LONG_PAUSE)
+    except (KeyError, TypeError):  # a word has no time
+        return False
 
 
 def _respaced(pieces: list[Piece], text: str) -> list[Piece]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import repeat
+from math import hypot
 from typing import Any
 
 from rolecall.limits import MAX_SECONDS
@@ -26,8 +27,7 @@ def word_pieces(
 def _in_seconds(values: list[Any], per_second: int) -> list[Any]:
     try:
         times = [None if value is None else float(value) / per_second for value in values]
-        known = sorted(filter(None, times))
-        if not known or (known[0] >= -MAX_SECONDS and known[-1] <= MAX_SECONDS and (total := sum(known)) == total):
+        if hypot(*filter(None, times)) <= MAX_SECONDS:  # so none is out of range, or NaN
             return times
     except ValueError:
         pass

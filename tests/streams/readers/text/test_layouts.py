@@ -59,6 +59,8 @@ def written(layout, begin=0, turns=TURNS):
         "({t}) {n} - {w}\n",
         "{T}\t{n}:\t{w}\n",
         "{T}\t{n}\t{w}\n",
+        "{n}:\t{T}\t{w}\n",
+        "Speaker: {n}\nTime: {T}\nText: {w}\n\n",
         "{T} | {n} | {w}\n",
         "{T} From  {n}  to  Everyone:\n\t{w}\n",
         "{T}\t From  {n} : {w}\n",
@@ -177,6 +179,11 @@ def test_a_note_takers_bookmarks_are_not_speech(reading):
 def test_a_heading_opens_a_topic(reading, heading):
     result = reading(f"Ada: One.\n\nBen: Two.\n\n{heading}\n\nAda: Three.\n\nBen: Four.\n")
     assert [(u.text, u.opens) for u in result.utterances][1:] == [("Two.", None), ("Three.", "topic"), ("Four.", None)]
+
+
+def test_turns_that_were_pasted_on_one_line(reading):
+    result = reading("Me: We sail.  Them: Why? Dr. Li: No.  Me: Fog.  Them: So. Dr. Li: Yes. Me: Good.")
+    assert [speaker for speaker, _ in result.said] == ["Me", "Them", "Dr. Li", "Me", "Them", "Dr. Li", "Me"]
 
 
 def test_front_matter(reading):

@@ -85,3 +85,20 @@ def test_labels_that_wrap_or_carry_a_seat(reading):
 def test_a_long_speech_with_only_two_labels(reading, first, second, mark):
     result = reading(f"On ferries\n\n{first}{mark} " + "We must sail on.\n\n" * 60 + f"{second}{mark} Thank you.\n")
     assert [speaker for speaker, _ in result.said] == [first] * 60 + [second]
+
+
+def test_names_on_lines_of_their_own_recur_with_and_without_a_seat(reading):
+    labels = [
+        "Ada Okafor (Quay) (Ind)",
+        "The Minister for Ferries (Ben Marsh)",
+        "Mr Speaker",
+        "Ada Okafor",
+        "Ben Marsh",
+    ]
+    result = reading("".join(f"{label}\n\nSo be it.\n\n" for label in labels))
+    assert [speaker for speaker, _ in result.said] == [*labels[:3], *labels[:2]]
+
+
+def test_a_heading_in_capitals_is_not_speech(reading):
+    result = reading("Ada: Go on.\nSTATEMENT OF BEN MARSH\nOF THE HARBOUR TRUST\nBen: Thanks.\nAda: So.\n")
+    assert [(u.text, u.opens) for u in result.utterances] == [("Go on.", None), ("Thanks.", "topic"), ("So.", None)]
