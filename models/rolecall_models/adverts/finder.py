@@ -6,7 +6,9 @@ import numpy as np
 
 from rolecall_models.adverts.signals import (
     COMMERCIAL,
+    MEMORY,
     MIXED_CASE,
+    PAUSE,
     READ,
     SIGNALS,
     SPONSOR,
@@ -31,6 +33,7 @@ FEATURES = len(WINDOWS) * SIGNALS
 STEPS = ENTERS, STAYS, LEAVES = range(3)
 
 HINT = -2 * UNIT  # the least that the words of three utterances must suggest for the network to be asked near them
+_LONG_PAUSE = 3 * UNIT  # about 20 seconds
 _HINT_REACH = 16
 _RETURN_UTTERANCES = 3
 
@@ -43,12 +46,12 @@ class AdvertModel(NamedTuple):
 class AdvertFinder:
     """Follows one conversation. What it finds depends neither on the blocks read nor on how often it was asked."""
 
-    __slots__ = ("_capitals", "_count", "_model", "_settled", "_settled_spans", "_signals")
+    __slots__ = ("_count", "_memory", "_model", "_settled", "_settled_spans", "_signals")
 
     def __init__(self, model: AdvertModel) -> None:
         self._model = model
         self._signals = np.zeros((0, SIGNALS), np.int8)
-        self._capitals = np.zeros(1, np.int64)
+        self._memory = np.zeros(1, MEMORY)
         self._count = 0
         self._settled = 0
         self._settled_spans: list[Span] = []
@@ -56,7 +59,7 @@ class AdvertFinder:
     def read(self, block: TokenBlock) -> None:
         self._count = len(block.utterances)
         self._signals = with_room(self._signals, self._count)
-        read_signals(self._model.cues, block, self._capitals, self._signals)
+        read_signals(self._model.cues, block, self._memory, self._signals)
 
     def spans(self) -> list[Span]:
         """The adverts in all that has been read. Only what could still change is worked out again."""
@@ -124,9 +127,10 @@ def features_near_hints(signals: Array, first: int) -> tuple[Array, Array]:
 def _is_hint(signals: Array, at: int) -> bool:
     commercial = read = 0
     for before in range(max(0, at - 2), at + 1):
-        commercial += signals[before, COMMERCIAL] + signals[before, MIXED_CASE]
+        commercial += signals[before, COMMERCIAL]
         read += signals[before, READ]
-    return bool(max(commercial, read) >= HINT or signals[at, SPONSOR] > 0 or signals[at, THANKS] > 0)
+    stands_out = signals[at, PAUSE] >= _LONG_PAUSE or signals[at, MIXED_CASE] > 0
+    return bool(max(commercial, read) >= HINT or stands_out or signals[at, SPONSOR] > 0 or signals[at, THANKS] > 0)
 
 
 @kernel

@@ -7,6 +7,8 @@ import numpy as np
 from rolecall_models.adverts.finder import ENTERS, FEATURES, LEAVES, STAYS, STEPS, AdvertModel, features_near_hints
 from rolecall_models.adverts.fit_cues import CueFitter, advert_mask
 from rolecall_models.adverts.signals import (
+    KNOWN_VOICE,
+    MEMORY,
     MIXED_CASE,
     PAUSE,
     SIGNALS,
@@ -26,9 +28,8 @@ from rolecall_models.training.examples import Example
 from rolecall_models.training.folds import FOLDS
 
 LEAST_ADVERTS = 40
+VARIANT_DISCOUNT = 0.5  # each of a conversation's n variants weighs n to the minus this
 SHAPE = Shape(units=24, passes=12, dropout=0.1, decay=0.3)
-# Added to the log odds of staying in an advert, whose middle often sounds like any other talk.
-STAYING_BONUS = 0.8
 
 
 def fit_adverts(examples: Sequence[Example], model: Model, seed: int) -> AdvertModel:
@@ -40,16 +41,19 @@ def fit_adverts(examples: Sequence[Example], model: Model, seed: int) -> AdvertM
     random = np.random.default_rng(seed)
     blocks = [read_as_block(model.lexicon, example.transcript) for example in known]
     fitter, folds = CueFitter(known, blocks, random), _folds(known)
-    # The network must see cues as wrong as they are on a programme that they have not met.
-    unmet = [fitter.fit(folds != fold) for fold in range(FOLDS)]
-    cases = [
-        _steps(signals, advert_mask(example))
-        for example, block, fold in zip(known, blocks, folds, strict=True)
-        for signals in _variants(_signals(unmet[fold], block), advert_mask(example), random)
-    ]
-    rows, targets = map(np.concatenate, zip(*cases, strict=True))
-    network = fit_network(Cases.of_rows(rows, targets, np.ones(len(rows))), range(FEATURES), SHAPE, random)
-    network.output[STAYS, -1] += STAYING_BONUS
+    # The network must see cues as wrong as they are on a programme that they have not met, with adverts old and new.
+    unmet = [[fitter.fit(folds != fold, forget_repeats=forget) for forget in (True, False)] for fold in range(FOLDS)]
+    rows, targets, weights = [], [], []
+    for example, block, fold in zip(known, blocks, folds, strict=True):
+        inside = advert_mask(example)
+        cue_sets = unmet[fold] if inside.any() else unmet[fold][:1]
+        variants = [signals for cues in cue_sets for signals in _variants(_signals(cues, block), inside, random)]
+        for features, steps in (_steps(signals, inside) for signals in variants):
+            rows.append(features)
+            targets.append(steps)
+            weights.append(np.full(len(steps), len(variants) ** -VARIANT_DISCOUNT))
+    cases = Cases.of_rows(np.vstack(rows), np.vstack(targets), np.concatenate(weights))
+    network = fit_network(cases, range(FEATURES), SHAPE, random)
     return AdvertModel(fitter.fit(np.ones(len(known), bool)), network)
 
 
@@ -65,13 +69,17 @@ def _folds(examples: Sequence[Example]) -> Array:
 
 def _signals(cues: AdvertCues, block: TokenBlock) -> Array:
     signals = np.zeros((len(block.utterances), SIGNALS), np.int8)
-    read_signals(cues, block, np.zeros(1, np.int64), signals)
+    read_signals(cues, block, np.zeros(1, MEMORY), signals)
     return signals
 
 
 def _variants(signals: Array, inside: Array, random: np.random.Generator) -> Iterator[Array]:
-    """The conversation as it is and, if it is timed, without times and with the case that raw captions have."""
+    """The conversation as it is, without speakers and, if timed, without times and with the case of raw captions."""
     yield signals
+    if signals[:, KNOWN_VOICE].any():
+        unlabelled = signals.copy()
+        unlabelled[:, KNOWN_VOICE] = 0
+        yield unlabelled
     if signals[:, TIMED].any() and inside.any():
         untimed = signals.copy()
         untimed[:, [TIMED, PAUSE, SLOWNESS]] = 0

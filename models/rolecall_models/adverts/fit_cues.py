@@ -30,6 +30,7 @@ from rolecall_models.transcript import NOBODY
 _STOCK_PHRASES = Path(__file__).with_name("stock_phrases.txt")
 _MOST_PHRASES = 24_000
 _PLAIN_UTTERANCES = 40  # drawn from each conversation that has no advert
+_RUN = 4
 _STRENGTH = 0.4  # the inverse of the penalty on large weights
 
 
@@ -43,9 +44,16 @@ class CueFitter:
             [_targets(example, block)[at] for example, block, at in zip(examples, blocks, chosen, strict=True)]
         )
         self._phrases, self._uses = _phrase_uses(examples, blocks, chosen)
+        self._lines = [_advert_lines(*each) for each in zip(examples, blocks, chosen, strict=True)]
 
-    def fit(self, included: Array) -> AdvertCues:
+    def fit(self, included: Array, *, forget_repeats: bool = False) -> AdvertCues:
+        """With `forget_repeats`, also leave out the adverts that the conversations not `included` have too."""
         rows = included[self._owners]
+        if forget_repeats:
+            elsewhere = {run for number in np.flatnonzero(~included) for line in self._lines[number] for run in line}
+            repeats = np.array([not elsewhere.isdisjoint(line) for lines in self._lines for line in lines])
+            near_repeats = np.convolve(repeats, np.ones(3), "same") > 0
+            rows &= ~(near_repeats & self._targets[:, COMMERCIAL])
         uses, targets = self._uses[rows], self._targets[rows]
         weights, biases = np.zeros((len(self._phrases), CUES), np.float32), np.zeros(CUES, np.float32)
         for cue in LEARNT:
@@ -68,6 +76,13 @@ def advert_mask(example: Example) -> Array:
 def _sample(example: Example, random: np.random.Generator) -> Array:
     count = len(example.transcript)
     return np.arange(count) if example.advert_spans else np.sort(random.permutation(count)[:_PLAIN_UTTERANCES])
+
+
+def _advert_lines(example: Example, block: TokenBlock, positions: Array) -> list[set[bytes]]:
+    """For each of these utterances that is in an advert, its runs of words, by which a repeat is known."""
+    inside = advert_mask(example)
+    lines = (block.tokens["hash"][block.bounds[at] : block.bounds[at + 1] if inside[at] else 0] for at in positions)
+    return [{line[at : at + _RUN].tobytes() for at in range(len(line) - _RUN + 1)} for line in lines]
 
 
 def _targets(example: Example, block: TokenBlock) -> Array:

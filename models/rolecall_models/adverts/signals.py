@@ -15,8 +15,17 @@ LEARNT = COMMERCIAL, READ, BREAK, RETURN = range(4)
 STOCK = SPONSOR, OFFER, THANKS = range(4, 7)
 CUES = 7
 # MIXED_CASE: live captions are in capitals, while an advert brings its own, which mostly are not.
-WORDS, TIMED, PAUSE, SLOWNESS, MIXED_CASE = range(7, 12)
-SIGNALS = 12
+# KNOWN_VOICE: the speaker was heard well before, which a commercial's seldom is.
+WORDS, TIMED, PAUSE, SLOWNESS, MIXED_CASE, KNOWN_VOICE = range(7, 13)
+SIGNALS = 13
+
+_WELL_BEFORE = 24  # utterances
+MEMORY = np.dtype(
+    [
+        ("capitals", "i4"),  # the utterances that were in capitals, less those that were not
+        ("voices", "i4"),  # the speakers who were heard well before
+    ]
+)
 
 UNIT = 12  # signals are whole numbers of twelfths, so that their sums are exact and a row is small
 LONGEST_PHRASE = 5
@@ -31,10 +40,10 @@ class AdvertCues(NamedTuple):
 
 
 @kernel
-def read_signals(cues: AdvertCues, block: TokenBlock, capitals: Array, signals: Array) -> None:
-    """Fill in the block's rows of `signals`. `capitals` counts the utterances in capitals, less those that are not."""
+def read_signals(cues: AdvertCues, block: TokenBlock, memory: Array, signals: Array) -> None:
+    """Fill in the block's rows of `signals`. `memory` is one row of MEMORY."""
     slots, weights, tokens, utterances = cues.phrases.slots, cues.weights, block.tokens, block.utterances
-    sums = np.empty(CUES, np.float32)
+    sums, so_far = np.empty(CUES, np.float32), memory[0]
     for index in range(len(block.bounds) - 1):
         position, first, stop = block.first + index, block.bounds[index], block.bounds[index + 1]
         sums[:] = 0
@@ -56,8 +65,11 @@ def read_signals(cues: AdvertCues, block: TokenBlock, capitals: Array, signals: 
             )
         own[WORDS] = _whole(np.log1p(np.float32(words)))
         mixed = 2 * lower > words
-        own[MIXED_CASE] = UNIT * (mixed and capitals[0] > 0)
-        capitals[0] += 1 - 2 * mixed
+        own[MIXED_CASE] = UNIT * (mixed and so_far["capitals"] > 0)
+        so_far["capitals"] += 1 - 2 * mixed
+        if position >= _WELL_BEFORE:
+            so_far["voices"] = max(so_far["voices"], utterances[position - _WELL_BEFORE]["speaker"] + 1)
+        own[KNOWN_VOICE] = UNIT * (0 <= utterances[position]["speaker"] < so_far["voices"])
         if is_measured(utterances, position):
             own[TIMED] = UNIT
             own[SLOWNESS] = _whole(min(np.log1p(utterances[position]["duration"] * 3 / np.float32(words + 2)), 2))
