@@ -1,15 +1,30 @@
-"""A closed conversation's utterances, set beside its labels."""
+"""A closed conversation's utterances, set beside its labels, and what to call it and its topics."""
 
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from rolecall.events import Utterance
 from rolecall.results import Labels, Topic
 
 if TYPE_CHECKING:
+    from rolecall.archive import Hit
     from rolecall.engine import Engine, Timeline
 
 _TITLE_KEYWORDS = 3
+
+
+def is_named_after(conversation_id: str, source: str | None) -> bool:
+    """Whether an id is of the kind that a file gets when it names no conversation: its stem, and a hash."""
+    match = re.fullmatch(r"(.*)-[0-9a-f]{8}", conversation_id, re.DOTALL)
+    return bool(match and source and PurePath(source).name.startswith(match[1]))
+
+
+def known_as(result: "Labels | Hit") -> str:
+    """What a user would call a conversation: by its file, unless they gave it the id themselves."""
+    source, key = result.source, result.conversation_id
+    return source if source and is_named_after(key, source) else key
 
 
 def topic_title(topic: Topic, number: int) -> str:

@@ -16,9 +16,9 @@ from rolecall.archive.writer import Outcome, summary
 from rolecall.corrections import Corrections
 from rolecall.engine import Engine
 from rolecall.output import tell
-from rolecall.replaying.jobs import is_named_after
 from rolecall.results import Labels, Result
 from rolecall.sinks import Prepared
+from rolecall.transcripts import is_named_after
 
 # Each transaction adds a segment to the full-text index, so small conversations wait for company.
 _UTTERANCES_A_TRANSACTION = 30_000
@@ -73,12 +73,10 @@ class ArchiveSink:
     def _file_digest(self, labels: Labels) -> str | None:
         """Of the file that a conversation is named after, where its `source` leaves no doubt which that is."""
         source = labels.source or ""
+        if not is_named_after(labels.conversation_id, source):
+            return None
         files = [*self._files.get(source, ()), *filter(os.path.isfile, (folder / source for folder in self._folders))]
-        return (
-            digest(str(files[0].resolve()))
-            if len(files) == 1 and is_named_after(labels.conversation_id, files[0])
-            else None
-        )
+        return digest(str(files[0].resolve())) if len(files) == 1 else None
 
     def _write_waiting(self) -> None:
         for record, (key, outcome) in zip(self._waiting, self._writer.add(self._waiting), strict=True):

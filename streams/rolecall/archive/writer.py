@@ -18,6 +18,7 @@ from rolecall.archive.records import Record, Statement
 from rolecall.archive.relabelling import relabelled, stated_by
 from rolecall.archive.tables import Tables
 from rolecall.engine import Engine
+from rolecall.engine.gaps import is_incomplete
 from rolecall.engine.statements import Stated, Statements
 from rolecall.errors import EventError
 from rolecall.events import Open, SpeakerUpdate, encode_event
@@ -162,6 +163,8 @@ class Writer:
         if record.fingerprint == stored.fingerprint:
             return Likeness.VERSION
         kept = self._conversations.utterances(stored.labels.conversation_id)
+        if is_incomplete(record.labels) and not is_incomplete(stored.labels) and not {*kept} <= {*record.utterances}:
+            return Likeness.UNRELATED  # Redis has lost speech that the archive has, so both are kept
         return likeness_of(record.utterances, kept, is_later=record.labels.revision > stored.added_revision)
 
     def _earlier_file(self, record: Record) -> _Stored | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rolecall.cli import options
+from rolecall.cli.convert import Include
 from rolecall.cli.options import option
 from rolecall.output import Format, Output, tell
 from rolecall.sinks import Sink
@@ -48,6 +49,7 @@ def replay(
     titles_timeout: Annotated[
         float, option("titles-timeout", "How long a conversation's titles may take.", min=0.1, metavar="SECONDS")
     ] = 60,
+    include: Include = None,
     input_format: options.InputFormat = None,
     jobs: Annotated[int | None, option("jobs", "Processes for large input. [default: one a core]", min=1)] = None,
 ) -> None:
@@ -57,11 +59,11 @@ def replay(
     from rolecall.engine import Engine
     from rolecall.replaying import run_files
     from rolecall.replaying.job_runner import ReplaySettings
-    from rolecall.replaying.jobs import is_stream, list_inputs
+    from rolecall.replaying.jobs import folders_among, is_stream, list_inputs
     from rolecall.watch_file import read_watch_file
 
     announce_compiling()
-    inputs = list_inputs(files, leave_out=[archive, roster, watch, *(labels or ())])
+    inputs = list_inputs(files, leave_out=[archive, roster, watch, *(labels or ())], include=include or ())
     live = any(map(is_stream, inputs))
     engine = Engine(
         model,
@@ -77,7 +79,7 @@ def replay(
         split_every=split_every,
     )
     corrections = Corrections.read(labels, roster, inputs)
-    settings = ReplaySettings(engine, input_format, corrections=corrections)
+    settings = ReplaySettings(engine, input_format, folders=folders_among(files), corrections=corrections)
     if titles_from:
         from rolecall.retitling import Retitler
 

@@ -12,12 +12,13 @@ from rolecall.cli.options import option
 from rolecall.output import tell
 from rolecall.output.listing import write_listing
 from rolecall.output.text import clock
+from rolecall.transcripts import known_as
 
 _TABLE_ROWS = 50
 _QUERY_HELP = 'Words that must all be in one utterance. Quote "a phrase", and end a stem with a star: vaccin*.'
 _HIT_COLUMNS: dict[str, Callable[[Hit], object]] = {
     "Date": lambda hit: hit.date,
-    "Show": lambda hit: hit.title or hit.source or hit.conversation_id,
+    "Show": lambda hit: hit.title or known_as(hit),
     ">At": lambda hit: f"#{hit.seq}" if hit.start is None else clock(hit.start),
     "Speaker": lambda hit: hit.name or hit.speaker,
     "Topic": lambda hit: "(advert)" if hit.advert else hit.topic,

@@ -108,6 +108,7 @@ class Corrector:
         self._file_names = [name for name in names_of_file(path) if name in corrections.labellings]
         self._whole: dict[str, list[Event]] | None = None
         self._labellings: dict[str, Labelling] = {}
+        self._regulars: dict[str, tuple[str, ...]] = {}
         self._stated: dict[tuple[str, str], SpeakerUpdate] = {}
 
     def __call__(self, event: Event) -> Sequence[Event]:
@@ -139,7 +140,9 @@ class Corrector:
 
     def _opening(self, event: Open) -> Open:
         corrections, labelling = self._corrections, self._labellings[event.conversation_id]
-        roster = dict.fromkeys((*corrections.roster, *event.roster, *corrections.regulars_of(event.programme)))
+        if event.programme:
+            self._regulars[event.conversation_id] = corrections.regulars_of(event.programme)
+        roster = dict.fromkeys((*corrections.roster, *event.roster, *self._regulars.get(event.conversation_id, ())))
         genre, language = labelling.genre or event.genre, labelling.language or event.language
         return replace(event, roster=tuple(roster)[:MAX_ROSTER], genre=genre, language=language)
 

@@ -9,6 +9,7 @@ from rolecall.errors import RolecallError
 from rolecall.output.text import printable
 from rolecall.results import Labels, Rejected, Result
 from rolecall.sinks import Prepared
+from rolecall.transcripts import known_as
 
 _SAME_WARNINGS = 5  # shown with their conversations, before the rest are only counted
 
@@ -54,7 +55,7 @@ class Output:
                 for warning in result.warnings:
                     self._warned[warning] += 1
                     if self._warned[warning] <= _SAME_WARNINGS:
-                        tell(f"{result.conversation_id}: {warning}")
+                        tell(f"{known_as(result)}: {warning}")
 
     def finish(self) -> None:
         emit(self._formatter.finish())

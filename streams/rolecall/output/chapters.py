@@ -10,7 +10,7 @@ from rolecall.output import tell
 from rolecall.output.documents import timestamp
 from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
-from rolecall.transcripts import topic_title
+from rolecall.transcripts import known_as, topic_title
 
 _YOUTUBE_LEAST_CHAPTERS = 3
 _YOUTUBE_LEAST_SECONDS = 10
@@ -48,7 +48,7 @@ def youtube_chapters(labels: Labels, _: object = None) -> str:
             kept.append(chapter._replace(start=start))
     if len(kept) < _YOUTUBE_LEAST_CHAPTERS:
         raise RolecallError(
-            f"YouTube needs at least three chapters of ten seconds or more, and {labels.conversation_id} has "
+            f"YouTube needs at least three chapters of ten seconds or more, and {known_as(labels)} has "
             f"{len(kept)}: try a higher --granularity"
         )
     return "".join(f"{clock(start)} {title.translate(_WITHOUT_ANGLE_BRACKETS)}\n" for start, _, title in kept)
@@ -57,9 +57,9 @@ def youtube_chapters(labels: Labels, _: object = None) -> str:
 def _chapters(labels: Labels) -> list[Chapter]:
     """Chapters follow each other with no gap, and each has a length: players refuse any other."""
     if not labels.topics or labels.topics[-1].end is None:
-        raise RolecallError(f"chapters need times, and {labels.conversation_id} has none: use --format markdown")
+        raise RolecallError(f"chapters need times, and {known_as(labels)} has none: use --format markdown")
     if any(topic.times_estimated for topic in labels.topics):
-        tell(f"{labels.conversation_id}: the transcript lacks some times, so the chapters' times are partly estimated")
+        tell(f"{known_as(labels)}: the transcript lacks some times, so the chapters' times are partly estimated")
     chapters, reached = [], max(0.0, labels.topics[0].start or 0.0)
     for number, topic in enumerate(labels.topics, 1):
         if topic.end is not None and topic.end > reached:

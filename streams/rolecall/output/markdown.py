@@ -7,7 +7,7 @@ from rolecall.events import Utterance
 from rolecall.output.documents import voices
 from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
-from rolecall.transcripts import in_context, topic_title
+from rolecall.transcripts import in_context, known_as, topic_title
 
 # What is markup anywhere in a line, and then what is so only at its start.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~#$]|&(?=#?\w+;)|^[-+=:]")
@@ -24,7 +24,7 @@ def markdown(labels: Labels, utterances: list[Utterance]) -> str:
         "generator: rolecall",
         "---",
         "",
-        f"# {_escaped(labels.title or labels.source or labels.conversation_id)}",
+        f"# {_escaped(labels.title or known_as(labels))}",
     ]
     called, topics, last_topic, last_speaker = voices(labels), 0, None, None
     for said, topic, _ in in_context(labels, utterances):

@@ -8,6 +8,7 @@ from rolecall.errors import RolecallError
 from rolecall.output.documents import timestamp, voices
 from rolecall.output.text import one_line
 from rolecall.results import Labels
+from rolecall.transcripts import known_as
 
 if TYPE_CHECKING:
     from rolecall.engine import Timeline
@@ -44,7 +45,7 @@ def srt(labels: Labels, timeline: "Timeline") -> str:
 def _cues(labels: Labels, timeline: "Timeline") -> list[_Cue]:
     """In the order of their starts, none before zero, and each with a length, as both formats require."""
     if all(said.start is None and said.end is None for said in timeline.utterances):
-        raise RolecallError(f"subtitles need times, and {labels.conversation_id} has none: use --format markdown")
+        raise RolecallError(f"subtitles need times, and {known_as(labels)} has none: use --format markdown")
     called, cues = voices(labels), []
     for said, time in zip(timeline.utterances, timeline.times, strict=True):
         start = max(0, round(time.start * 1000))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rolecall.output.text import clock, columns, printable
 from rolecall.results import Advert, Labels, Mention, Result, Snapshot, Speaker, Topic, TopicShift
 from rolecall.sinks import Prepared
+from rolecall.transcripts import known_as
 
 _ROLE_ORDER = ("host", "leader", "guest", "participant", "soundbite")
 
@@ -37,7 +38,7 @@ class Table:
 
 
 def _labels(labels: Labels) -> list[str]:
-    heading = labels.title or labels.source or labels.conversation_id
+    heading = labels.title or known_as(labels)
     facts = [fact for fact in (labels.programme, labels.date) if fact and fact not in heading]
     facts += [labels.genre, labels.language, f"{labels.utterances:,} utterance{'s' * (labels.utterances != 1)}"]
     if labels.revision > 1:

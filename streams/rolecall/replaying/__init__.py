@@ -11,7 +11,7 @@ from rolecall.errors import RolecallError
 from rolecall.events import Genre
 from rolecall.replaying.batches import ResultBatch
 from rolecall.replaying.job_runner import ReplaySettings, run_job
-from rolecall.replaying.jobs import is_stream, list_inputs, names_conversations, plan_jobs, size_of
+from rolecall.replaying.jobs import folders_among, is_stream, list_inputs, names_conversations, plan_jobs, size_of
 from rolecall.results import Result
 from rolecall_models.model import Model
 
@@ -33,6 +33,7 @@ def replay(
     split_every: float | None = None,
     labels: Iterable[str | os.PathLike[str]] = (),
     roster: Iterable[str] = (),
+    include: Iterable[str] = (),
     input_format: str | None = None,
 ) -> Iterator[Result]:
     """Analyse transcripts, or folders of them, and yield the results. The settings are those of `Engine`.
@@ -54,12 +55,14 @@ def replay(
         split_every=split_every,
     )
     label_files = [Path(labels)] if isinstance(labels, str | os.PathLike) else [*map(Path, labels)]
-    inputs = list_inputs(map(Path, paths), leave_out=label_files)
+    given = [*map(Path, paths)]
+    inputs = list_inputs(given, label_files, [include] if isinstance(include, str) else [*include])
     corrections = Corrections.read(label_files, None, inputs)
     if isinstance(roster, str | os.PathLike):
         raise RolecallError("the roster must be a list of names")
     corrections.roster = tuple(roster)
-    batches = run_files(inputs, ReplaySettings(engine, input_format, corrections=corrections), processes=1)
+    settings = ReplaySettings(engine, input_format, folders=folders_among(given), corrections=corrections)
+    batches = run_files(inputs, settings, processes=1)
     return (result for batch in batches for result in batch.results)
 
 

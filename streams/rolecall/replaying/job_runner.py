@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +13,7 @@ from rolecall.corrections import Corrections, Corrector
 from rolecall.engine import Engine
 from rolecall.engine.part_ids import channel_of, exact_id
 from rolecall.errors import EventError
-from rolecall.events import Close, Event, Utterance
+from rolecall.events import Close, Event, Open, Utterance
 from rolecall.newest import newest_labels
 from rolecall.readers import Batch, read
 from rolecall.replaying.batches import ResultBatch
@@ -35,6 +35,8 @@ class ReplaySettings:
     input_format: str | None = None
     preparers: Sequence[Prepare | None] = ()
     """The `prepare` of each sink."""
+    folders: Container[Path] | None = None
+    """Those that the user gave. Unless this is None, conversations learn what their file's path says of them."""
     corrections: Corrections = field(default_factory=Corrections)
     retitle: Callable[[Labels, Sequence[Utterance]], Labels] | None = None
 
@@ -92,7 +94,7 @@ class _JobRun:
             yield self._take_batch()
 
     def _read(self, path: Path) -> Iterator[Batch]:
-        return read(path, self._settings.input_format)
+        return read(path, self._settings.input_format, self._settings.folders)
 
     def _all_events(self) -> Iterator[Event]:
         return (event for path in self._job for incoming in self._read(path) for event in incoming.events)
@@ -105,6 +107,8 @@ class _JobRun:
         most = min(EVENTS_A_BATCH, SNAPSHOTS_A_BATCH * (self._engine.snapshot_every or EVENTS_A_BATCH))
         live = is_stream(path)
         for incoming in self._read(path):
+            if incoming.is_added:
+                incoming.events = [event for event in incoming.events if not self._continues(event)]
             self._batch.results += incoming.rejected if self._share.number == 0 else ()
             self._batch.events_read += len(incoming.rejected)
             for first in range(0, max(len(incoming.events), 1), most):
@@ -120,6 +124,14 @@ class _JobRun:
         self._feed_pending()
         self._batch.files_finished = 1
         yield self._take_batch()
+
+    def _continues(self, opening: Event) -> bool:
+        """A conversation that goes on in the next of some rotated logs keeps the source and date of its first."""
+        channel = self._engine.channel(opening.conversation_id)
+        if not (channel and channel.current):
+            return False
+        state = channel.current.state()
+        return not (state.closed_by and isinstance(opening, Open) and opening.date not in (None, state.statements.date))
 
     def _feed_pending(self) -> None:
         events, accept = self._pending, self._accept_corrected if self._corrector else self._engine.accept

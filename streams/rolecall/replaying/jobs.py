@@ -1,7 +1,7 @@
 """Divides the inputs into jobs that can be analysed apart."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,23 +22,24 @@ class _Contents(NamedTuple):
     spoken: set[str]
 
 
-def list_inputs(paths: Iterable[Path | str], leave_out: Iterable[Path | None] = ()) -> list[Path]:
+def list_inputs(
+    paths: Iterable[Path | str], leave_out: Iterable[Path | None] = (), include: Sequence[str] = ()
+) -> list[Path]:
     """`leave_out` is for a command's other files, such as its labels, which may lie among the transcripts."""
     given = [Path(path) for path in paths]
     others = {path.name: path for path in leave_out if path and path.exists()}
     files = [
         path
-        for path in dict.fromkeys(find_files(given))
+        for path in dict.fromkeys(find_files(given, include))
         if not (path.name in others and path.resolve() == others[path.name].resolve())
     ]
     if not files:
-        raise InputError(f"no transcripts in {', '.join(map(str, given))}")
+        raise InputError(f"no transcripts in {', '.join(map(str, given))}{' that match --include' * bool(include)}")
     return files
 
 
-def is_named_after(conversation_id: str, path: Path) -> bool:
-    """Whether an id is of the kind that a file gets when it names no conversation: its stem, and a hash."""
-    return conversation_id[:-8] == name_conversation(path, b"")[:-8]
+def folders_among(paths: Iterable[Path]) -> frozenset[Path]:
+    return frozenset(filter(Path.is_dir, paths))
 
 
 def is_stream(path: Path) -> bool:
@@ -58,9 +59,8 @@ def plan_jobs(files: list[Path], mapper: Mapper = map) -> list[Job]:
     if len(files) == 1 or any(map(is_stream, files)):
         return [files]
     contents = dict(zip(files, mapper(_contents_of_event_file, files), strict=True))
-    about_others = {key for c in contents.values() for key in c.named} - {
-        key for c in contents.values() for key in c.spoken
-    }
+    about_others = {key for each in contents.values() for key in each.named}
+    about_others -= {key for each in contents.values() for key in each.spoken}
     if not about_others:
         return _joined(files, contents)
     transcripts = [path for path in files if not contents[path].named]

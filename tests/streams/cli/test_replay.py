@@ -23,13 +23,17 @@ def write_events(path, events):
     return path
 
 
+def without_source(results):
+    return [replace(result, id="", source=None) if hasattr(result, "source") else result for result in results]
+
+
 def test_the_command_python_gzip_and_standard_input_agree(tmp_path):
     expected = list(rolecall.replay(SHOW, snapshot_every=50))
     packed = tmp_path / "show.jsonl.gz"
     packed.write_bytes(gzip.compress(SHOW.read_bytes()))
     for source in (SHOW, packed, "-"):
         done = run("replay", source, "--format", "jsonl", "--snapshot-every", 50, stdin=SHOW.read_bytes())
-        assert (done.returncode, parse(done.stdout)) == (0, expected)
+        assert (done.returncode, without_source(parse(done.stdout))) == (0, without_source(expected))
 
 
 def test_standard_input_is_answered_before_it_ends():
@@ -77,7 +81,8 @@ def test_a_folder_gives_the_same_results_on_any_number_of_cores_and_joins_a_spli
     labels = only(Labels, parse(done.stdout))
     assert done.returncode == 1
     assert [result.conversation_id for result in labels] == ["split", *(f"show-{number}" for number in range(30))]
-    assert labels[0] == labels_of(whole)
+    assert without_source(labels[:1]) == without_source([labels_of(whole)])
+    assert [(each.source, each.programme) for each in labels[:2]] == [("a.jsonl", None), ("shows/00.jsonl", "shows")]
 
 
 def test_a_large_event_file_gives_the_same_output_on_any_number_of_cores(tmp_path):
@@ -85,7 +90,7 @@ def test_a_large_event_file_gives_the_same_output_on_any_number_of_cores(tmp_pat
     events = [said for turn in zip(*talks, strict=True) for said in turn]
     events += [
         Close("show-8"),
-        replace(talks[7][0], start=5000, end=5001),
+        replace(talks[7][0], text="", start=5000, end=5001),
         SpeakerUpdate("show-8", "SPEAKER_01", name="Ada"),
     ]
     path = write_events(tmp_path / "all.jsonl", events)
@@ -94,6 +99,26 @@ def test_a_large_event_file_gives_the_same_output_on_any_number_of_cores(tmp_pat
     assert path.stat().st_size > 1_000_000
     assert (shared.returncode, shared.stdout, shared.stderr) == (1, alone.stdout, alone.stderr)
     assert [len(only(kind, parse(shared.stdout))) for kind in (Labels, Rejected)] == [32, 2]
+
+
+def test_a_folder_says_which_show_each_row_is_from_and_include_picks_its_files(tmp_path):
+    (tmp_path / "Stand-up").mkdir()
+    (tmp_path / "Stand-up" / "2024-03-01.vtt").write_bytes(MEETING.read_bytes())
+    (tmp_path / "Stand-up" / "notes.txt").write_text("Buy milk.")
+    rows = csv.DictReader(io.StringIO(run("replay", tmp_path, "--include", "*.vtt", "--format", "csv").stdout))
+    shows = {(row["source"], row["programme"], row["date"]) for row in rows}
+    assert shows == {("Stand-up/2024-03-01.vtt", "Stand-up", "2024-03-01")}
+
+
+def test_mentions_are_shown_and_a_long_conversation_is_split(tmp_path):
+    (tmp_path / "terms.txt").write_text("sand channel\n")
+    shown = run("replay", SHOW, "--watch", tmp_path / "terms.txt").stdout
+    assert "1:26  [sand channel]  Daniel Reyes: That levee sits" in shown
+    rows = list(
+        csv.DictReader(io.StringIO(run("replay", SHOW, "--split-every", 240, "--format", "utterances-csv").stdout))
+    )
+    assert [row["text"] for row in rows] == [said.text for said in utterances_of(SHOW)]
+    assert "talk-show~part3" in {row["conversation_id"] for row in rows}
 
 
 def test_a_warning_that_many_conversations_share_is_counted(tmp_path):
@@ -155,7 +180,7 @@ def test_a_command_imports_nothing_heavy_that_it_does_not_use(monkeypatch, argum
 def test_refusals_keep_their_lines_among_many_interleaved_conversations(tmp_path):
     events = [{"conversation_id": f"c{n % 7}", "seq": n, "start": n, "text": "So it goes."} for n in range(30_000)]
     for line in (9_001, 27_002):
-        events[line - 1]["seq"] = (line - 1) % 7
+        events[line - 1] |= {"seq": (line - 1) % 7, "text": ""}
     (tmp_path / "many.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
     refused = only(Rejected, rolecall.replay(tmp_path / "many.jsonl"))
     assert sorted(int(result.source.rpartition(":")[2]) for result in refused) == [9_001, 27_002]
