@@ -47,7 +47,7 @@ def recluster(
     from rolecall.recluster import recluster_live, recluster_replayed
     from rolecall.replaying import run_files
     from rolecall.replaying.job_runner import ReplaySettings
-    from rolecall.replaying.jobs import list_inputs
+    from rolecall.replaying.jobs import folders_among, list_inputs
 
     method = ClusterSettings(features, first_stage, combine, clusters, seed)
     if not files:
@@ -56,7 +56,7 @@ def recluster(
         return
     announce_compiling()
     engine, output = Engine(model, genre=genre, language=language), Output(output_format)
-    batches = run_files(list_inputs(files), ReplaySettings(engine, input_format))
+    batches = run_files(list_inputs(files), ReplaySettings(engine, input_format, folders=folders_among(files)))
     for results in recluster_replayed(batches, method, tell):
         output.write(results)
     output.finish()
