@@ -15,7 +15,7 @@ STATIC = Path(__file__).with_name("static")
 GENERATOR = '<meta name="generator" content="rolecall">'
 BASE_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 
-_STYLES = ("base.css", "overview.css", "conversation.css", "timeline.css")
+_STYLES = ("base.css", "overview.css", "conversation.css", "timeline.css", "transcript.css", "mentions.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _EMBEDDED = re.compile(rb'<script type="application/json" id="(?:summary|data)">(.*)</script>\n')

@@ -7,7 +7,8 @@ const TOKEN_KEY = "rolecall-token";
 export const rememberToken = (token) => localStorage.setItem(TOKEN_KEY, token);
 export const forgetToken = () => localStorage.removeItem(TOKEN_KEY);
 export const hasToken = () => localStorage.getItem(TOKEN_KEY) !== null;
-export const onTokenChangedElsewhere = (react) => addEventListener("storage", ({ key }) => key === TOKEN_KEY && react());
+export const onTokenChangedElsewhere = (react) =>
+  addEventListener("storage", ({ key }) => key === TOKEN_KEY && react());
 
 /** Its message is a sentence for the reader. */
 class RequestError extends Error {

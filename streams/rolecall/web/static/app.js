@@ -1,7 +1,8 @@
 // What the live monitor and the archive's pages share: following the address, signing in and out, and the masthead.
 //
-// A screen has a `name`, and lasts while the address gives that name. `connect(problems)` starts loading it, and returns
-// a function that stops. `followAddress()` is called when only the rest of the address changes.
+// A screen lasts while the address gives the same name. Its `connect(problems)` starts loading, and returns a function
+// that stops. Its `followAddress()` is called when the rest of the address changes. One that `isList` has its place
+// kept once it `isDrawn`.
 
 import { addressFields } from "./address.js";
 import { forgetToken, hasToken, onTokenChangedElsewhere } from "./api.js";

@@ -49,7 +49,10 @@ function tallyOf(dates) {
 
 function speakersCard(people, chosen) {
   const row = ({ person, name, utterances }) => {
-    const link = { href: filteredBy({ person: person === chosen ? null : person }), "aria-current": person === chosen && "true" };
+    const link = {
+      href: filteredBy({ person: person === chosen ? null : person }),
+      "aria-current": person === chosen && "true",
+    };
     const bar = h("span", { style: { width: `${(100 * utterances) / people[0].utterances}%` } });
     const meter = h("span", { class: "meter" }, bar);
     return h("li", {}, h("a", link, h("bdi", {}, name), meter, h("span", {}, number(utterances))));
@@ -79,12 +82,7 @@ function hitRow(hit) {
       role && h("small", { class: "role" }, ROLE_NAMES[role]),
     ),
     h("q", { dir: "auto" }, markedText(hit.text, hit.marks)),
-    h(
-      "div",
-      { class: "about" },
-      h("bdi", {}, name),
-      h("small", {}, where.filter(Boolean).join(" · ")),
-    ),
+    h("div", { class: "about" }, h("bdi", {}, name), h("small", {}, where.filter(Boolean).join(" · "))),
   );
   return h("li", {}, link);
 }

@@ -24,7 +24,8 @@ function nameAt(fields) {
 
 function makeScreen(fields) {
   const status = (data) => (data.problem ? showStatus(data) : showNothing());
-  const conversation = () => conversationScreen(fields.id, { missing: "The archive has no such conversation.", status });
+  const conversation = () =>
+    conversationScreen(fields.id, { missing: "The archive has no such conversation.", status });
   const makers = { shows: showsScreen, people: peopleScreen, search: searchScreen, person: personScreen, conversation };
   return makers[kindOf(fields)]();
 }

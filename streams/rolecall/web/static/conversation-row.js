@@ -37,7 +37,13 @@ export function rowCells(summary) {
 function nameCell(summary) {
   const { part, genre, speakers, mentions } = summary;
   const { name, details, id } = conversationDetails(summary);
-  const about = [...details, part > 1 && `Part ${part}`, GENRE_NAMES[genre], speakers && count(speakers, "speaker"), id];
+  const about = [
+    ...details,
+    part > 1 && `Part ${part}`,
+    GENRE_NAMES[genre],
+    speakers && count(speakers, "speaker"),
+    id,
+  ];
   return h(
     "div",
     { class: "about" },

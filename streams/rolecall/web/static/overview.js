@@ -10,7 +10,11 @@ const QUIET_AFTER = 60;
 const MOST_LATEST_MENTIONS = 20;
 
 /** Without case, accents or punctuation, "O'Donnell" is found in "odonnell" and in "o-donnell". */
-const folded = (text) => text.normalize("NFKD").replace(/[\p{M}\p{P}\p{S}ʼ]/gu, "").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}\p{P}\p{S}ʼ]/gu, "")
+    .toLowerCase();
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 const lastClosedFirst = (a, b) => b.closed_at - a.closed_at || naturally(a.conversation_id, b.conversation_id);
 const newestFirst = (a, b) => naturally(b.date ?? "", a.date ?? "") || naturally(a.conversation_id, b.conversation_id);
@@ -137,7 +141,9 @@ export class Overview {
       ? `${number(shown.open.length)} open · ${number(shown.closed.length)} closed`
       : count(all, "conversation");
     setText(this.#tally, terms.length ? `${number(found)} of ${number(all)} match` : tally);
-    const none = this.#problem ? "Nothing to show yet." : "No conversations yet. They appear as soon as somebody speaks.";
+    const none = this.#problem
+      ? "Nothing to show yet."
+      : "No conversations yet. They appear as soon as somebody speaks.";
     setText(this.#empty, all ? "No conversation matches." : none);
     this.#empty.hidden = found > 0;
     if (this.live) this.#showMentions([...shown.open, ...shown.closed]);

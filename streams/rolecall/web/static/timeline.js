@@ -86,7 +86,11 @@ export class Timeline {
       speaker && h("small", {}, ROLE_NAMES[speaker.role]),
     );
     const slider = { role: "slider", tabindex: 0, "aria-label": `Turns of ${indexed.name(id)}` };
-    const track = h("div", { class: "track", "data-lane": lane, ...slider, ...this.#sliderValue() }, turnsDrawing(stretches));
+    const track = h(
+      "div",
+      { class: "track", "data-lane": lane, ...slider, ...this.#sliderValue() },
+      turnsDrawing(stretches),
+    );
     return trackRow(label, track, `lane ${indexed.role(id)}`);
   }
 

@@ -11,7 +11,11 @@ export function topicBand({ axis, topics, lines }) {
     const [left, right] = [first ? axis.left(first) : 0, stop < lines.length ? axis.left(stop) : 1];
     const style = { left: offset(left), width: offset(Math.max(right - left, 0)) };
     const words = h("span", {}, h("b", {}, String(number)), " ", h("span", {}, topicName(topic)));
-    return h("div", { class: "segment", "data-go": first, style, title: `Topic ${number}: ${topicName(topic)}` }, words);
+    return h(
+      "div",
+      { class: "segment", "data-go": first, style, title: `Topic ${number}: ${topicName(topic)}` },
+      words,
+    );
   };
   // The keyboard and screen readers use the list.
   return h("div", { class: "segments", "aria-hidden": "true" }, topics.map(segment));

@@ -90,7 +90,8 @@ function bar({ start, utterances, conversations, all_conversations }, period, he
   const title = `${when}: ${count(utterances, "utterance")} in ${conversations} of ${count(all_conversations, "show")}`;
   const { since = "", until = "9999-12-31" } = addressFields();
   const [first, last] = [iso(start), iso(period.next(start) - DAY_MS)];
-  const href = utterances > 0 && filteredBy({ since: first > since ? first : since, until: last < until ? last : until });
+  const href =
+    utterances > 0 && filteredBy({ since: first > since ? first : since, until: last < until ? last : until });
   return h("a", { href, title, "aria-label": title }, h("span", { style: { height: `${height * 100}%` } }));
 }
 
@@ -99,5 +100,10 @@ function measureChoice(isRate) {
     const href = addressOf({ ...addressFields(), measure });
     return h("a", { href, "aria-current": (measure === "rate") === isRate && "true" }, text);
   };
-  return h("nav", { class: "measures", "aria-label": "Measure" }, choice(null, "Count"), choice("rate", "Per 1,000 utterances"));
+  return h(
+    "nav",
+    { class: "measures", "aria-label": "Measure" },
+    choice(null, "Count"),
+    choice("rate", "Per 1,000 utterances"),
+  );
 }
