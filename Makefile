@@ -31,7 +31,7 @@ bench: .venv/.installed-dev
 model: .venv/.installed
 	$(BIN)/rolecall train $(call train_splits,*) $(addprefix --labels ,$(wildcard models/labels/*.jsonl)) \
 		--news $(CORPORA)/news_en/text.txt.gz --news $(CORPORA)/news_zh/text.txt.gz \
-		--from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
+		--topics 64 --from-scratch --folds 0 --seed 0 --name bundled --out $(MODEL) --overwrite
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

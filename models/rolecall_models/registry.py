@@ -91,7 +91,7 @@ PARTS = {
         {
             "trained": Method(
                 "shifts.trained:ShiftModel",
-                "training.adapters:shifts",
+                "shifts.fit:fit_shifts",
                 "fitting the detector of topic shifts",
                 _labelled_with("topic_starts"),
             ),

@@ -7,7 +7,7 @@ from rolecall_models.model import Model
 from rolecall_models.names.finder import NameFinder
 from rolecall_models.phrases.counts import PhraseCounts
 from rolecall_models.shifts.detector import Shift
-from rolecall_models.speakers.labeller import Evidence
+from rolecall_models.speakers.labeller import MEETING, Evidence
 from rolecall_models.structure import Structure
 from rolecall_models.text.language import LanguageCounts
 from rolecall_models.token_blocks import BlockReader
@@ -22,6 +22,7 @@ class Tracker:
 
     __slots__ = (
         "_detector",
+        "_finished",
         "_language",
         "_structure",
         "adverts",
@@ -46,6 +47,7 @@ class Tracker:
         self.adverts = AdvertFinder(model.adverts)
         self.shifts: list[Shift] = []
         self._detector = model.shifts.start(granularity)
+        self._finished = False
         self._structure = Structure()
         self._language = LanguageCounts(model.lexicon)
 
@@ -66,14 +68,19 @@ class Tracker:
         """Read to the end, and decide the last shifts. The tracker cannot go on afterwards."""
         self.catch_up()
         self._keep(self._detector.finish(self.reader.utterances))
+        self._finished = True
 
     def _keep(self, found: list[Shift]) -> None:
         for shift in found:
             if not self.adverts.covers(shift.position, shift.decided_at):
                 self.shifts.append(shift)
 
-    def topic_starts(self, adverts: Sequence[Span]) -> list[int]:
-        """Where each topic but the first opens."""
+    def topic_starts(self, adverts: Sequence[Span], genre: str) -> list[int]:
+        """Where each topic but the first opens: at the shifts or, once finished, where hindsight puts them."""
+        if self._finished:
+            drawn = self._detector.chapter_starts(self.reader.utterances, adverts, genre == MEETING)
+            if drawn is not None:
+                return drawn
         return [shift.position for shift in self.shifts]
 
     def language(self) -> str:

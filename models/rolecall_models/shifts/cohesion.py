@@ -7,9 +7,11 @@ import math
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
-from rolecall_models.shifts.signals import log, words_among
-from rolecall_models.token_blocks import TokenBlock, is_measured
+from rolecall_models.kernels import Array, inlined
+from rolecall_models.shifts.drift import LIKENESSES
+from rolecall_models.shifts.signals import KEPT, log
+from rolecall_models.shifts.word_log import WordLog, log_term
+from rolecall_models.token_blocks import is_measured
 
 AHEAD = 16  # utterances, from a position on, that are heard before it is described
 
@@ -17,79 +19,82 @@ AHEAD = 16  # utterances, from a position on, that are heard before it is descri
 MEASURE = np.dtype(
     [(name, "f4") for name in ("soon_and_just", "later_and_just", "soon_and_long", "later_and_long")]
     + [(name, "f4") for name in ("content_soon", "content_later", "elapsed", "remaining", "timed")]
+    + [("mixtures", "f4", (LIKENESSES,))]
 )
 MEASURES = MEASURE.itemsize // 4
 
 _SOON, _LATER, _JUST, _LONG = map(np.float32, (40, 300, 60, 600))  # words at which a link fades to a quarter
+_NEW = np.float32(800)  # words after which a term is new again
 _TERMS = 1024  # remembered at once; a new term takes the place of an old one with the same low bits
-_TERM = np.dtype([("tag", "u2"), ("uses", "u2"), ("said_until", "f4")])
+_TERM = np.dtype([("tag", "u2"), ("uses", "u2"), ("said_until", "f4"), ("new_at", "i4")])
 _NEVER = np.float32(-1e9)
 
 # The weight of all terms, and of the repeats among them. Each has an entry for each position still to be described.
 _ALL, _SAID_JUST_BEFORE, _SAID_LONG_BEFORE = range(3)
-_STATE = np.dtype(
+COHESION = np.dtype(
     [("words", "f8"), ("words_before", "f4", (AHEAD,))]
     + [(name, "f4", (3, AHEAD)) for name in ("newest", "soon", "later")],
     align=True,
 )
 
 
-class Cohesion:
-    """Follows one conversation's words."""
-
-    __slots__ = ("_state", "_terms")
-
-    def __init__(self) -> None:
-        self._state = np.zeros(1, _STATE)
-        self._terms = np.zeros(_TERMS, _TERM)
-
-    def read(self, block: TokenBlock) -> Array:
-        """For each new utterance, the MEASURE of the position AHEAD - 1 before it.
-
-        `block.bounds` may run on past the last utterance, to describe the positions that the end leaves waiting.
-        """
-        measures = np.zeros(len(block.bounds) - 1, MEASURE)
-        _follow(block, self._state, self._terms, measures)
-        return measures
-
-
-@kernel
-def _follow(block: TokenBlock, states: Array, terms: Array, measures: Array) -> None:
-    state, tokens, bounds = states[0], block.tokens, block.bounds
-    for index in range(len(measures)):
-        position, clock = block.first + index, state["words"]
-        newest, oldest = np.uint64(position % AHEAD), np.uint64((position + 1) % AHEAD)
-        words = words_among(tokens, bounds[index], bounds[index + 1])
-        for kind in range(3):
-            state["soon"][kind, newest] = state["later"][kind, newest] = 0
-        state["words_before"][newest] = clock
-        for at in range(bounds[index], bounds[index + 1]):
-            token = tokens[np.uint64(at)]
-            if token["weight"] > 0:
-                _link(token, np.float32(clock), np.float32(clock + words), terms, state)
-        _add_links(np.float32(clock), state)
-        state["words"] += words
-        described = position + 1 - AHEAD
-        if described >= 0:
-            measure = measures[index]
-            _compare(state, oldest, measure)
-            measure["elapsed"] = log(1 + min(state["words_before"][oldest], 1500) / 50)
-            measure["remaining"] = min(len(block.utterances) - described, AHEAD) / AHEAD
-            measure["timed"] = is_measured(block.utterances, described)
+def no_terms() -> Array:
+    return np.zeros(_TERMS, _TERM)
 
 
 @inlined
-def _link(token: Array, start: np.float32, end: np.float32, terms: Array, state: Array) -> None:
+def follow_terms(
+    tokens: Array, position: int, words: np.float32, state: Array, terms: Array, signals: Array, word_log: WordLog
+) -> None:
+    """Link an utterance's terms to their last uses, log them, and fill in its signals of cohesion."""
+    start, end, newest = np.float32(state["words"]), np.float32(state["words"] + words), np.uint64(position % AHEAD)
+    for kind in range(3):
+        state["soon"][kind, newest] = state["later"][kind, newest] = 0
+    state["words_before"][newest] = start
+    row = signals[position % KEPT]
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if token["weight"] <= 0:
+            continue
+        term, tag = terms[token["term"] & np.uint64(_TERMS - 1)], np.uint16(token["term"] >> np.uint64(48))
+        if term["tag"] != tag or not term["uses"]:
+            term["tag"], term["uses"], term["said_until"] = tag, 0, _NEVER
+        if term["said_until"] == end:
+            continue
+        # A term that the whole conversation uses says little about any part of it.
+        weight = token["weight"] / np.float32(math.sqrt(1 + term["uses"] / (1 + start / 1500)))
+        _link(weight, term["said_until"], state)
+        log_term(word_log, position, token["term"], weight * weight / token["weight"])
+        gap = start - term["said_until"]
+        row["topical"] += weight
+        row["echoes"] += weight * _fading(gap, _JUST)
+        row["recalls"] += weight * _fading(gap, _LONG)
+        if gap > _NEW:
+            row["new_terms"] += weight
+            term["new_at"] = position
+        elif position - term["new_at"] < AHEAD:
+            signals[term["new_at"] % KEPT]["taken_up"] += weight * np.float32(0.25)
+        term["uses"], term["said_until"] = min(term["uses"] + 1, 0xFFFF), end
+    share = 1 / (row["topical"] + 1)
+    row["echoes"], row["recalls"] = row["echoes"] * share, row["recalls"] * share
+    row["topical"], row["new_terms"] = math.sqrt(row["topical"]), math.sqrt(row["new_terms"])
+    _add_links(start, state)
+    state["words"] += words
+
+
+@inlined
+def measure_position(utterances: Array, position: int, state: Array, measure: Array) -> None:
+    """Describe the position that has just had AHEAD utterances."""
+    column = np.uint64(position % AHEAD)
+    _compare(state, column, measure)
+    measure["elapsed"] = log(1 + min(state["words_before"][column], 1500) / 50)
+    measure["remaining"] = min(len(utterances) - position, AHEAD) / AHEAD
+    measure["timed"] = is_measured(utterances, position)
+
+
+@inlined
+def _link(weight: np.float32, said_until: np.float32, state: Array) -> None:
     """Count a term for each position since its last use, by how long before that position the use was."""
-    term, tag = terms[token["term"] & np.uint64(_TERMS - 1)], np.uint16(token["term"] >> np.uint64(48))
-    if term["tag"] != tag or not term["uses"]:
-        term["tag"], term["uses"], term["said_until"] = tag, 0, _NEVER
-    said_until = term["said_until"]
-    if said_until == end:
-        return
-    # A term that the whole conversation uses says little about any part of it.
-    weight = token["weight"] / np.float32(math.sqrt(1 + term["uses"] / (1 + start / 1500)))
-    term["uses"], term["said_until"] = min(term["uses"] + 1, 0xFFFF), end
     words_before, newest = state["words_before"], state["newest"]
     for column in range(AHEAD):
         distance = words_before[column] - said_until

@@ -1,5 +1,6 @@
 """What every detector of topic shifts does."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from rolecall_models.kernels import Array
@@ -31,6 +32,12 @@ class ShiftDetector(Protocol):
 
     def finish(self, utterances: Array) -> list[Shift]:
         """Decide what is still open, now that the conversation has ended. Nothing is read afterwards."""
+
+    def chapter_starts(self, utterances: Array, adverts: Sequence[tuple[int, int]], meeting: bool) -> list[int] | None:
+        """Once finished, where hindsight opens each topic but the first, or None if the shifts stand.
+
+        An advert is its first position and the one after its last. No topic opens inside one.
+        """
 
 
 class ShiftMethod(Protocol):

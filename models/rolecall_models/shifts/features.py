@@ -1,20 +1,33 @@
 """A position's features: the signals of the utterances round it, and its cohesion beside the conversation's usual."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel
-from rolecall_models.shifts.cohesion import AHEAD, MEASURE, MEASURES, Cohesion
-from rolecall_models.shifts.opening_phrases import OpeningPhrases
-from rolecall_models.shifts.signals import MEMORY, SIGNAL, SIGNALS, Signals
+from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.shifts.cohesion import AHEAD, COHESION, MEASURE, MEASURES, follow_terms, measure_position, no_terms
+from rolecall_models.shifts.drift import compare_mixtures, follow_mixture, no_drift
+from rolecall_models.shifts.opening_phrases import OpeningPhrases, score_phrases
+from rolecall_models.shifts.signals import (
+    FIRST_SPEAKER,
+    KEPT,
+    MEMORY,
+    SIGNAL,
+    SIGNALS,
+    TALK,
+    TALLY,
+    describe_speaker,
+    describe_utterance,
+    words_among,
+)
+from rolecall_models.shifts.word_log import WordLog, log_utterance
 from rolecall_models.text.tokens import TOKEN
 from rolecall_models.token_blocks import TokenBlock
 
 # Signals are averaged over each of these spans of utterances, counted from the position, and over the whole MEMORY.
 SPANS = np.array([(-AHEAD, -6), (-6, -2), (-2, -1), (-1, 0), (0, 1), (1, 2), (2, 3), (3, 7), (7, AHEAD)])
 _EARLIER = 3  # positions over which a measure's change is taken
-_KEPT = 2 * AHEAD
 
 
 def _names_in(record: np.dtype[np.void]) -> list[str]:
@@ -24,83 +37,127 @@ def _names_in(record: np.dtype[np.void]) -> list[str]:
 # What each column of a row is a view of. A measure is given as it is, in standard deviations, and as a change.
 FEATURE_NAMES = _names_in(SIGNAL) * (len(SPANS) + 1) + _names_in(MEASURE) * 3
 FEATURES = len(FEATURE_NAMES)
-OWN_LENGTH = FEATURE_NAMES.index("length", SPANS.tolist().index([0, 1]) * SIGNALS)
-_USUAL_SIGNALS, _FIRST_MEASURE = len(SPANS) * SIGNALS, (len(SPANS) + 1) * SIGNALS
+_USUAL_SIGNALS, FIRST_MEASURE = len(SPANS) * SIGNALS, (len(SPANS) + 1) * SIGNALS
 
 _HISTORY = np.dtype(
     [
-        ("signals", "f4", (_KEPT, SIGNALS)),
         ("usual_signals", "f4", (SIGNALS,)),
         ("measures", "f4", (_EARLIER, MEASURES)),
         ("mean", "f4", (MEASURES,)),
         ("variance", "f4", (MEASURES,)),
     ]
 )
+_SUMS = np.dtype([("talk", TALK), ("cohesion", COHESION), ("history", _HISTORY)], align=True)
+
+
+class _State(NamedTuple):
+    phrases: OpeningPhrases
+    sums: Array
+    signals: Array
+    terms: Array
+    tallies: Array
+    drift: Array
+    log: WordLog
 
 
 class Features:
     """Follows one conversation."""
 
-    __slots__ = ("_cohesion", "_history", "_phrases", "_signals")
+    __slots__ = ("_logged_uses", "_state")
 
     def __init__(self, phrases: OpeningPhrases) -> None:
-        self._phrases = phrases
-        self._signals = Signals()
-        self._cohesion = Cohesion()
-        self._history = np.zeros(1, _HISTORY)
+        self._logged_uses = 0
+        self._state = _State(
+            phrases=phrases,
+            sums=np.zeros(1, _SUMS),
+            signals=np.zeros(KEPT, SIGNAL),
+            terms=no_terms(),
+            tallies=np.zeros(FIRST_SPEAKER, TALLY),
+            drift=no_drift(0),
+            log=WordLog.empty(),
+        )
 
-    def read(self, block: TokenBlock) -> Array:
+    @property
+    def log(self) -> WordLog:
+        return self._state.log
+
+    def read(self, block: TokenBlock, mixtures: Array) -> Array:
         """A row of FEATURES for each position that has AHEAD utterances now that the block is heard."""
-        return self._describe(block, self._signals.read(block, self._phrases.score(block)))
+        self._make_room(block, mixtures.shape[1])
+        positions = len(block.bounds) - 1 - max(0, AHEAD - 1 - block.first)
+        features = np.empty((max(0, positions), FEATURES), np.float32)
+        self._logged_uses = _follow(block, mixtures, self._state, features)
+        return features
 
     def finish(self, utterances: Array) -> Array:
         """The rows of the last positions, as if silence followed them."""
         silence = TokenBlock(utterances, len(utterances), np.zeros(0, TOKEN), np.zeros(AHEAD, np.int64), 0)
-        return self._describe(silence, np.zeros(AHEAD - 1, SIGNAL))
+        return self.read(silence, np.zeros((0, 0), np.float32))
 
-    def _describe(self, block: TokenBlock, signals: Array) -> Array:
-        features = np.empty((max(0, len(signals) - max(0, AHEAD - 1 - block.first)), FEATURES), np.float32)
-        measures = self._cohesion.read(block)
-        _assemble(block.first, signals.view(np.float32), measures.view(np.float32), self._history, features)
-        return features
-
-
-def features_of(block: TokenBlock, phrases: OpeningPhrases) -> Array:
-    """A row for each utterance of a whole conversation."""
-    features = Features(phrases)
-    return np.vstack([features.read(block), features.finish(block.utterances)])
+    def _make_room(self, block: TokenBlock, topics: int) -> None:
+        state, speakers = self._state, FIRST_SPEAKER + block.speakers
+        utterances, uses = block.first + len(block.bounds), self._logged_uses + len(block.tokens)
+        if speakers > len(state.tallies) or utterances > len(state.log.entries) or uses > len(state.log.uses):
+            self._state = state._replace(
+                tallies=with_room(state.tallies, speakers),
+                drift=state.drift if block.first else no_drift(topics),
+                log=WordLog(with_room(state.log.entries, utterances), with_room(state.log.uses, uses)),
+            )
 
 
 @kernel
-def _assemble(first: int, signals: Array, measures: Array, histories: Array, features: Array) -> None:
-    history, count = histories[0], len(signals) // SIGNALS
-    kept, usual, mean, variance = history["signals"], history["usual_signals"], history["mean"], history["variance"]
+def _follow(block: TokenBlock, mixtures: Array, state: _State, features: Array) -> int:
+    """Returns the number of uses in the log."""
+    utterances, sums, signals, count = block.utterances, state.sums[0], state.signals, len(block.bounds) - 1
+    ring, measure = signals.view(np.float32).reshape(KEPT, SIGNALS), np.empty(1, MEASURE)
+    measures = measure.view(np.float32)
     for index in range(count):
+        newest, tokens = block.first + index, block.tokens[block.bounds[index] : block.bounds[index + 1]]
+        row, words = signals[newest % KEPT], words_among(tokens)
         for column in range(SIGNALS):
-            kept[np.uint64((first + index) % _KEPT), column] = signals[np.uint64(index * SIGNALS + column)]
-        position = first + index + 1 - AHEAD
-        if position < 0:
-            continue
-        row = features[len(features) - count + index]
-        for view in range(len(SPANS)):
-            at, share = np.uint64(view * SIGNALS), np.float32(1 / (SPANS[view, 1] - SPANS[view, 0]))
+            ring[np.uint64(newest % KEPT), column] = 0
+        if newest < len(utterances):
+            row["familiar"] = score_phrases(state.phrases, tokens, row["phrases"])
+            describe_utterance(utterances, newest, words, sums["talk"], row)
+            describe_speaker(utterances, newest, words, sums["talk"], state.tallies, signals)
+            follow_mixture(mixtures[index], newest, state.drift)
+        log_utterance(state.log, newest, tokens, words)
+        follow_terms(tokens, newest, words, sums["cohesion"], state.terms, signals, state.log)
+        position = newest + 1 - AHEAD
+        if position >= 0:
+            measure_position(utterances, position, sums["cohesion"], measure[0])
+            compare_mixtures(position, min(newest, len(utterances) - 1), state.drift, measure[0]["mixtures"])
+            _view_signals(position, ring, sums["history"], features[len(features) - count + index])
+            _view_measures(position, measures, sums["history"], features[len(features) - count + index])
+    return int(state.log.entries[block.first + count]["uses_before"])
+
+
+@inlined
+def _view_signals(position: int, ring: Array, history: Array, row: Array) -> None:
+    for view in range(len(SPANS)):
+        at, share = np.uint64(view * SIGNALS), np.float32(1 / (SPANS[view, 1] - SPANS[view, 0]))
+        for column in range(np.uint64(SIGNALS)):
+            row[at + column] = 0
+        for offset in range(SPANS[view, 0], SPANS[view, 1]):
+            place = np.uint64((position + offset) % KEPT)
             for column in range(np.uint64(SIGNALS)):
-                row[at + column] = 0
-            for offset in range(SPANS[view, 0], SPANS[view, 1]):
-                place = np.uint64((position + offset) % _KEPT)
-                for column in range(np.uint64(SIGNALS)):
-                    row[at + column] += share * kept[place, column]
-        rate = np.float32(1 / min(position + 1, MEMORY))
-        for column in range(SIGNALS):
-            usual[column] += rate * (kept[np.uint64(position % _KEPT), column] - usual[column])
-            row[_USUAL_SIGNALS + column] = usual[column]
-        earlier = history["measures"][np.uint64(position % _EARLIER)]
-        for column in range(MEASURES):
-            value, start = measures[np.uint64(index * MEASURES + column)], _FIRST_MEASURE + column
-            mean[column] += rate * (value - mean[column])
-            excess = value - mean[column]
-            variance[column] += rate * (excess * excess - variance[column])
-            row[start] = value
-            row[start + MEASURES] = excess / math.sqrt(variance[column] + np.float32(1e-3))
-            row[start + 2 * MEASURES] = value - earlier[column]
-            earlier[column] = value
+                row[at + column] += share * ring[place, column]
+    usual, rate = history["usual_signals"], np.float32(1 / min(position + 1, MEMORY))
+    for column in range(SIGNALS):
+        usual[column] += rate * (ring[np.uint64(position % KEPT), column] - usual[column])
+        row[_USUAL_SIGNALS + column] = usual[column]
+
+
+@inlined
+def _view_measures(position: int, measures: Array, history: Array, row: Array) -> None:
+    mean, variance, earlier = history["mean"], history["variance"], history["measures"][np.uint64(position % _EARLIER)]
+    rate = np.float32(1 / min(position + 1, MEMORY))
+    for column in range(MEASURES):
+        value, start = measures[column], FIRST_MEASURE + column
+        mean[column] += rate * (value - mean[column])
+        excess = value - mean[column]
+        variance[column] += rate * (excess * excess - variance[column])
+        row[start] = value
+        row[start + MEASURES] = excess / math.sqrt(variance[column] + np.float32(1e-3))
+        row[start + 2 * MEASURES] = value - earlier[column]
+        earlier[column] = value

@@ -1,103 +1,125 @@
-"""Fitting the trained detector."""
+"""Fitting the trained detector.
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from statistics import mean
+Each stage is fitted to what the stage before says about talk that it has not met. Phrases and networks are most right
+on the talk that they were fitted to, less on other programmes, and least on another kind of talk, and a stage that saw
+only the first would trust them too far.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from rolecall_models.fit_network import Cases, Shape, fit_network
 from rolecall_models.kernels import Array
+from rolecall_models.model import Model
 from rolecall_models.network import Network
 from rolecall_models.parts import ModelError
-from rolecall_models.shifts.features import FEATURES, features_of
+from rolecall_models.shifts.features import FEATURES, Features
+from rolecall_models.shifts.fit_decisions import Trial, fit_hindsight, fit_live
 from rolecall_models.shifts.fit_opening_phrases import PhraseMatrix, near_starts
-from rolecall_models.shifts.peaks import Peak, Peaks
-from rolecall_models.shifts.trained import GRANULARITIES, Calibration, ShiftModel
-from rolecall_models.text.lexicon import Lexicon
+from rolecall_models.shifts.opening_phrases import OpeningPhrases
+from rolecall_models.shifts.peaks import PeakRule, Peaks
+from rolecall_models.shifts.trained import ShiftModel
+from rolecall_models.shifts.variants import CLEAN, VARIANTS, vary
 from rolecall_models.token_blocks import read_as_block
+from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.training.examples import Example
-from rolecall_models.training.folds import FOLDS, fit_without_each
-from rolecall_models.training.measures import TOLERANCE, score_segmentation
+from rolecall_models.training.folds import FOLDS, by_corpus_or_group, by_group
 
 LEAST_SHIFTS = 100
-SHAPE = Shape(units=32, passes=10, dropout=0.12, decay=0.5)
-_OTHERS_KEPT = 0.15  # of the positions that are near no shift
-_THRESHOLDS = np.arange(0.2, 1, 0.05).tolist()
+SHAPE = Shape(units=32, passes=8, dropout=0.25, decay=0.5)
+# People put the same shift a few utterances apart: the target at each distance, and the share of such rows kept.
+_TARGETS = np.array([0.8, 0.4, 0.25, 0.08, 0.08, 0.08, 0])
+_KEPT = np.array([1, 1, 1, 0.3, 0.3, 0.3, 0.08])
+_USUAL_RATE = 0.015  # topics to an utterance
 
 
-class _Described(NamedTuple):
-    """A labelled conversation's features, under phrases that have not met it."""
+class Lesson(NamedTuple):
+    """A labelled conversation in one of its variants, and phrases that were fitted without its fold."""
 
     example: Example
-    rows: Array
+    variant: str
     weight: float
+    fold: int
+    phrases: OpeningPhrases
 
 
-def fit_shifts(
-    examples: Sequence[Example], lexicon: Lexicon, seed: int, columns: Sequence[int] = range(FEATURES)
-) -> ShiftModel:
+class Lessons(NamedTuple):
+    phrases: OpeningPhrases
+    """Fitted to everything."""
+    unmet_corpus: list[Lesson]
+    unmet_group: list[Lesson]
+
+
+def fit_shifts(examples: Sequence[Example], model: Model, seed: int) -> ShiftModel:
+    random = np.random.default_rng(seed)
+    lessons = prepare_lessons(examples, model, random)
+    cases = [sample(lesson, model, random) for lesson in lessons.unmet_corpus]
+    trials = list(try_unmet(lessons.unmet_corpus, cases, model, range(FEATURES), random))
+    cases += [sample(lesson, model, random) for lesson in lessons.unmet_group]
+    rule, calibration = fit_live(trials)
+    return ShiftModel(lessons.phrases, _fit(cases, range(FEATURES), random), rule, calibration, fit_hindsight(trials))
+
+
+def prepare_lessons(examples: Sequence[Example], model: Model, random: np.random.Generator) -> Lessons:
     labelled = [example for example in examples if example.topic_starts]
     shifts = Counter(example.corpus for example in labelled for _ in example.topic_starts or ())
     if shifts.total() < LEAST_SHIFTS or len(labelled) < FOLDS:
         raise ModelError(f"it takes {LEAST_SHIFTS} labelled topic starts, in at least {FOLDS} conversations")
-    random = np.random.default_rng(seed)
-    blocks = [read_as_block(lexicon, example.transcript) for example in labelled]
-    matrix, sizes = PhraseMatrix.of(labelled, blocks), [len(example.transcript) for example in labelled]
+    matrix = PhraseMatrix.of(labelled, [read_as_block(model.lexicon, example.transcript) for example in labelled])
     # A small corpus counts for more, so that no one kind of talk decides.
     weights = np.array([(300 / shifts[example.corpus]) ** 0.6 for example in labelled])
-    unmet = fit_without_each(labelled, lambda included: matrix.fit(np.repeat(weights * included, sizes), random))
-    views = [[features_of(talk, phrases) for phrases in own] for talk, own in zip(blocks, unmet, strict=True)]
-    described = [
-        _Described(example, rows, weight / len(own))
-        for example, weight, own in zip(labelled, weights, views, strict=True)
-        for rows in own
+    sizes = [len(example.transcript) for example in labelled]
+
+    def without_each(folds: Array) -> list[Lesson]:
+        phrases = {fold: matrix.fit(np.repeat(weights * (folds != fold), sizes), random) for fold in np.unique(folds)}
+        dealt = zip(labelled, weights.tolist(), folds.tolist(), strict=True)
+        return [Lesson(example, CLEAN, weight, fold, phrases[fold]) for example, weight, fold in dealt]
+
+    clean = without_each(by_corpus_or_group(labelled))
+    variants = random.permutation(np.resize(list(VARIANTS), len(clean))).tolist()
+    varied = [
+        lesson._replace(example=vary(lesson.example, variant), variant=variant)
+        for lesson, variant in zip(clean, variants, strict=True)
     ]
-    parts = [_sample(talk, random) for talk in described]
-    network = fit_network(Cases(*map(np.concatenate, zip(*parts, strict=True))), columns, SHAPE, random)
-    return ShiftModel(matrix.fit(np.repeat(weights, sizes), random), network, _calibrate(described, network))
+    return Lessons(matrix.fit(np.repeat(weights, sizes), random), clean + varied, without_each(by_group(labelled)))
 
 
-def _soft_targets(example: Example) -> Array:
-    """People put the same shift a few utterances apart."""
-    shares = {(0,): 0.8, (-1, 1): 0.4, (-2, 2): 0.25, (-5, -4, -3, 3, 4, 5): 0.08}
-    targets: Array = np.max([share * near_starts([example], *offsets) for offsets, share in shares.items()], axis=0)
-    return targets
+def sample(lesson: Lesson, model: Model, random: np.random.Generator) -> Cases:
+    """The rows near topic starts, and some of the others."""
+    example, rows = lesson.example, _describe(lesson, model)[0]
+    distances = np.full(len(rows), len(_TARGETS) - 1)
+    for distance in reversed(range(len(_TARGETS) - 1)):
+        distances[near_starts([example], -distance, distance)] = distance
+    targets, odds = _TARGETS[distances], _KEPT[distances]
+    # Labellers cut more or less finely. Evening that out keeps the network from learning who labelled what.
+    evened = np.where(targets > 0, 1, len(example.topic_starts or ()) / len(rows) / _USUAL_RATE)
+    kept = random.random(len(rows)) < odds
+    return Cases.of_rows(rows[kept], targets[kept], (lesson.weight * evened / odds)[kept])
 
 
-def _sample(talk: _Described, random: np.random.Generator) -> Cases:
-    targets = _soft_targets(talk.example)
-    odds = np.where(targets > 0, 1, _OTHERS_KEPT)
-    kept = random.random(len(targets)) < odds
-    return Cases.of_rows(talk.rows[kept], targets[kept], talk.weight / odds[kept])
+def try_unmet(
+    lessons: Sequence[Lesson], cases: Sequence[Cases], model: Model, columns: Sequence[int], random: np.random.Generator
+) -> Iterator[Trial]:
+    """Each lesson's peaks, by a network that was fitted to the other folds."""
+    for fold in sorted({lesson.fold for lesson in lessons}):
+        network = _fit(
+            [own for lesson, own in zip(lessons, cases, strict=True) if lesson.fold != fold], columns, random
+        )
+        for lesson in (lesson for lesson in lessons if lesson.fold == fold):
+            (rows, utterances, features), peaks = _describe(lesson, model), Peaks(PeakRule())
+            peaks.read(network.logits(rows), utterances, features.log)
+            peaks.finish(utterances, features.log)
+            yield Trial(lesson.example, lesson.variant, lesson.weight, fold, peaks.found, utterances, features.log)
 
 
-def _calibrate(described: Sequence[_Described], network: Network) -> Calibration:
-    """The usual threshold is the one with the best F1 less twice Pk, and the others give multiples of its shifts."""
-    found = [_peaks(talk, network) for talk in described]
-    strengths = np.array([peak.strength for peaks in found for peak in peaks])
-    best = max(_THRESHOLDS, key=lambda threshold: _merit(described, found, threshold))
-    thresholds = np.quantile(strengths, np.clip(1 - GRANULARITIES * np.mean(strengths >= best), 0, 1))
-    right = [
-        near_starts([talk.example], *range(-TOLERANCE, TOLERANCE + 1))[[peak.position for peak in peaks]]
-        for talk, peaks in zip(described, found, strict=True)
-    ]
-    # A wrong weak peak and a right strong one are added, since a regression needs both kinds.
-    line = LogisticRegression().fit(np.log([1e-3, 2, *strengths])[:, None], np.concatenate([[False, True], *right]))
-    return Calibration(thresholds, float(line.coef_[0, 0]), float(line.intercept_[0]))
+def _describe(lesson: Lesson, model: Model) -> tuple[Array, Array, Features]:
+    block, features = read_as_block(model.lexicon, lesson.example.transcript), Features(lesson.phrases)
+    rows = [features.read(block, Mixtures(model.topics).read(block)), features.finish(block.utterances)]
+    return np.vstack(rows), block.utterances, features
 
 
-def _peaks(talk: _Described, network: Network) -> list[Peak]:
-    peaks = Peaks()
-    return peaks.read(talk.rows, network.logits(talk.rows)) + peaks.finish()
-
-
-def _merit(described: Sequence[_Described], found: Sequence[list[Peak]], threshold: float) -> float:
-    by_corpus = defaultdict(list)
-    for (example, rows, _), peaks in zip(described, found, strict=True):
-        starts = [peak.position for peak in peaks if peak.strength >= threshold]
-        score = score_segmentation(len(rows), example.topic_starts or (), starts)
-        by_corpus[example.corpus].append(score.f1 - 2 * score.pk)
-    return sum(map(mean, by_corpus.values()))
+def _fit(cases: Sequence[Cases], columns: Sequence[int], random: np.random.Generator) -> Network:
+    return fit_network(Cases(*map(np.concatenate, zip(*cases, strict=True))), columns, SHAPE, random)

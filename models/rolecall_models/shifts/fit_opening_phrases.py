@@ -1,6 +1,5 @@
 """Fitting the phrases of a topic's opening: choosing them, and a logistic regression for each score."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,19 +9,30 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from rolecall_models.kernels import Array
-from rolecall_models.shifts.opening_phrases import DAMPING, FIRST_TOKENS, SCORES, OpeningPhrases
+from rolecall_models.shifts import opening_phrases as kinds
+from rolecall_models.shifts.opening_phrases import FIRST_TOKENS, NUMBER, RARE, SCORES, OpeningPhrases
 from rolecall_models.text.fit import least_groups
 from rolecall_models.text.lists import read_lists
 from rolecall_models.text.table import PhraseTable
-from rolecall_models.text.tokens import KNOWN, combine_each, hash_phrases, spell
+from rolecall_models.text.tokens import KNOWN, NUMERIC, combine_each, hash_phrases, spell
 from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.training.examples import Example
+from rolecall_models.training.languages import by_language
 
-_OFFSETS = ((0,), range(-6, 0), range(1, 7))  # from a topic's start, at which each score holds
+START, HALVING = 3, 14.0
+STOCK = read_lists(Path(__file__).with_name("stock_phrases.txt"))
+_OFFSETS = {kinds.OPENS: (0,), kinds.PRECEDES: range(-6, 0), kinds.FOLLOWS: range(1, 7)}  # from a topic's start
+_LISTS = {  # each one's name, and whether it counts only at the start
+    kinds.MOVING_ON: ("moving on", False),
+    kinds.ASKING_ANEW: ("asking anew", False),
+    kinds.WINDING_UP: ("winding up", False),
+    kinds.STARTING_AFRESH: ("starting afresh", True),
+    kinds.CARRYING_ON: ("carrying on", True),
+}
 _OTHERS_KEPT = 0.15
-_STRENGTH = 0.2
-_STOCK = read_lists(Path(__file__).with_name("stock_phrases.txt"))
+_STRENGTH = 0.4
 _STOCK_SCALE = 3  # so that a shared weight is held back less than a phrase's own
+_LEAST_CORPORA = 0.5  # the share of a language's corpora that must use a phrase, which keeps their subjects out
 
 
 def near_starts(examples: Sequence[Example], *offsets: int) -> Array:
@@ -39,74 +49,119 @@ class PhraseMatrix(NamedTuple):
     counts: Any
     sharing: Any
     """Gives each of those columns a weight of its own, and each list of stock phrases one more."""
-    targets: list[Array]
+    targets: dict[int, Array]
+    listed: Array
+    """The weights of the scores that count stock phrases."""
 
     @classmethod
     def of(cls, examples: Sequence[Example], blocks: Sequence[TokenBlock]) -> "PhraseMatrix":
-        stock = [hash_phrases(phrases) for phrases in _STOCK.values()]
-        uses = [_phrases_used(talk) for talk in blocks]
-        spellings = _recurring(examples, blocks, uses)
-        for hashes, phrases in zip(stock, _STOCK.values(), strict=True):
-            spellings.update(zip(hashes.tolist(), phrases, strict=True))
+        spellings = _choose(examples, blocks)
         codes = np.array(sorted(spellings), np.uint64)
-        counts = sparse.vstack(
-            [_count(own, codes, len(talk.utterances)) for own, talk in zip(uses, blocks, strict=True)]
-        )
-        listed = np.pad(np.column_stack([np.isin(codes, hashes) for hashes in stock]), [(0, len(codes)), (0, 0)])
+        counts = sparse.vstack([_count(talk, codes) for talk in blocks], "csr")
+        listed = np.zeros((2 * len(codes), SCORES), np.float32)
+        for kind, (name, at_start) in _LISTS.items():
+            listed[at_start * len(codes) + codes.searchsorted(hash_phrases(STOCK[name])), kind] = 1
         return cls(
             PhraseTable.of([spellings[code] for code in codes.tolist()]),
             counts,
             sparse.hstack([sparse.identity(2 * len(codes)), _STOCK_SCALE * listed], "csr"),
-            [near_starts(examples, *offsets) for offsets in _OFFSETS],
+            {kind: near_starts(examples, *offsets) for kind, offsets in _OFFSETS.items()},
+            listed,
         )
 
     def fit(self, weights: Array, random: np.random.Generator) -> OpeningPhrases:
         """Fit to the utterances that have any weight."""
-        columns = []
-        for target in self.targets:
+        columns = self.listed.copy()
+        for kind, target in self.targets.items():
             kept = (weights > 0) & (target | (random.random(len(target)) < _OTHERS_KEPT))
             regression = LogisticRegression(C=_STRENGTH, solver="liblinear", dual=True, tol=0.1, random_state=0)
             regression.fit(self.counts[kept] @ self.sharing, target[kept], weights[kept])
-            columns.append(self.sharing @ regression.coef_[0])
-        anywhere_and_at_start = np.array(columns, np.float32).T.reshape(2, -1, SCORES).cumsum(axis=0)
-        return OpeningPhrases(self.phrases, anywhere_and_at_start.transpose(1, 0, 2).copy())
+            columns[:, kind] = self.sharing @ regression.coef_[0]
+        anywhere_and_at_start = columns.reshape(2, -1, SCORES).cumsum(axis=0).transpose(1, 0, 2).copy()
+        return OpeningPhrases(self.phrases, anywhere_and_at_start, START, HALVING, hash_phrases([RARE, NUMBER]))
 
 
 class _Uses(NamedTuple):
     """An entry for each word and pair among the first tokens of each utterance."""
 
     codes: Array
-    utterances: Array
-    at_start: Array
-    first_tokens: Array
+    last_tokens: Array
     sizes: Array
 
 
-def _phrases_used(talk: TokenBlock) -> _Uses:
-    hashes, utterances = talk.tokens["hash"], np.repeat(np.arange(len(talk.utterances)), np.diff(talk.bounds))
-    places = np.arange(len(hashes)) - talk.bounds[utterances]
-    usable = (talk.tokens["marks"] & KNOWN > 0) & (places < FIRST_TOKENS)
-    words, pairs = np.flatnonzero(usable), np.flatnonzero(usable[:-1] & usable[1:] & (places[1:] > 0))
-    codes, firsts = np.append(hashes[words], combine_each(hashes[pairs], hashes[pairs + 1])), np.append(words, pairs)
-    return _Uses(codes, utterances[firsts], places[firsts] == 0, firsts, np.repeat([1, 2], [len(words), len(pairs)]))
+def _places(talk: TokenBlock) -> Array:
+    places: Array = np.arange(len(talk.tokens)) - np.repeat(talk.bounds[:-1], np.diff(talk.bounds))
+    return places
 
 
-def _recurring(examples: Sequence[Example], blocks: Sequence[TokenBlock], uses: Sequence[_Uses]) -> dict[int, str]:
-    """The spelling of each phrase that enough groups use."""
-    groups, least, spellings = defaultdict(set), least_groups(examples), {}
+def _uses(talk: TokenBlock, vocabulary: Array) -> _Uses:
+    """Words outside the vocabulary become RARE or NUMBER."""
+    hashes, places = talk.tokens["hash"], _places(talk)
+    stand_ins = hash_phrases([RARE, NUMBER])[(talk.tokens["marks"] & NUMERIC > 0).astype(int)]
+    hashes = np.where(_among(hashes, vocabulary), hashes, stand_ins)
+    words, pairs = np.flatnonzero(places < FIRST_TOKENS), np.flatnonzero((places < FIRST_TOKENS) & (places > 0))
+    codes = np.append(hashes[words], combine_each(hashes[pairs - 1], hashes[pairs]))
+    return _Uses(codes, np.append(words, pairs), np.repeat([1, 2], [len(words), len(pairs)]))
+
+
+def _among(codes: Array, ordered: Array) -> Array:
+    among: Array = ordered.take(ordered.searchsorted(codes), mode="clip") == codes
+    return among
+
+
+def _widespread(examples: Sequence[Example], used: Sequence[Array]) -> Array:
+    """The codes that enough groups and corpora of some language use."""
+    codes_of, kept = dict(zip(map(id, examples), map(np.unique, used), strict=True)), []
+
+    def spread(spoken: list[Example], key: str, least: float) -> Array:
+        parts: dict[str, list[Array]] = {}
+        for example in spoken:
+            parts.setdefault(getattr(example, key), []).append(codes_of[id(example)])
+        each = [np.unique(np.concatenate(part)) for part in parts.values()]
+        codes, users = np.unique(np.concatenate(each), return_counts=True)
+        return codes[users >= least]
+
+    for spoken in by_language(examples).values():
+        corpora = _LEAST_CORPORA * len({example.corpus for example in spoken})
+        kept.append(np.intersect1d(spread(spoken, "group", least_groups(spoken)), spread(spoken, "corpus", corpora)))
+    return np.unique(np.concatenate(kept))
+
+
+def _choose(examples: Sequence[Example], blocks: Sequence[TokenBlock]) -> dict[int, str]:
+    """The spelling of each stock phrase, of its words, and of each widespread word and pair."""
+    stock = [phrase for phrases in STOCK.values() for phrase in phrases]
+    listed = [RARE, NUMBER, *stock, *(word for phrase in stock for word in phrase.split())]
+    spellings = dict(zip(hash_phrases(listed).tolist(), listed, strict=True))
+    common = [talk.tokens["hash"][talk.tokens["marks"] & (KNOWN | NUMERIC) == KNOWN] for talk in blocks]
+    vocabulary = np.union1d(_widespread(examples, common), hash_phrases(listed))
+    uses = [_uses(talk, vocabulary) for talk in blocks]
+    unspelt = np.setdiff1d(_widespread(examples, [own.codes for own in uses]), hash_phrases(listed))
     for example, talk, own in zip(examples, blocks, uses, strict=True):
-        codes, places = np.unique(own.codes, return_index=True)
-        for code, first, size in zip(codes.tolist(), own.first_tokens[places], own.sizes[places], strict=True):
-            groups[code].add(example.group)
-            if len(groups[code]) >= least and code not in spellings:
-                spellings[code] = spell(example.transcript.text, talk.tokens[first : first + size])
+        codes, _, places = np.intersect1d(unspelt, own.codes, return_indices=True)
+        unspelt = np.setdiff1d(unspelt, codes, assume_unique=True)
+        for code, last, size in zip(codes.tolist(), own.last_tokens[places], own.sizes[places], strict=True):
+            tokens = talk.tokens[last + 1 - size : last + 1]
+            spellings[code] = _spell(example.transcript.text, tokens, _among(tokens["hash"], vocabulary))
     return spellings
 
 
-def _count(uses: _Uses, codes: Array, utterances: int) -> Any:
-    columns = codes.searchsorted(uses.codes)
-    known = codes.take(columns, mode="clip") == uses.codes
-    rows, columns = uses.utterances[known], columns[known]
-    values, shape = (np.bincount(rows)[rows] + 1.0) ** -DAMPING, (utterances, len(codes))
-    parts = [sparse.csr_matrix((values * on, (rows, columns)), shape) for on in (1, uses.at_start[known])]
-    return sparse.hstack(parts, "csr")
+def _spell(text: bytearray, tokens: Array, in_vocabulary: Array) -> str:
+    if in_vocabulary.all():
+        return spell(text, tokens)
+    return " ".join(
+        spell(text, tokens[at : at + 1]) if known else NUMBER if tokens["marks"][at] & NUMERIC else RARE
+        for at, known in enumerate(in_vocabulary)
+    )
+
+
+def _count(talk: TokenBlock, codes: Array) -> Any:
+    """What `score_phrases` multiplies each weight by."""
+    uses = _uses(talk, codes)
+    uses = _Uses(*(column[_among(uses.codes, codes)] for column in uses))
+    rows, places = talk.bounds.searchsorted(uses.last_tokens, "right") - 1, _places(talk)[uses.last_tokens]
+    values = (np.bincount(rows)[rows] + 1.0) ** -0.25 / (1 + places / HALVING)
+    at_start, shape = places + 1 - uses.sizes < START, (len(talk.utterances), len(codes))
+    parts = [sparse.csr_matrix((values * on, (rows, codes.searchsorted(uses.codes))), shape) for on in (1, at_start)]
+    counts = sparse.hstack(parts, "csr")
+    counts.eliminate_zeros()
+    return counts

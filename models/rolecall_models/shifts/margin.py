@@ -4,6 +4,7 @@ A segment is a run of at least `least_length` utterances in which one topic lead
 between segments is a transition. A shift is the onset of a segment whose topic differs from the last segment's.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,9 @@ class MarginDetector:
 
     def finish(self, utterances: Array) -> list[Shift]:
         return self._release(len(utterances) - 1)
+
+    def chapter_starts(self, utterances: Array, adverts: Sequence[tuple[int, int]], meeting: bool) -> None:
+        """The paper has no second pass."""
 
     def _extend(self, position: int, topic: int, lead: float) -> None:
         continues = topic == self._run.topic

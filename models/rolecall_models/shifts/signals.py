@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined
 from rolecall_models.shifts.opening_phrases import OPENS, SCORES
 from rolecall_models.text.tokens import IDEOGRAPHIC
-from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
+from rolecall_models.token_blocks import end_of, is_measured
+from rolecall_models.transcript import NOBODY, OPENS_TURN
 from rolecall_models.turn_boundaries import opens_turn
 
 SIGNAL = np.dtype(
@@ -26,46 +27,42 @@ SIGNAL = np.dtype(
         ("asker", "f4"),
         ("first_voice", "f4"),
         ("phrases", "f4", (SCORES,)),  # less their usual scores in this conversation
+        ("familiar", "f4"),  # this and the next two say how far the other signals can be trusted
+        ("labelled", "f4"),
+        ("punctuated", "f4"),
+        ("turn_words", "f4"),  # this and the next are of the turn that opens here, and grow as it goes on
+        ("turn_asks", "f4"),
+        ("takes_floor", "f4"),
+        ("topical", "f4"),  # this and the rest are cohesion's: the weight of the utterance's terms,
+        ("new_terms", "f4"),  # of those not said for long,
+        ("echoes", "f4"),  # of those said just before,
+        ("recalls", "f4"),  # of those said a while ago,
+        ("taken_up", "f4"),  # and of the later repeats of its new terms
     ]
 )
 SIGNALS = SIGNAL.itemsize // 4
 
+KEPT = 32  # utterances whose signals are kept, as a ring
 MEMORY = 300  # utterances over which the conversation's own averages are taken
 _WORDS_AN_IDEOGRAPH = 0.6
 _FLOOR_WORDS = 5  # fewer are a nod, which takes the floor from nobody
 
-_TALLY = np.dtype([(name, "f4") for name in ("words", "utterances", "turns", "questions", "openings", "last_heard")])
-_TALK = np.dtype(
-    [("most_turns", "f4"), ("turn", "f4"), ("held", "f4"), ("holder", "i4"), ("usual_scores", "f4", (SCORES,))]
+TALLY = np.dtype([(name, "f4") for name in ("words", "utterances", "turns", "questions", "openings", "last_heard")])
+TALK = np.dtype(
+    [(name, "f4") for name in ("most_turns", "turn", "held")]
+    + [("holder", "i4"), ("held_since", "i4"), ("usual_scores", "f4", (SCORES,))]
 )
 _EVERYONE = 0
-_FIRST_SPEAKER = 2  # the row between them is NOBODY's
-
-
-class Signals:
-    """Follows one conversation's turns."""
-
-    __slots__ = ("_talk", "_tallies")
-
-    def __init__(self) -> None:
-        self._talk = np.zeros(1, _TALK)
-        self._tallies = np.zeros(_FIRST_SPEAKER, _TALLY)
-
-    def read(self, block: TokenBlock, scores: Array) -> Array:
-        """A SIGNAL for each new utterance, given the scores of its phrases."""
-        self._tallies = with_room(self._tallies, _FIRST_SPEAKER + block.speakers)
-        signals = np.zeros(len(scores), SIGNAL)
-        _describe(block, scores, self._talk, self._tallies, signals)
-        return signals
+FIRST_SPEAKER = 2  # among the tallies; the row before is NOBODY's
 
 
 @inlined
-def words_among(tokens: Array, first: int, stop: int) -> np.float32:
+def words_among(tokens: Array) -> np.float32:
     """A length that means about the same in scripts with spaces and without."""
     ideographs = 0
-    for at in range(first, stop):
-        ideographs += tokens[np.uint64(at)]["marks"] & IDEOGRAPHIC != 0
-    return np.float32(stop - first - ideographs * (1 - _WORDS_AN_IDEOGRAPH))
+    for at in range(len(tokens)):
+        ideographs += tokens[at]["marks"] & IDEOGRAPHIC != 0
+    return np.float32(len(tokens) - ideographs * (1 - _WORDS_AN_IDEOGRAPH))
 
 
 @inlined
@@ -74,45 +71,54 @@ def log(value: float | np.float32) -> np.float32:
     return np.float32(math.log(np.float32(value)))
 
 
-@kernel
-def _describe(block: TokenBlock, scores: Array, state: Array, tallies: Array, signals: Array) -> None:
-    utterances, tokens, bounds = block.utterances, block.tokens, block.bounds
-    talk, everyone = state[0], tallies[_EVERYONE]
-    usual = talk["usual_scores"]
-    for index in range(len(signals)):
-        position = block.first + index
-        utterance, row = utterances[position], signals[index]
-        speaker = utterance["speaker"] + _FIRST_SPEAKER
-        own, words = tallies[speaker], words_among(tokens, bounds[index], bounds[index + 1])
-        new_turn = position > 0 and opens_turn(utterances, position)
-        asks = utterance["questions"] > 0
-        row["length"], row["short"], row["asks"], row["new_turn"] = log(1 + words), words <= 3, asks, new_turn
-        if utterance["floor"] >= 0 and is_measured(utterances, position) and is_measured(utterances, position - 1):
-            row["pause"] = log(1 + min(max(utterance["start"] - end_of(utterances, utterance["floor"]), 0), 20))
-        for kind in range(SCORES):
-            usual[kind] += (scores[index, kind] - usual[kind]) / min(position + 1, MEMORY)
-            row["phrases"][kind] = scores[index, kind] - usual[kind]
+@inlined
+def describe_utterance(utterances: Array, position: int, words: np.float32, talk: Array, row: Array) -> None:
+    """Fill in the signals that do not depend on who speaks. `row["phrases"]` comes with the plain scores."""
+    utterance, usual = utterances[position], talk["usual_scores"]
+    row["length"], row["short"], row["asks"] = log(1 + words), words <= 3, utterance["questions"] > 0
+    row["labelled"], row["punctuated"] = utterance["speaker"] != NOBODY, utterance["questions"] + utterance["stops"] > 0
+    if utterance["floor"] >= 0 and is_measured(utterances, position) and is_measured(utterances, position - 1):
+        row["pause"] = log(1 + min(max(utterance["start"] - end_of(utterances, utterance["floor"]), 0), 20))
+    rate = np.float32(1 / min(position + 1, MEMORY))
+    for kind in range(SCORES):
+        usual[kind] += rate * (row["phrases"][kind] - usual[kind])
+        row["phrases"][kind] -= usual[kind]
 
-        absence = min(everyone["words"] - own["last_heard"], 2000) if own["utterances"] else 2000
-        for tally in (own, everyone):
-            tally["words"] += words
-            tally["utterances"] += 1
-            tally["turns"] += new_turn
-            tally["questions"] += asks
-            tally["openings"] += max(scores[index, OPENS], 0) ** 2
-        own["last_heard"] = everyone["words"]
-        talk["most_turns"] = max(talk["most_turns"], own["turns"])
-        talk["turn"] = words if new_turn else talk["turn"] + words
-        if words >= _FLOOR_WORDS and speaker != talk["holder"]:
-            row["floor_taken"] = log(1 + talk["held"] / 30)
-            talk["holder"], talk["held"] = speaker, 0
-        talk["held"] += words * (speaker == talk["holder"])
 
-        row["absence"], row["turn_so_far"] = log(1 + absence / 20), log(1 + talk["turn"] / 10)
-        row["turn_share"], row["first_voice"] = (own["turns"] + 1) / (talk["most_turns"] + 1), speaker == _FIRST_SPEAKER
-        row["turn_length"] = log(_turn_length(own) / _turn_length(everyone))
-        row["opener"] = log(_opening_rate(own) / _opening_rate(everyone))
-        row["asker"] = _question_rate(own) - _question_rate(everyone)
+@inlined
+def describe_speaker(
+    utterances: Array, position: int, words: np.float32, talk: Array, tallies: Array, signals: Array
+) -> None:
+    """Fill in the signals of turns, and of the speaker's habits."""
+    row, speaker = signals[position % KEPT], utterances[position]["speaker"] + FIRST_SPEAKER
+    own, everyone, new_turn = tallies[speaker], tallies[_EVERYONE], position > 0 and opens_turn(utterances, position)
+    if utterances[position]["speaker"] == NOBODY and utterances[position]["opens"] == OPENS_TURN:
+        new_turn, talk["holder"] = True, _EVERYONE
+    absence = min(everyone["words"] - own["last_heard"], 2000) if own["utterances"] else 2000
+    for tally in (own, everyone):
+        tally["words"] += words
+        tally["utterances"] += 1
+        tally["turns"] += new_turn
+        tally["questions"] += row["asks"]
+        tally["openings"] += max(row["phrases"][OPENS] + talk["usual_scores"][OPENS], 0) ** 2
+    own["last_heard"] = everyone["words"]
+    talk["most_turns"] = max(talk["most_turns"], own["turns"])
+    talk["turn"] = words if new_turn else talk["turn"] + words
+    if words >= _FLOOR_WORDS and speaker != talk["holder"]:
+        row["floor_taken"], row["takes_floor"] = log(1 + talk["held"] / 30), 1
+        talk["holder"], talk["held"], talk["held_since"] = speaker, 0, position
+    if speaker == talk["holder"]:
+        talk["held"] += words
+        if position - talk["held_since"] < KEPT // 2:
+            opening = signals[talk["held_since"] % KEPT]
+            opening["turn_words"] = math.sqrt(min(float(talk["held"]), 400.0) / 50)
+            opening["turn_asks"] = max(opening["turn_asks"], row["asks"])
+
+    row["new_turn"], row["absence"], row["turn_so_far"] = new_turn, log(1 + absence / 20), log(1 + talk["turn"] / 10)
+    row["turn_share"], row["first_voice"] = (own["turns"] + 1) / (talk["most_turns"] + 1), speaker == FIRST_SPEAKER
+    row["turn_length"] = log(_turn_length(own) / _turn_length(everyone))
+    row["opener"] = log(_opening_rate(own) / _opening_rate(everyone))
+    row["asker"] = _question_rate(own) - _question_rate(everyone)
 
 
 @inlined

@@ -1,6 +1,7 @@
-"""The trained detector: phrases, turns and cohesion give each position a chance, and strong peaks become shifts."""
+"""The trained detector: a network gives each position a chance, and peaks that score well become shifts."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from rolecall_models.shifts import peaks
 from rolecall_models.shifts.cohesion import AHEAD
 from rolecall_models.shifts.detector import STRIDE, Shift
 from rolecall_models.shifts.features import Features
+from rolecall_models.shifts.hindsight import Hindsight, choose
 from rolecall_models.shifts.opening_phrases import OpeningPhrases
-from rolecall_models.shifts.peaks import Peak, Peaks
+from rolecall_models.shifts.peaks import PeakRule, Peaks
+from rolecall_models.shifts.upgrade import from_first_release
 from rolecall_models.token_blocks import TokenBlock
 
 LAG = AHEAD - 1 + peaks.LAG  # utterances after a peak that are heard before it is known
@@ -20,7 +23,7 @@ GRANULARITIES = 2 ** np.linspace(-2, 2, 9)
 
 
 class Calibration(NamedTuple):
-    """What a peak's strength means: the least for each of GRANULARITIES, and a line from its logarithm to log odds."""
+    """What a peak's score means: the least for each of GRANULARITIES, and a line from it to log odds."""
 
     thresholds: Array
     slope: float
@@ -29,31 +32,39 @@ class Calibration(NamedTuple):
     def threshold(self, granularity: float) -> float:
         return float(np.interp(granularity, GRANULARITIES, self.thresholds))
 
-    def confidence(self, strength: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * math.log(strength) - self.intercept))
+    def confidence(self, score: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * score - self.intercept))
 
 
 class ShiftModel(NamedTuple):
-    cues: OpeningPhrases
+    phrases: OpeningPhrases
     network: Network
-    scale: Calibration
+    rule: PeakRule
+    calibration: Calibration
+    hindsight: Hindsight | None = None
+    """Without it, the chapters are those of the shifts."""
+
+    @staticmethod
+    def upgrade(arrays: dict[str, Array]) -> dict[str, Array]:
+        return from_first_release(arrays) if "cues.weights" in arrays else arrays
 
     def start(self, granularity: float) -> "TrainedDetector":
         return TrainedDetector(self, granularity)
 
 
 class TrainedDetector:
-    __slots__ = ("_features", "_model", "_peaks", "_threshold", "_waiting")
+    __slots__ = ("_features", "_granularity", "_model", "_peaks", "_threshold", "_waiting")
 
     def __init__(self, model: ShiftModel, granularity: float) -> None:
         self._model = model
-        self._threshold = model.scale.threshold(granularity)
-        self._features = Features(model.cues)
-        self._peaks = Peaks()
+        self._granularity = granularity
+        self._threshold = model.calibration.threshold(granularity)
+        self._features = Features(model.phrases)
+        self._peaks = Peaks(model.rule)
         self._waiting: list[Shift] = []
 
     def read(self, block: TokenBlock, mixtures: Array) -> list[Shift]:
-        self._follow(self._features.read(block))
+        self._follow(self._features.read(block, mixtures), block.utterances)
         if not self._waiting:
             return []
         due = [shift for shift in self._waiting if shift.decided_at < len(block.utterances)]
@@ -61,15 +72,23 @@ class TrainedDetector:
         return due
 
     def finish(self, utterances: Array) -> list[Shift]:
-        self._follow(self._features.finish(utterances))
-        self._keep_strong(self._peaks.finish())
+        self._follow(self._features.finish(utterances), utterances)
+        self._keep_strong(self._peaks.finish(utterances, self._features.log))
         return [shift._replace(decided_at=len(utterances) - 1) for shift in self._waiting]
 
-    def _follow(self, features: Array) -> None:
-        self._keep_strong(self._peaks.read(features, self._model.network.logits(features)))
+    def chapter_starts(self, utterances: Array, adverts: Sequence[tuple[int, int]], meeting: bool) -> list[int] | None:
+        hindsight = self._model.hindsight
+        if hindsight is None:
+            return None
+        candidates = hindsight.candidates(self._peaks.found, utterances, self._features.log, adverts)
+        return choose(candidates, hindsight.meeting if meeting else hindsight.broadcast, self._granularity)
 
-    def _keep_strong(self, found: list[Peak]) -> None:
-        for position, strength in found:
-            if strength >= self._threshold:
+    def _follow(self, features: Array, utterances: Array) -> None:
+        self._keep_strong(self._peaks.read(self._model.network.logits(features), utterances, self._features.log))
+
+    def _keep_strong(self, found: Array) -> None:
+        for position, marked, *_, score in found.tolist():
+            if marked or score >= self._threshold:
                 decided_at = (position + LAG) // STRIDE * STRIDE + STRIDE - 1
-                self._waiting.append(Shift(position, decided_at, self._model.scale.confidence(strength)))
+                confidence = 1.0 if marked else self._model.calibration.confidence(score)
+                self._waiting.append(Shift(position, decided_at, confidence))

@@ -18,9 +18,9 @@ from rolecall_models.training.examples import Example
 from rolecall_models.training.languages import by_language
 from rolecall_models.transcript import Transcript
 
-MOST_VOCABULARY = 8_000
+MOST_VOCABULARY = 14_000
 MOST_WINDOWS = 40_000
-_UPDATES = 120
+_UPDATES = 160
 
 
 class Vocabulary:
@@ -29,21 +29,30 @@ class Vocabulary:
     def __init__(self, lexicon: Lexicon, words: list[str]) -> None:
         self.words = words
         self._lexicon = lexicon
-        self._numbers = dict(zip(hash_phrases(words).tolist(), itertools.count(), strict=False))
+        hashes = hash_phrases(words)
+        self._order = hashes.argsort()
+        self._hashes = hashes[self._order]
 
-    def windows(self, transcript: Transcript, settings: TopicSettings) -> list[list[int]]:
-        """The words of the window that ends at each utterance of at least `least_tokens` tokens."""
+    def windows(
+        self, transcript: Transcript, settings: TopicSettings, least_words: int = 0, chosen: Array | None = None
+    ) -> list[list[int]]:
+        """The words of the window that ends at each utterance of at least `least_tokens` tokens.
+
+        A window reaches further back if it has under `least_words`. `chosen` picks some, by their share of the way.
+        """
         tokens, bounds = tokens_of(self._lexicon, transcript, 0, len(transcript))
-        terms = np.where(tokens["weight"] >= LEAST_WEIGHT, tokens["term"], 0).tolist()
-        numbers = self._numbers
-        spoken = [
-            [numbers[term] for term in terms[first:stop] if term in numbers][:MOST_WORDS]
-            for first, stop in itertools.pairwise(bounds.tolist())
-            if stop - first >= settings.least_tokens
-        ]
-        return [
-            list(itertools.chain(*spoken[max(0, stop - settings.window) : stop])) for stop in range(1, len(spoken) + 1)
-        ]
+        sizes, places = np.diff(bounds), self._hashes.searchsorted(tokens["term"]).clip(max=len(self.words) - 1)
+        long_enough = sizes >= settings.least_tokens
+        if not self.words or not long_enough.any():
+            return []
+        usable = (self._hashes[places] == tokens["term"]) & (tokens["weight"] >= LEAST_WEIGHT)
+        before = np.append(0, usable.cumsum())
+        usable &= long_enough.repeat(sizes) & (before[:-1] - before[bounds[:-1]].repeat(sizes) < MOST_WORDS)
+        words, stops = self._order[places[usable]], np.append(0, usable.cumsum())[bounds[1:][long_enough]]
+        firsts = np.append(np.zeros(settings.window, int), stops)[: len(stops)]
+        firsts = np.minimum(firsts, np.maximum(stops - least_words, 0))
+        picked = np.arange(len(stops)) if chosen is None else np.unique((chosen * len(stops)).astype(int))
+        return [words[firsts[at] : stops[at]].tolist() for at in picked]
 
 
 def fit_topics(examples: Sequence[Example], lexicon: Lexicon, settings: TopicSettings, seed: int) -> TopicModel:
@@ -70,8 +79,8 @@ def fit_topics(examples: Sequence[Example], lexicon: Lexicon, settings: TopicSet
 
 def fit_lda(windows: list[list[int]], words: list[str], settings: TopicSettings, seed: int) -> Any:
     corpus = [sorted(Counter(window).items()) for window in windows if window]
-    chunk = max(64, min(1000, len(corpus) // 10))
-    passes = max(2, _UPDATES * chunk // len(corpus))
+    chunk = max(64, min(500, len(corpus) // 10))
+    passes = max(1, _UPDATES * chunk // len(corpus))
     names = dict(enumerate(words))
     return LdaModel(corpus, settings.count, names, chunksize=chunk, passes=passes, eval_every=None, random_state=seed)
 
@@ -86,10 +95,13 @@ def word_weights(lda: Any) -> Array:
 def _sample_windows(
     examples: Sequence[Example], vocabulary: Vocabulary, settings: TopicSettings, random: np.random.Generator
 ) -> list[list[int]]:
-    """About as many windows from each conversation, so that the longest do not take all the topics."""
+    """About as many windows from each conversation, so that the longest do not take all the topics.
+
+    Each has a word for every topic, since many topics learnt from few words are only pairs of words that go together.
+    """
     each = -(-MOST_WINDOWS // len(examples))
     sample = []
     for example in examples:
-        windows = vocabulary.windows(example.transcript, settings)
-        sample += [windows[at] for at in random.permutation(len(windows))[:each]]
+        evenly = (np.arange(each) + random.random()) / each
+        sample += vocabulary.windows(example.transcript, settings, settings.count, evenly)
     return [sample[at] for at in random.permutation(len(sample))[:MOST_WINDOWS]]

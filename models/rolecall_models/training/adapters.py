@@ -7,8 +7,6 @@ from rolecall_models.parts import ModelError
 from rolecall_models.phrases.counts import PhraseLists
 from rolecall_models.phrases.fit import fit_phrases
 from rolecall_models.phrases.news import NewsCounts
-from rolecall_models.shifts.fit import fit_shifts
-from rolecall_models.shifts.trained import ShiftModel
 from rolecall_models.text.fit import extend_lexicon, fit_lexicon
 from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.topics.fit import fit_topics
@@ -29,7 +27,3 @@ def topics(examples: Sequence[Example], model: Model, settings: TopicSettings, s
 
 def phrases(examples: Sequence[Example], model: Model, news: Sequence[NewsCounts], from_scratch: bool) -> PhraseLists:
     return fit_phrases(examples, model.lexicon, [*(() if from_scratch else model.phrases.news), *news])
-
-
-def shifts(examples: Sequence[Example], model: Model, seed: int) -> ShiftModel:
-    return fit_shifts(examples, model.lexicon, seed)

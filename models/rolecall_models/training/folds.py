@@ -51,3 +51,9 @@ def by_corpus(examples: Sequence[Example]) -> Array:
     kinds = [alike[example.language, example.genre] for example in examples]
     numbers = [kind.setdefault(family[each.corpus], len(kind)) for each, kind in zip(examples, kinds, strict=True)]
     return np.where([len(kind) > 1 for kind in kinds], np.array(numbers) % FOLDS, _NEVER_LEFT_OUT)
+
+
+def by_corpus_or_group(examples: Sequence[Example]) -> Array:
+    """Each example's fold by corpus or, if its corpus cannot be left out, by group."""
+    folds = by_corpus(examples)
+    return np.where(folds == _NEVER_LEFT_OUT, by_group(examples), folds)

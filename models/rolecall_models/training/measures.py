@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 def score_segmentation(length: int, truth: Collection[int], found: Collection[int]) -> Segmentation:
     """Compare the positions that open topics. Pk and WindowDiff slide a window of half the mean true segment."""
     window = max(1, length // (len(truth) + 1) // 2)
-    passed = np.cumsum([np.isin(np.arange(length), list(starts)) for starts in (truth, found)], axis=1)
+    passed = np.cumsum([np.bincount(np.fromiter(starts, int), minlength=length) for starts in (truth, found)], axis=1)
     true_inside, found_inside = passed[:, window:] - passed[:, :-window]
     unmatched = sorted(truth)
     for position in sorted(found):

@@ -70,7 +70,7 @@ def describe_topics(tracker: Tracker, genre: Genre, names: Collection[str]) -> l
     if not len(utterances):
         return []
     adverts = adverts_in(tracker, genre)
-    starts = [0, *_outside(tracker.topic_starts(adverts), adverts, len(utterances))]
+    starts = [0, *_outside(tracker.topic_starts(adverts, genre), adverts, len(utterances))]
     openings = [_opening(tracker, position) for position in starts]
     ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
     timed = int(utterances["timed"][-1])

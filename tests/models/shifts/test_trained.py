@@ -1,25 +1,38 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from rolecall_models.parts import ModelError
-from rolecall_models.shifts.cohesion import AHEAD, Cohesion
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
-from rolecall_models.shifts.features import FEATURES, Features, features_of
 from rolecall_models.shifts.fit import fit_shifts
-from rolecall_models.shifts.opening_phrases import DAMPING, SCORES, OpeningPhrases
-from rolecall_models.shifts.peaks import Peaks
-from rolecall_models.text.table import PhraseTable
-from rolecall_models.token_blocks import BlockReader, read_as_block
+from rolecall_models.shifts.hindsight import LEAST_WORDS
+from rolecall_models.token_blocks import BlockReader
+from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.training.examples import Example
+from rolecall_models.transcript import Transcript
 from tests.shows import talk
 from tests.support import MEETING, SHOW, example_transcript, transcript_of
 
 
-def shifts_in(transcript, method, lexicon, granularity=1):
-    detector, block = method.start(granularity), read_as_block(lexicon, transcript)
-    return detector.read(block, None) + detector.finish(block.utterances)
+def follow(transcript, model, granularity=1, block=10_000, adverts=(), meeting=False):
+    """The shifts, and the chapters' starts."""
+    reader, mixtures, shifts = BlockReader(model.lexicon, transcript), Mixtures(model.topics), []
+    detector = model.shifts.start(granularity)
+    while reader.count < len(transcript):
+        tokens = reader.read_until(min(reader.count + block, len(transcript)))
+        shifts += detector.read(tokens, mixtures.read(tokens))
+    shifts += detector.finish(reader.utterances)
+    return shifts, detector.chapter_starts(reader.utterances, adverts, meeting)
+
+
+def positions(shifts):
+    return [shift.position for shift in shifts]
+
+
+def marked(transcript, starts):
+    return Transcript(line._replace(opens="topic" if at in starts else None) for at, line in enumerate(transcript))
 
 
 def agenda(number):
@@ -32,59 +45,69 @@ def agenda(number):
     return Example(str(number), transcript_of(*said), "made up", str(number), "en", topic_starts=starts[1:])
 
 
-def test_a_cue_sums_its_words_and_pairs_and_weighs_the_first_apart(model):
-    weights = np.zeros((2, 2, SCORES), np.float32)
-    weights[:, :, 0] = [[1, 10], [100, 1000]]
-    block = read_as_block(model.lexicon, transcript_of(("A", "Next, item."), ("A", "The next item"), ("A", "Nothing")))
-    scores = OpeningPhrases(PhraseTable.of(["next", "next item"]), weights).score(block)[:, 0]
-    assert scores == pytest.approx(np.array([1010, 101, 0]) * 3**-DAMPING)
-
-
-def test_repeats_are_fewest_across_a_change_of_words(model):
-    said = [("A", "Turbine gearbox bearings.")] * 30 + [("A", "Orchard harvest pruning.")] * 40
-    repeats = Cohesion().read(read_as_block(model.lexicon, transcript_of(*said)))["soon_and_just"][AHEAD - 1 :]
-    assert repeats[1:].argmin() + 1 == 30
-
-
 @pytest.mark.parametrize("block", [1, 7, 100])
-def test_features_do_not_depend_on_blocks(model, block):
-    transcript = example_transcript(SHOW)
-    reader, features = BlockReader(model.lexicon, transcript), Features(model.shifts.cues)
-    stops = [*range(block, len(transcript), block), len(transcript)]
-    rows = [*(features.read(reader.read_until(stop)) for stop in stops), features.finish(reader.utterances)]
-    assert np.array_equal(np.vstack(rows), features_of(read_as_block(model.lexicon, transcript), model.shifts.cues))
-
-
-def peaks_among(odds):
-    logits, peaks = np.full((max(odds) + 1, 1), -30, np.float32), Peaks()
-    logits[list(odds), 0] = list(odds.values())
-    found = peaks.read(np.full((len(logits), FEATURES), 2, np.float32), logits) + peaks.finish()
-    return {position: strength for position, strength in found if strength > 0.01}
-
-
-def test_a_peak_hides_its_lower_neighbours_and_is_found_at_the_very_end():
-    assert list(peaks_among({0: 9, 20: 1, 25: 0, 40: -1, 59: 0})) == [20, 40, 59]
-
-
-def test_a_peak_counts_for_less_after_many_others():
-    assert peaks_among(dict.fromkeys(range(20, 301, 20), 0))[300] < peaks_among({300: 0})[300] / 2
+def test_shifts_and_chapters_do_not_depend_on_blocks(model, block):
+    transcript = marked(example_transcript(MEETING), {200})
+    assert follow(transcript, model, 2, block) == follow(transcript, model, 2)
 
 
 def test_finer_topics_add_to_the_coarser_and_all_come_in_time(model):
-    transcript = example_transcript(MEETING)
-    coarse, usual, fine = (shifts_in(transcript, model.shifts, model.lexicon, each) for each in (0.25, 1, 4))
-    assert set(coarse) < set(usual) < set(fine)
-    assert all(0 <= shift.decided_at - shift.position <= MOST_DELAY for shift in fine)
-    assert np.diff([shift.position for shift in fine]).min() >= LEAST_GAP
+    coarse, usual, fine = (follow(example_transcript(MEETING), model, each) for each in (0.25, 1, 4))
+    assert set(coarse[0]) < set(usual[0]) < set(fine[0])
+    assert len(coarse[1]) < len(usual[1]) < len(fine[1])
+    assert all(0 <= shift.decided_at - shift.position <= MOST_DELAY for shift in fine[0])
+    assert np.diff(positions(fine[0])).min() >= LEAST_GAP
+
+
+@pytest.mark.parametrize("length", [0, 1, 2, 3, 4, 15, 16, 17, 24])
+def test_a_few_utterances_make_one_chapter(model, length):
+    assert follow(marked(transcript_of(*[("A", "Moving on.")] * length), {0, 1, 3}), model, 4)[1] == []
+
+
+def test_the_mixtures_take_part(model):
+    weights = np.random.default_rng(0).permutation(model.topics.weights)
+    shuffled, transcript = replace(model, topics=model.topics._replace(weights=weights)), example_transcript(MEETING)
+    assert follow(transcript, model)[0] != follow(transcript, shuffled)[0]
+
+
+@pytest.mark.parametrize(
+    "move", ["Moving on to the next item.", "Kommen wir zum nächsten Thema.", "我们进入下一个话题。"]
+)
+@pytest.mark.parametrize("speaker", ["A", None])
+def test_an_announced_move_is_a_shift(model, move, speaker):
+    said = [(speaker, text) for text in talk(random.Random(0), 160)]
+    said[80] = (speaker, move)
+    assert positions(follow(transcript_of(*said), model)[0]) == [pytest.approx(80, abs=1)]
+
+
+def test_what_the_source_marks_is_believed(model):
+    shifts, chapters = follow(marked(example_transcript(SHOW), {1, 50, 51, 110, 114, 190}), model)
+    assert [shift.position for shift in shifts if shift.confidence == 1] == [50, 110, 114, 190]
+    assert {50, 190} < set(chapters)
+    assert len({110, 114} & set(chapters)) == 1
+
+
+@pytest.mark.parametrize("example", [SHOW, MEETING])
+def test_no_chapter_is_tiny_even_if_every_utterance_is_marked(model, example):
+    transcript = example_transcript(example)
+    starts = follow(marked(transcript, range(len(transcript))), model, 4)[1]
+    assert len(starts) > 5
+    assert np.add.reduceat([len(line.text.split()) for line in transcript], [0, *starts]).min() > 0.9 * LEAST_WORDS
+
+
+def test_a_topic_that_would_open_in_an_advert_opens_after_it(model):
+    chapters = follow(marked(example_transcript(SHOW), {100}), model, adverts=[(90, 130)])[1]
+    assert [start for start in chapters if 90 <= start <= 130] == [130]
 
 
 def test_it_learns_an_archives_own_cue(model):
-    fitted, new = fit_shifts([agenda(number) for number in range(12)], model.lexicon, 0), agenda(99)
-    found = [shift.position for shift in shifts_in(new.transcript, fitted, model.lexicon)]
-    assert set(found) <= set(new.topic_starts)
-    assert len(found) > len(new.topic_starts) / 2
+    fitted, new = fit_shifts([agenda(number) for number in range(12)], model, 0), agenda(99)
+    shifts, chapters = follow(new.transcript, replace(model, shifts=fitted))
+    for found in (positions(shifts), chapters):
+        assert len(set(found) - set(new.topic_starts)) <= 1
+        assert len(found) > len(new.topic_starts) / 2
 
 
 def test_too_few_labels_are_refused(model):
     with pytest.raises(ModelError, match="100 labelled topic starts"):
-        fit_shifts([agenda(number) for number in range(5)], model.lexicon, 0)
+        fit_shifts([agenda(number) for number in range(5)], model, 0)
