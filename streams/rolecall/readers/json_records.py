@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rolecall.errors import InputError
@@ -152,8 +152,8 @@ def _columns(rows: list[Json]) -> dict[str, Column]:
 
 
 def _columns_of_flat(rows: list[Json]) -> dict[str, Column]:
-    keys = dict.fromkeys(chain.from_iterable(rows))
-    return find_columns((key, key) for key in keys if any(row.get(key) is not None for row in rows))
+    keys = {key: None for row in rows for key, value in row.items() if value is not None}
+    return find_columns((key, key) for key in keys)
 
 
 def _rows(records: _Records, holder: Json, rows: list[Json], shared: Json) -> list[Json]:

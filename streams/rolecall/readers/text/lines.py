@@ -10,7 +10,8 @@ from rolecall.readers.times import SPELLED_TIME, written_time
 
 _CLOCK = r"(?:\d{4}-\d\d-\d\d[ T])?\d{1,3}[:;]\d\d(?:[:;]\d\d){0,2}(?:[.,]\d{1,3})?(?: ?[AaPp]\.?[Mm]\b\.?)?"
 _POINT = rf"{_CLOCK}|\d{{1,6}}\.\d{{1,3}}(?=s?(?:\]| ?[-–]))|(?<=[\[(]){SPELLED_TIME}(?=[\])])"
-TIMES = rf"(?P<start>{_POINT})s?(?:(?: ?(?:-+>?|[–—→]|to) ?|[,\t](?=\d+:))(?P<end>{_CLOCK}|\d{{1,6}}\.\d{{1,3}})s?)?"
+_UNTIL = r" ?(?:-+>?|[–—→]|to) ?|[,\t](?=\d+:[\d:.,]+(?:\t|$))"
+TIMES = rf"(?P<start>{_POINT})s?(?:(?:{_UNTIL})(?P<end>{_CLOCK}|\d{{1,6}}\.\d{{1,3}})s?)?"
 # Pages that are made for screen readers give a time twice, in figures and in words.
 _LEADING_TIME = re.compile(
     rf"(?P<mark>[\[(<{{@]* ?)(?:{SPELLED_TIME}(?=\d+:))?{TIMES}"
