@@ -74,13 +74,13 @@ def _signals(cues: AdvertCues, block: TokenBlock) -> Array:
 
 
 def _variants(signals: Array, inside: Array, random: np.random.Generator) -> Iterator[Array]:
-    """The conversation as it is, without speakers and, if timed, without times and with the case of raw captions."""
-    yield signals
-    if signals[:, KNOWN_VOICE].any():
-        unlabelled = signals.copy()
-        unlabelled[:, KNOWN_VOICE] = 0
-        yield unlabelled
-    if signals[:, TIMED].any() and inside.any():
+    """The conversation as other sources might give it: without speakers, with or without times, or as raw captions."""
+    is_timed = signals[:, TIMED].any()
+    unlabelled = signals.copy()
+    unlabelled[:, KNOWN_VOICE] = 0
+    for variant in (signals, unlabelled) if signals[:, KNOWN_VOICE].any() else (signals,):
+        yield variant if is_timed or random.random() < 0.5 else _with_ordinary_times(variant, random)
+    if is_timed and inside.any():
         untimed = signals.copy()
         untimed[:, [TIMED, PAUSE, SLOWNESS]] = 0
         yield untimed
@@ -89,6 +89,15 @@ def _variants(signals: Array, inside: Array, random: np.random.Generator) -> Ite
         cased = signals.copy()
         cased[:, MIXED_CASE] = UNIT * (random.random(stretches[-1] + 1)[stretches] < np.where(inside, 0.9, 0.02))
         yield cased
+
+
+def _with_ordinary_times(signals: Array, random: np.random.Generator) -> Array:
+    """About three words a second, and short pauses, in adverts and programme alike."""
+    timed = signals.copy()
+    timed[:, TIMED] = UNIT
+    timed[:, SLOWNESS] = UNIT * np.log1p(random.lognormal(random.normal(0, 0.2), 0.3, len(signals)))
+    timed[:, PAUSE] = UNIT * np.log1p(random.exponential(random.random() / 2, len(signals)))
+    return timed
 
 
 def _steps(signals: Array, inside: Array) -> tuple[Array, Array]:

@@ -19,14 +19,12 @@ from rolecall_models.text.tokens import (
 from rolecall_models.titles.word_classes import (
     ADJECTIVE,
     ADVERB,
-    ASKING,
     GERUND,
     LONGEST_WORD,
     NAME,
     NOUN,
     NUMBER,
     ODDS,
-    OF,
     OTHER,
     OTHER_CLASS,
     OWNER,
@@ -119,15 +117,15 @@ def _is_in_one_case(tokens: Array) -> bool:
 def _reading(grammar: Grammar, tokens: Array) -> int:
     familiar = foreign = capitals = seen = 0
     for at in range(0, len(tokens), 1 + len(tokens) // _SAMPLE):
-        marks, row = tokens[at]["marks"], find(grammar.familiar.words.slots, tokens[at]["hash"])
-        familiar += marks & IDEOGRAPHIC != 0 or (
-            row != ABSENT and OF <= grammar.familiar.entries[row, USUAL_CLASS] <= ASKING
+        marks = tokens[at]["marks"]
+        familiar += (
+            marks & (IDEOGRAPHIC | NUMERIC) != 0 or find(grammar.familiar.words.slots, tokens[at]["hash"]) != ABSENT
         )
         foreign += find(grammar.foreign.words.slots, tokens[at]["hash"]) != ABSENT
         inside = at > 0 and not tokens[at - 1]["marks"] & BEFORE_PUNCTUATION
         capitals += inside and marks & (CAPITAL | ALL_CAPITALS) == CAPITAL
         seen += 1
-    if familiar >= foreign and 6 * familiar >= seen:
+    if 2 * familiar > seen and familiar > 2 * foreign:
         return FAMILIAR
     return CAPITALISING if 11 * capitals > seen else FOREIGN
 

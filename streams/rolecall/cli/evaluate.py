@@ -2,7 +2,17 @@
 
 import typer
 
-from rolecall.cli.options import Detector, Files, InputFormat, LabelFiles, ModelFolder, TableOrJson
+from rolecall.cli.options import (
+    Detector,
+    Files,
+    InputFormat,
+    LabelFiles,
+    LeastLength,
+    Margin,
+    ModelFolder,
+    Smoothing,
+    TableOrJson,
+)
 from rolecall.errors import InputError
 
 
@@ -11,6 +21,9 @@ def evaluate(
     labels: LabelFiles = None,
     model: ModelFolder = None,
     detector: Detector = None,
+    margin: Margin = None,
+    least_length: LeastLength = None,
+    smoothing: Smoothing = None,
     output_format: TableOrJson = "table",
     input_format: InputFormat = None,
 ) -> None:
@@ -22,7 +35,8 @@ def evaluate(
     from rolecall.training.scores import score_lines, score_table
 
     announce_compiling()
-    scored, complaints = Engine(model, detector=detector).model, Complaints()
+    scored = Engine(model, detector=detector, margin=margin, least_length=least_length, smoothing=smoothing).model
+    complaints = Complaints()
     examples = read_examples(files, labels or (), model=scored, input_format=input_format, warn=complaints)
     scores = summarise(tally_all(scored, examples))
     if not scores:

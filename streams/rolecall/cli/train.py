@@ -22,11 +22,11 @@ def train(
     window: Annotated[int, option("window", "Utterances in a topic window.", min=1, max=15)] = 5,
     least_tokens: Annotated[int, option("least-tokens", "Shorter utterances are left out of windows.", min=1)] = 5,
     smoothing: Annotated[
-        float, option("smoothing", "Utterances over which mixtures are smoothed.", min=0.1, max=10)
+        float, option("smoothing", "Utterances over which mixtures are smoothed.", min=0.1, max=3)
     ] = 3.0,
     margin: Annotated[float, option("margin", "The margin detector's least lead of one topic.", min=0, max=1)] = 0.15,
     least_length: Annotated[
-        int, option("least-length", "The margin detector's shortest segment, in utterances.", min=1)
+        int, option("least-length", "The margin detector's shortest segment, in utterances.", min=3, max=16)
     ] = 12,
     detector: Annotated[
         str | None, option("detector", "The method for topic shifts. [default: the best that the labels allow]")
@@ -57,7 +57,7 @@ def train(
     from rolecall.cli.notices import Complaints, announce_compiling
     from rolecall.engine import Engine
     from rolecall.training import read_examples
-    from rolecall.training.evaluation import summarise, tally_all
+    from rolecall.training.evaluation import is_scored, summarise, tally_all
     from rolecall.training.news import read_news
     from rolecall.training.scores import score_table
     from rolecall.training.validation import cross_validate
@@ -71,7 +71,7 @@ def train(
     examples = read_examples(
         files, labels or (), model=start, language=language, genre=genre, input_format=input_format, warn=complaints
     )
-    labelled = [example for example in examples if example.is_labelled]
+    labelled = [example for example in examples if is_scored(example)]
     tell(f"read {len(examples):,} conversations, {len(labelled):,} of them labelled")
     recipe = Recipe(
         name or out.resolve().name,

@@ -106,7 +106,7 @@ def recent_advert_edges(tracker: Tracker) -> list[int]:
 
 
 def _outside(starts: Sequence[int], adverts: Sequence[Span], count: int) -> list[int]:
-    """A start inside an advert moves to its end, unless another start is there or soon after."""
+    """A start inside an advert moves to its end, unless another is soon after. An opening advert is no topic."""
     edges = [position for span in adverts for position in span]
     moved: list[int] = []
     for start in reversed(starts):
@@ -115,7 +115,7 @@ def _outside(starts: Sequence[int], adverts: Sequence[Span], count: int) -> list
             moved.append(start)
         elif edges[place] + STRIDE <= (moved[-1] if moved else count):
             moved.append(edges[place])
-    return moved[::-1]
+    return [start for start in reversed(moved) if edges[:2] != [0, start]]
 
 
 def _opening(tracker: Tracker, position: int) -> _Opening:

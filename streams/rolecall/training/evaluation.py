@@ -11,14 +11,15 @@ from rolecall.results import Labels, Snapshot, TopicShift
 from rolecall_models.model import Model
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING
 from rolecall_models.speakers.rule import rule_role
+from rolecall_models.titles.overlap import title_overlap
 from rolecall_models.training.examples import Example
-from rolecall_models.training.measures import Estimate, estimate_ratio, score_segmentation
+from rolecall_models.training.measures import TOLERANCE, Estimate, estimate_ratio, score_segmentation
 from rolecall_models.transcript import Line
 from rolecall_models.turn_boundaries import turns_of
 
 EARLY = 100  # utterances read when provisional roles are judged
 
-_TITLES = re.compile(
+_HONORIFICS = re.compile(
     r"mr|mrs|ms|dr|jr|sen|senator|rep|congress(wo)?man|gov|governor|president|professor|general|judge|mayor"
     r"|ambassador|secretary"
 )
@@ -50,6 +51,10 @@ class _Analysed(NamedTuple):
     shifts: list[int]
 
 
+def is_scored(example: Example) -> bool:
+    return example.is_labelled or bool(example.topic_titles) or example.advert_spans is not None
+
+
 def tally_all(model: Model, examples: Iterable[Example]) -> list[tuple[str, Tally]]:
     """The model is given the utterances alone: it is told no genre, language or name."""
     return [(example.corpus, tally) for example in examples for tally in _tallies(model, example)]
@@ -69,11 +74,12 @@ def summarise(tallies: Iterable[tuple[str, Tally]]) -> list[Score]:
             estimate_ratio([tally.baseline for tally in each]).value if baseline else None,
         )
         for (corpus, measure, baseline), each in sorted(grouped.items())
+        if any(tally.model[1] for tally in each)
     ]
 
 
 def _tallies(model: Model, example: Example) -> Iterator[Tally]:
-    if not example.is_labelled:
+    if not is_scored(example):
         return
     lines = list(example.transcript)
     analysed = _analyse(model, lines)
@@ -90,7 +96,13 @@ def _tallies(model: Model, example: Example) -> Iterator[Tally]:
         if any(line.speaker in example.leaders for line in middle):
             yield _leader("leader in the middle half", example.leaders, middle, _analyse(model, middle).labels)
     if example.topic_starts:
-        yield from _topics(len(lines), example.topic_starts, analysed.shifts)
+        yield from _topics("shifts", len(lines), example.topic_starts, analysed.shifts)
+        closed = [topic.seq for topic in analysed.labels.topics[1:]]
+        yield from _topics("topics at close", len(lines), example.topic_starts, closed)
+    if example.topic_titles:
+        yield _titles(example.topic_titles, analysed.labels)
+    if example.advert_spans is not None:
+        yield from _adverts(example.advert_spans, lines, analysed.labels)
 
 
 def _analyse(model: Model, lines: Sequence[Line]) -> _Analysed:
@@ -98,7 +110,7 @@ def _analyse(model: Model, lines: Sequence[Line]) -> _Analysed:
     for position, line in enumerate(lines):
         if position == EARLY:
             early = engine.snapshot("scored")
-        engine.accept(Utterance("scored", line.text, position, line.speaker, line.start, line.end))
+        engine.accept(Utterance("scored", line.text, position, line.speaker, line.start, line.end, opens=line.opens))
     engine.accept(Close("scored"))
     *shifts, labels = engine.results()
     assert isinstance(labels, Labels), labels
@@ -132,11 +144,30 @@ def _middle_half(lines: Sequence[Line]) -> list[Line]:
     return [line._replace(start=shifted(line.start), end=shifted(line.end)) for line in part]
 
 
-def _topics(length: int, truth: list[int], found: list[int]) -> Iterator[Tally]:
+def _topics(kind: str, length: int, truth: list[int], found: list[int]) -> Iterator[Tally]:
     model, silence = score_segmentation(length, truth, found), score_segmentation(length, truth, ())
     for name, ours, silent in zip(("Pk", "WindowDiff", "F1"), model, silence, strict=True):
-        yield Tally(f"shifts, {name}", (ours, 1), "no shifts", (silent, 1))
-    yield Tally("shifts, found per true", (len(found), len(truth)))
+        yield Tally(f"{kind}, {name}", (ours, 1), "no shifts", (silent, 1))
+    yield Tally(f"{kind}, found per true", (len(found), len(truth)))
+
+
+def _titles(truth: dict[int, str], labels: Labels) -> Tally:
+    """Over the topics that start where a titled one does."""
+    pairs = [(topic, truth[at]) for topic in labels.topics for at in truth if abs(topic.seq - at) <= TOLERANCE]
+    ours = sum(title_overlap(topic.title or "", title) for topic, title in pairs)
+    by_keywords = sum(title_overlap(" ".join(topic.keywords), title) for topic, title in pairs)
+    return Tally("titles, overlap", (ours, len(pairs)), "keywords", (by_keywords, len(pairs)))
+
+
+def _adverts(truth: list[tuple[int, int]], lines: Sequence[Line], labels: Labels) -> Iterator[Tally]:
+    """Counted in words."""
+    true = {position for span in truth for position in range(*span)}
+    found = {position for advert in labels.adverts for position in range(advert.seq, advert.last_seq + 1)}
+    both, all_found, all_true = (
+        sum(len(lines[at].text.split()) for at in each) for each in (true & found, found, true)
+    )
+    yield Tally("adverts, precision", (both, all_found))
+    yield Tally("adverts, recall", (both, all_true))
 
 
 def _names(example: Example, labels: Labels) -> Iterator[Tally]:
@@ -153,4 +184,4 @@ def _names(example: Example, labels: Labels) -> Iterator[Tally]:
 
 
 def _name_words(name: str) -> set[str]:
-    return {word for word in re.findall(r"\w{2,}", name.casefold()) if not _TITLES.fullmatch(word)}
+    return {word for word in re.findall(r"\w{2,}", name.casefold()) if not _HONORIFICS.fullmatch(word)}

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from rolecall.training.evaluation import Score, summarise, tally_all
+from rolecall.training.evaluation import Score, is_scored, summarise, tally_all
 from rolecall_models.model import Model
 from rolecall_models.training.examples import Example
 from rolecall_models.training.recipe import Recipe, Report, fit_classifiers
@@ -13,7 +13,7 @@ def cross_validate(
     examples: Sequence[Example], unlabelled: Model, recipe: Recipe, folds: int, report: Report
 ) -> list[Score]:
     """Score each labelled conversation by classifiers that were fitted without its group. That takes two groups."""
-    groups = sorted({example.group for example in examples if example.is_labelled})
+    groups = sorted({example.group for example in examples if is_scored(example)})
     random.Random(recipe.seed).shuffle(groups)
     folds, tallies = min(folds, len(groups)), []
     for fold in range(folds if folds > 1 else 0):

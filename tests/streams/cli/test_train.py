@@ -11,7 +11,8 @@ from rolecall import Labels, Utterance
 from rolecall.events import encode_event
 from rolecall_models.model import BUNDLED, Model
 from tests import shows
-from tests.support import MEETING, SHOW, only, parse, run
+from tests.adverts import SPONSOR_READ, show_with
+from tests.support import MEETING, SHOW, labels_of, only, parse, run
 
 SUBJECTS = [[f"{subject}{letter}" for letter in "abcdefgh"] for subject in ("farming", "weather", "banking", "singing")]
 
@@ -112,3 +113,22 @@ def test_only_refits_the_part_named_and_leaves_the_other_files_as_they_are(archi
 def test_only_refuses_a_part_that_it_cannot_fit(tmp_path, part, cause):
     done = run("train", SHOW, "--only", part, "--out", tmp_path)
     assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_evaluate_scores_closed_topics_titles_and_adverts(tmp_path):
+    spoken = show_with(SPONSOR_READ, "SPEAKER_00", 100)
+    found = labels_of(spoken)
+    topics, [advert] = found.topics[1:], found.adverts
+    (tmp_path / "a.events.jsonl").write_bytes(b"\n".join(map(encode_event, spoken)))
+    truth = {
+        "conversation_id": "talk",
+        "topic_starts": [topic.seq for topic in topics],
+        "topic_titles": [topics[0].title, *["Zzz"] * (len(topics) - 1)],
+        "advert_spans": [[advert.seq, advert.last_seq + 20]],
+    }
+    (tmp_path / "a.labels.jsonl").write_text(json.dumps(truth))
+    rows = map(json.loads, run("evaluate", tmp_path, "--format", "jsonl").stdout.splitlines())
+    scores = {row["measure"]: row["model"]["value"] for row in rows}
+    assert (scores["topics at close, F1"], scores["topics at close, Pk"], scores["adverts, precision"]) == (1, 0, 1)
+    assert scores["titles, overlap"] == pytest.approx(1 / len(topics))
+    assert 0 < scores["adverts, recall"] < 0.5

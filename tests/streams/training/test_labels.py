@@ -94,3 +94,26 @@ def test_labels_and_acts_beside_events_are_found(tmp_path):
     [example] = read_examples([tmp_path])
     assert (example.roles, example.topic_starts, example.language) == ({"SPEAKER_00": "host"}, [50], "de")
     assert example.acts == {4: ("inf", 3, None)}
+
+
+def read_json_labels(tmp_path, **labels):
+    (tmp_path / "labels.jsonl").write_text(json.dumps({"conversation_id": "talk-show", **labels}))
+    return read_examples([SHOW], [tmp_path / "labels.jsonl"])[0]
+
+
+def test_titles_are_given_as_text_or_by_place(tmp_path):
+    labels = {"topic_starts": [9, 50], "topic_titles": [None, "Rates"], "title_quotes": [[0, 3, 2, 9]]}
+    assert read_json_labels(tmp_path, **labels).topic_titles == {0: utterances_of(SHOW)[3].text[2:9], 50: "Rates"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ({"topic_starts": [9], "topic_titles": ["A", "B"]}, "one of topic_titles for each"),
+        ({"title_quotes": [[0, 9000, 0, 4]]}, "ends before seq 9000"),
+        ({"advert_spans": [[9, 4]]}, "no utterances from seq 9 to 4"),
+    ],
+)
+def test_titles_and_adverts_that_fit_no_utterance_are_named(tmp_path, labels, cause):
+    with pytest.raises(InputError, match=cause):
+        read_json_labels(tmp_path, **labels)

@@ -1,0 +1,90 @@
+import itertools
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rolecall_models.adverts.finder import ENTERS, LEAVES, STAYS, AdvertFinder, _best_path
+from rolecall_models.adverts.fit import fit_adverts
+from rolecall_models.parts import ModelError
+from rolecall_models.token_blocks import BlockReader
+from rolecall_models.training.examples import Example
+from tests.adverts import COMMERCIAL, SPONSOR_READ
+from tests.support import MEETING, SHOW, example_transcript, transcript_of, utterances_of
+
+TALK = [(said.speaker, said.text) for said in utterances_of(SHOW)]
+
+
+def finder_after(model, transcript, stops=(), ask=False):
+    finder, reader = AdvertFinder(model.adverts), BlockReader(model.lexicon, transcript)
+    for stop in [*stops, len(transcript)]:
+        finder.read(reader.read_until(stop))
+        if ask:
+            finder.spans()
+    return finder
+
+
+@pytest.mark.parametrize("path", [SHOW, MEETING])
+def test_the_examples_have_no_advert(model, path):
+    assert finder_after(model, example_transcript(path)).spans() == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_adverts_depend_neither_on_blocks_nor_on_being_asked(model, seed):
+    chance, said = random.Random(seed), []
+    for _ in range(6):
+        said += TALK[chance.randrange(200) :][: chance.randrange(70)]
+        said += [(None, text) for text in chance.choice([COMMERCIAL * 5, COMMERCIAL, SPONSOR_READ])]
+    transcript = transcript_of(*said)
+    whole = finder_after(model, transcript)
+    stops = sorted(chance.sample(range(1, len(said)), len(said) // 3))
+    assert whole.spans()
+    assert finder_after(model, transcript, stops, ask=True).spans() == whole.spans()
+    for known_at in stops[::9]:
+        then = finder_after(model, transcript_of(*said[: known_at + 1]))
+        assert then.spans_near(max(0, known_at - 25), known_at) == whole.spans_near(max(0, known_at - 25), known_at)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_path_is_the_best_of_all(seed):
+    logits = np.random.default_rng(seed).normal(0, 2, (8, 3)).astype(np.float32)
+    steps = {(False, True): ENTERS, (True, True): STAYS, (True, False): LEAVES}
+
+    def score(path):
+        pairs = enumerate(itertools.pairwise((False, *path)))
+        return sum(logits[at, steps[pair]] for at, pair in pairs if pair in steps)
+
+    best = max(itertools.product((False, True), repeat=8), key=score)
+    edges, _ = _best_path(np.arange(8), logits, 0, 8, False)
+    assert edges.tolist() == np.flatnonzero(np.diff([False, *best, False])).tolist()
+
+
+def test_in_captions_mixed_case_gives_away_an_advert_with_no_telling_word(model):
+    story = [
+        "My dogs shed all over the house.",
+        "It took me all day to clean.",
+        "Look at that.",
+        "Now I have time.",
+    ] * 3
+    said = [(None, text.upper()) for _, text in TALK]
+    [(first, stop)] = finder_after(
+        model, transcript_of(*said[:80], *((None, text) for text in story), *said[80:])
+    ).spans()
+    assert (first, stop) == pytest.approx((80, 92), abs=1)
+
+
+def made_up(number):
+    chance = random.Random(number)
+    said = [("A", " ".join(chance.choices(["dra", "vesk", "omul", "tirn", "palo"], k=8))) for _ in range(200)]
+    spans = [(first, first + 10) for first in range(chance.randrange(10, 40), 190, 50)]
+    for position in itertools.chain(*itertools.starmap(range, spans)):
+        said[position] = ("B", " ".join(chance.choices(["kupa", "zlev", "dra", "akce"], k=8)))
+    return Example(str(number), transcript_of(*said), "made up", str(number), "xx", "broadcast", advert_spans=spans)
+
+
+def test_adverts_are_learnt_in_a_new_language(model):
+    taught = replace(model, adverts=fit_adverts([made_up(number) for number in range(14)], model, 0))
+    assert finder_after(taught, made_up(99).transcript).spans() == made_up(99).advert_spans
+    with pytest.raises(ModelError, match="it takes 40 labelled adverts"):
+        fit_adverts([made_up(0)], model, 0)
