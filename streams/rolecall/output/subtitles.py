@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from rolecall.errors import RolecallError
@@ -12,6 +14,7 @@ from rolecall.transcripts import known_as
 
 if TYPE_CHECKING:
     from rolecall.engine import Timeline
+    from rolecall.engine.times import UtteranceTime
 
 # SRT has no escapes. An unseen word joiner after the first character keeps a player from taking text for markup.
 _SRT_MARKUP = re.compile(r"<(?=/?[A-Za-z\d])|\{(?=\\|\w:)|&(?=#?\w+;)|--(?=>)|\\(?=[Nnh])")
@@ -47,9 +50,21 @@ def _cues(labels: Labels, timeline: "Timeline") -> list[_Cue]:
     if all(said.start is None and said.end is None for said in timeline.utterances):
         raise RolecallError(f"subtitles need times, and {known_as(labels)} has none: use --format markdown")
     called, cues = voices(labels), []
-    for said, time in zip(timeline.utterances, timeline.times, strict=True):
-        start = max(0, round(time.start * 1000))
-        end = max(start + 1, round(time.end * 1000))
+    for said, seconds in zip(timeline.utterances, _fitted(timeline.times), strict=True):
+        start = max(0, round(seconds[0] * 1000))
+        end = max(start + 1, round(seconds[1] * 1000))
         if text := one_line(said.text):
             cues.append(_Cue(start, end, called.get(said.speaker, ""), text))
     return sorted(cues, key=lambda cue: cue.start)
+
+
+def _fitted(times: Sequence["UtteranceTime"]) -> Iterator[tuple[float, float]]:
+    """Starts and ends. Estimates that run past the next measured start are squeezed, or speech would change places."""
+    firsts = [position for position, time in enumerate(times) if not (position and time.start_estimated)]
+    for first, stop in pairwise([*firsts, len(times)]):
+        origin, last = times[first].start, times[stop - 1]
+        room = times[stop].start - origin if stop < len(times) else 0
+        scale = room / (last.end - origin) if last.end_estimated and 0 < room < last.end - origin else 1
+        for time in times[first:stop]:
+            end = origin + (time.end - origin) * scale if time.end_estimated else time.end
+            yield origin + (time.start - origin) * scale, end

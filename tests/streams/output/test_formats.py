@@ -67,6 +67,15 @@ def test_cues_are_in_order_and_have_a_length_whatever_times_the_source_has():
     assert sorted(cues) == cues
 
 
+def test_estimated_times_fit_between_the_measured_ones():
+    said = [("One two three four five six.", 10), ("One two three four five six.", None), ("Next.", 11)]
+    events = [Utterance("t", text, seq, "A", start) for seq, (text, start) in enumerate(said)]
+    assert re.findall(r"00:00:(\S+) --> 00:00:(\S+)", written("vtt", events))[:2] == [
+        ("10.000", "10.500"),
+        ("10.500", "11.000"),
+    ]
+
+
 @pytest.mark.parametrize("name", ["vtt", "srt", "youtube-chapters"])
 def test_a_format_that_needs_times_says_so(name):
     with pytest.raises(RolecallError, match=r"need times.*--format markdown"):
