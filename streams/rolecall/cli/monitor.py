@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rolecall.cli import options
+from rolecall.cli.convert import Include
 from rolecall.cli.live_options import with_live_settings
 from rolecall.cli.options import option
 from rolecall.live.settings import LiveSettings
@@ -32,8 +33,9 @@ def monitor(
     speed: Annotated[float, option("speed", "Play files at this many times real time.")] = 1.0,
     watch: options.WatchFile = None,
     labels: options.LabelFiles = None,
-    roster: Annotated[Path | None, option("roster", "A file of people who may speak, one a line.")] = None,
+    roster: Annotated[Path | None, option("roster", "A file of the people who may speak, a name a line.")] = None,
     split_every: options.SplitEvery = None,
+    include: Include = None,
     input_format: options.InputFormat = None,
     model: options.ModelFolder = None,
     genre: options.GenreOption = None,
@@ -87,7 +89,7 @@ def monitor(
         from rolecall.replaying.jobs import list_inputs
         from rolecall.web.file_feed import FileFeed
 
-        inputs = list_inputs(files, leave_out=[roster, watch, *(labels or ())])
+        inputs = list_inputs(files, leave_out=[roster, watch, *(labels or ())], include=include or ())
         read_file = partial(read, input_format=input_format, folders={path for path in files if path.is_dir()})
         corrections = Corrections.read(labels, roster, inputs)
         opening = nullcontext(FileFeed(engine, inputs, read_file, corrections, tell, speed))

@@ -35,8 +35,9 @@ def test_labels_and_a_roster_apply(start_monitor, tmp_path, piped):
 def test_a_files_path_gives_its_programme_date_and_source(start_monitor, tmp_path):
     (tmp_path / "shows" / "Council").mkdir(parents=True)
     (tmp_path / "shows" / "Council" / "2026-03-09.vtt").write_bytes(MEETING.read_bytes())
-    monitor = start_monitor(tmp_path / "shows", "--speed", "inf").wait_until_ready()
-    [row] = wait_until(lambda: [row for row in monitor.rows().values() if row["closed"]])
+    (tmp_path / "shows" / "other.jsonl").write_bytes(SHOW.read_bytes())
+    monitor = start_monitor(tmp_path / "shows", "--speed", "inf", "--include", "*.vtt").wait_until_ready()
+    [row] = wait_until(lambda: all(row["closed"] for row in monitor.rows().values()) and monitor.rows().values())
     assert (row["programme"], row["date"], row["source"]) == ("Council", "2026-03-09", "Council/2026-03-09.vtt")
 
 
