@@ -1,4 +1,7 @@
-"""Times each reader on a three-hour transcript, beside the least that any reader must do with the same file."""
+"""Times each reader on a three-hour transcript, beside the least that any reader must do with the same file.
+
+Then times a whole replay of a folder of WebVTT, beside webvtt-py only parsing it.
+"""
 
 import json
 import tempfile
@@ -6,6 +9,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import webvtt
+
+import rolecall
 from benchmarks.timing import print_table
 from rolecall.events import Utterance
 from rolecall.readers import read
@@ -13,6 +19,8 @@ from tests.streams.readers import writers
 
 SENTENCES = 2_520  # three hours
 RUNS = 5
+FILES = 20
+EXAMPLE = Path(__file__).parent.parent / "examples" / "meeting.vtt"
 
 
 def cpu_milliseconds(work: Callable[[Path], object], path: Path) -> float:
@@ -52,7 +60,34 @@ def baseline_for(name: str) -> Callable[[Path], object]:
     return parse_json_lines if name in writers.LIVE_WRITERS or name == "events" else split_lines
 
 
-def main() -> None:
+def replay(folder: Path) -> None:
+    for _ in rolecall.replay(folder):
+        pass
+
+
+def parse_with_webvtt_py(folder: Path) -> None:
+    for path in folder.iterdir():
+        webvtt.read(str(path))
+
+
+def compare_folders() -> None:
+    """Start-up is left out, since each time is the best of several in one process."""
+    hours = [writers.write("zoom-vtt", writers.conversation(seed, SENTENCES // 3)) for seed in range(FILES)]
+    folders = {
+        "an hour each, in cues of five words": hours,
+        "the example meeting": [EXAMPLE.read_text("utf-8")] * FILES,
+    }
+    rows = []
+    for name, texts in folders.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for number, text in enumerate(texts):
+                Path(folder, f"{number}.vtt").write_text(text, encoding="utf-8")
+            ours, theirs = (cpu_milliseconds(work, Path(folder)) for work in (replay, parse_with_webvtt_py))
+        rows.append((name, f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}"))
+    print_table((f"{FILES} files of WebVTT", "whole replay, ms", "webvtt-py, ms", "ratio"), rows)
+
+
+def compare_formats() -> None:
     said = writers.conversation(seed=0, sentences=SENTENCES)
     print(f"{said[-1].end / 3600:.1f} hours, {len(writers.words_of(said)):,} words; CPU time, best of {RUNS}\n")
     rows = []
@@ -71,4 +106,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    compare_formats()
+    compare_folders()

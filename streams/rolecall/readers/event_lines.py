@@ -44,7 +44,7 @@ def _decode_in_bulk(chunk: bytes) -> list[Event]:
 def _decode_singly(batch: LineBatch, decode: Callable[[bytes], Event]) -> None:
     events, positions = [], []
     for position, line in enumerate(batch.chunk.split(b"\n")):
-        if not line or line.isspace():
+        if not line or line.isspace() or line.startswith(b"```"):  # a fence, from pasting out of a chat
             continue
         try:
             # Files joined with `cat` have a byte-order mark at each seam.

@@ -21,6 +21,8 @@ def is_json(text: str) -> bool:
     opening = "".join(text[:200].split()) or text.lstrip()[:2]
     if opening.startswith(('{"', "{}", "{'", "[{", "[[", "[]", '["', "data:{")) or opening in ("{", "["):
         return True
+    if '":' not in text[:HEAD_CHARACTERS]:
+        return False
     lines = [line for line in text[:HEAD_CHARACTERS].split("\n") if line.strip()]
     return (
         sum(line.lstrip().startswith(('{"', '[{"', "data: {")) or bool(_is_field(line)) for line in lines)
