@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array
-from rolecall_models.titles.features import FEATURES, shortlist
+from rolecall_models.titles.features import FEATURES
+from rolecall_models.titles.shortlist import shortlist
 from rolecall_models.titles.word_classes import ACRONYM, ARTICLE, OF, Grammar
 from rolecall_models.titles.words import read_words
 from rolecall_models.topics.passages import Passages

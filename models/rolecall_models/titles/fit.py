@@ -24,7 +24,7 @@ from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Transcript
 
 LEAST_TITLES = 300
-SHAPE = Shape(units=24, passes=16, dropout=0.05, decay=0.6)
+SHAPE = Shape(units=32, passes=24, dropout=0.05, decay=0.4)
 LEAST_OVERLAP = 0.4  # that some candidate must have with the true title for a topic to be learnt from
 SHARPNESS = 3  # the power of its overlap to which a candidate's target is proportional
 # A publisher's "Testing" may head a chapter whose show is known. Ours must say more.
@@ -34,7 +34,7 @@ _GRAMMAR_TALKS = 150
 
 def fit_titles(examples: Sequence[Example], model: Model, seed: int) -> TitleModel:
     titled = [example for example in examples if example.topic_titles]
-    counts = Counter(example.corpus for example in titled for _ in example.topic_titles or ())
+    counts = Counter(example.corpus for example in titled for title in (example.topic_titles or {}).values() if title)
     if counts.total() < LEAST_TITLES:
         raise ModelError(f"it takes {LEAST_TITLES} titled topics")
     random = np.random.default_rng(seed)
@@ -75,5 +75,5 @@ def _views(example: Example, lexicon: Lexicon) -> Iterator[tuple[Passages, list[
     for talk in (transcript, bare):
         yield passages_of(lexicon, talk, edges, adverts), [titles.get(start) for start in edges[:-1]]
     for start, stop in itertools.pairwise(edges):
-        if start in titles:
+        if titles.get(start):
             yield passages_of(lexicon, transcript, [start, min(stop, start + MOST_DELAY)], adverts), [titles[start]]

@@ -27,7 +27,7 @@ from rolecall_models.titles.word_classes import (
 from rolecall_models.titles.words import BREAKS, FAMILIAR, OPENS_SENTENCE
 
 MOST_WORDS = 8
-MOST_A_WORD = 5  # phrases that can end at one word
+MOST_A_WORD = 3  # phrases for each word of a topic
 _LONGEST_COMPOUND = 4
 
 
@@ -53,7 +53,7 @@ def list_phrases(words: Array, first: int, stop: int, reading: int, spans: Array
         is_linked = at == linked_at and start == at
         if not _is_cut_short(words, end, stop, reading):
             for inner in range(max(start, end - _LONGEST_COMPOUND), end):
-                if inner == start or _may_start(words, inner, end):
+                if inner == start or _may_start(words, inner):
                     count = _add(spans, count, inner, end)
             if is_linked:
                 count = _add(spans, count, last_start, end)
@@ -100,10 +100,9 @@ def _is_label(words: Array, at: int) -> bool:
 @inlined
 def _first_useful(words: Array, at: int, stop: int, reading: int) -> int:
     """A participle with nothing to make it an adjective is a verb, as in "they asked control". So may a guess be."""
-    if (words[at]["kind"] == PARTICIPLE or (words[at]["kind"] == ADJECTIVE and reading != FAMILIAR)) and not (
-        at and OF <= words[at - 1]["kind"] <= DETERMINER and words[at - 1]["kind"] != AND
-    ):
-        at += 1
+    may_be_verb = words[at]["kind"] == PARTICIPLE or (words[at]["kind"] == ADJECTIVE and reading != FAMILIAR)
+    is_introduced = at > 0 and OF <= words[at - 1]["kind"] <= DETERMINER and words[at - 1]["kind"] != AND
+    at += may_be_verb and not is_introduced
     while at < stop:
         kind, ideographic = words[at]["kind"], words[at]["marks"] & IDEOGRAPHIC
         if not (kind in (QUALIFIER, NUMBER) or ((ideographic or reading != FAMILIAR) and (kind in (OWNER, VAGUE)))):
@@ -139,7 +138,7 @@ def _is_cut_short(words: Array, end: int, stop: int, reading: int) -> bool:
 
 
 @inlined
-def _may_start(words: Array, at: int, end: int) -> bool:
+def _may_start(words: Array, at: int) -> bool:
     """Whether a noun phrase is still whole without its words before `at`. A name is never split."""
     kind, before = words[at]["kind"], words[at - 1]["kind"]
     if words[at]["marks"] & IDEOGRAPHIC and kind == OWNER:

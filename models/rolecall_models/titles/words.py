@@ -63,6 +63,7 @@ FAMILIAR, FOREIGN, CAPITALISING = range(3)
 
 _SAMPLE = 300  # tokens from which the language is told
 _STEM_BYTES = 7
+_MOST_JOINED = 3  # tokens in a word: more are mostly a web address
 _AFTER_PLURAL = 2.5
 _SURE = 5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -94,7 +95,8 @@ def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> t
             )
             _classify(word, entries, row, text, reading)
             if after - at > 1 and not word["marks"] & IDEOGRAPHIC:
-                _classify_compound(word, tokens[after - 1]["hash"] == tokens[at]["hash"])
+                is_noise = after - at > _MOST_JOINED or tokens[after - 1]["hash"] == tokens[at]["hash"]
+                _classify_compound(word, is_noise)
             opens = following & (BEFORE_STOP | BEFORE_QUERY) != 0
             at, count = after, count + 1
         word_bounds[utterance + 1] = count
@@ -186,15 +188,20 @@ def _classify(word: Array, entries: Array, row: int, text: Array, reading: int) 
         word["traits"], word["odds"] = UNLISTED, 0
     word["marks"] |= ENDS_IN_S * (text[word["end"] - 1] | 0x20 == ord("s"))
     capitalised = marks & (CAPITAL | ALL_CAPITALS | OPENS_SENTENCE) == CAPITAL
-    if capitalised and (kind <= PARTICIPLE or (kind == VERB and other <= PARTICIPLE)) and reading == FAMILIAR:
+    if (
+        capitalised
+        and kind != VAGUE
+        and (kind <= PARTICIPLE or (kind == VERB and other <= PARTICIPLE))
+        and reading == FAMILIAR
+    ):
         kind = other = NAME
     word["kind"], word["other_kind"] = kind, other
 
 
 @inlined
-def _classify_compound(word: Array, stammered: bool) -> None:
+def _classify_compound(word: Array, is_noise: bool) -> None:
     """One that ends in a particle or a verb, as "opt-out" does, mostly stands before a noun."""
-    if stammered:
+    if is_noise:
         word["kind"] = word["other_kind"] = OTHER
     elif word["marks"] & ALL_CAPITALS and word["end"] - word["start"] == len("U.S"):
         word["kind"] = word["other_kind"] = NAME
@@ -261,6 +268,8 @@ def _choose_classes(words: Array, affinities: Array) -> None:
             if lead < 0:
                 word["kind"], word["other_kind"] = other, usual
             word["odds"] = min(abs(lead), _SURE)
+        elif usual == VAGUE and before == NAME and word["marks"] & (CAPITAL | ALL_CAPITALS) == CAPITAL:
+            word["kind"] = word["other_kind"] = NAME  # as in "Memorial Day"
         before = PAUSE if breaks else word["kind"]
 
 

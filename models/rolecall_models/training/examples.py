@@ -32,7 +32,7 @@ class Example:
     people: dict[str, str] = field(default_factory=dict)
     topic_starts: list[int] | None = None
     topic_titles: dict[int, str] | None = None
-    """The published title of a topic, by the position at which it starts."""
+    """The published title of a topic, by the position at which it starts. An empty one only marks the start."""
     advert_spans: list[tuple[int, int]] | None = None
     """The first position of each advert, and the one after its last. An empty list means that there is none."""
     acts: dict[int, Act] | None = None

@@ -153,7 +153,9 @@ def _topics(kind: str, length: int, truth: list[int], found: list[int]) -> Itera
 
 def _titles(truth: dict[int, str], labels: Labels) -> Tally:
     """Over the topics that start where a titled one does."""
-    pairs = [(topic, truth[at]) for topic in labels.topics for at in truth if abs(topic.seq - at) <= TOLERANCE]
+    pairs = [
+        (topic, truth[at]) for topic in labels.topics for at in truth if truth[at] and abs(topic.seq - at) <= TOLERANCE
+    ]
     ours = sum(title_overlap(topic.title or "", title) for topic, title in pairs)
     by_keywords = sum(title_overlap(" ".join(topic.keywords), title) for topic, title in pairs)
     return Tally("titles, overlap", (ours, len(pairs)), "keywords", (by_keywords, len(pairs)))

@@ -161,7 +161,7 @@ def _topic_titles(transcript: Transcript, given: Labelling) -> dict[int, str] | 
         if max(start, quoted) > transcript.seqs[-1]:
             raise InputError(f"{given.source}: {given.conversation_id} ends before seq {max(start, quoted)}")
         titled.append((start, transcript[bisect_left(transcript.seqs, quoted)].text[first:stop]))
-    return {bisect_left(transcript.seqs, seq): title for seq, title in titled if title} or None
+    return {bisect_left(transcript.seqs, seq): title for seq, title in titled if title is not None} or None
 
 
 def _advert_spans(transcript: Transcript, given: Labelling) -> list[tuple[int, int]] | None:
