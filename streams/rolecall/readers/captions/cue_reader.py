@@ -23,7 +23,8 @@ _CHANGE = re.compile(r"(>{2,})")
 _DASH = re.compile(r"-(?: +|$|(?=[A-Z\[(]))")  # another voice
 _CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
 _has_markings = re.compile(r"[:：>\[(（♪♫#*]").search
-_LONGEST_DESCRIPTION = 2  # cues
+_DESCRIPTION_CUES = 2  # after the one in which it begins
+_LONGEST_DESCRIPTION = 60  # characters in any one cue
 
 
 class CueReader:
@@ -170,10 +171,10 @@ class CueReader:
         text = without_notes(text)
         if self._description_cues:
             self._description_cues -= 1
-            if "]" in text:
+            if "]" in text[:_LONGEST_DESCRIPTION]:
                 self._description_cues, text = 0, text.partition("]")[2]
-        if "[" in text:
-            self._description_cues, text = _LONGEST_DESCRIPTION, text.partition("[")[0]
+        if "[" in text[-_LONGEST_DESCRIPTION:]:
+            self._description_cues, text = _DESCRIPTION_CUES, text.rpartition("[")[0]
         return text
 
 

@@ -13,7 +13,7 @@ from rolecall.readers.regroup import BACKCHANNELS
 from rolecall.readers.sentences import ends_sentence, has_inner_stop
 from rolecall.readers.text.lines import TIMES, Line, is_surely_time, take_time, times_of
 from rolecall.readers.text.notes import is_sound
-from rolecall.readers.times import SPELLED_TIME, written_time
+from rolecall.readers.times import SPELLED_TIME
 
 
 class Header(Struct, gc=False):
@@ -32,7 +32,7 @@ Form = Callable[[list[Line]], Headers]
 
 _find_time = re.compile(r"\d(?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
 _TIME_AFTER_NAME = re.compile(rf"(?=\d){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
-_SPELLED_AFTER_NAME = re.compile(rf"(?<=\S) +({SPELLED_TIME})$")
+_SPELLED_AFTER_NAME = re.compile(rf"(?<=\s)(?P<start>{SPELLED_TIME})(?P<end>)(?P<colon>)$")
 _COLON = re.compile(r"(?:\[[^\[\]:]{1,40}\] (?=\w))?([^\s:：][^:：]{0,199}+)(?::(?=\s|$|[^\W\d_])|：)\s*")
 # A title may quote one with a colon: `ADA OKAFOR, AUTHOR, "BOATS: A HISTORY": Hello`
 _COLON_AFTER_QUOTE = re.compile(r'([^\s:"“][^:"“]{0,150}, ["“][^"”]{1,100}["”][^:a-z]{0,80}):\s+')
@@ -66,19 +66,19 @@ def _with_time(text: str) -> Header | None:
     """`Ada  0:14`, `Ada (00:14): Hello`, `[Ada] 10:00:14` and `Ada 1 minute 4 seconds`."""
     if not (digit := _find_time(text, 1, 100)):
         return None
-    if time := _TIME_AFTER_NAME.search(text, digit.start(), 160):
-        before, words, (start, end) = text[: time.start()], text[time.end() :], times_of(time)
-    elif len(text) < 120 and text[-1].isalpha() and (time := _SPELLED_AFTER_NAME.search(text)):
-        before, words, start, end = text[: time.start(1)], "", written_time(time[1]), None
-    else:
+    time = _TIME_AFTER_NAME.search(text, digit.start(), 160)
+    if not time and len(text) < 120 and text[-1].isalpha():
+        time = _SPELLED_AFTER_NAME.search(text)
+    if not time:
         return None
+    before, words, (start, end) = text[: time.start()], text[time.end() :], times_of(time)
     name = before.rstrip(" \t-–—|•·@[(,")
     mark = before[len(name) :]
-    if not mark or not _may_precede_time(name, mark):
+    if start is None or not mark or not _may_precede_time(name, mark):
         return None
     if name[0] == "[":
         return Header(name.strip("[]"), words, "[]", start, end)
-    return Header(name, words, ":" if time.groupdict().get("colon") else mark[:2], start, end)
+    return Header(name, words, ":" if time["colon"] else mark[:2], start, end)
 
 
 @lru_cache(maxsize=1024)
@@ -146,7 +146,9 @@ def _lone_headers(lines: list[Line]) -> Headers:
     headers: Headers = {}
     for index, name in reversed(names.items()):
         below = (n for n in range(index + 1, min(index + 4, len(lines))) if lines[n].text)
-        following = next((n for n in below if not (is_avatar(lines[n].text) and n + 1 in headers)), None)
+        following = next(
+            (n for n in below if counts[name] > 1 or not (is_avatar(lines[n].text) and n + 1 in headers)), None
+        )
         if following in headers and counts[name] > counts[names[following]] and not is_avatar(name):
             del headers[following]
         if following is not None and following not in headers:

@@ -6,6 +6,7 @@ Any one line could be speech. A header is what repeats: in one form, in one styl
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rolecall.readers.labels import LabelCounts, is_anonymous, is_function, is_heading, looks_like_name, surname_in
@@ -21,6 +22,8 @@ from rolecall.readers.text.header_forms import (
 )
 from rolecall.readers.text.lines import Line
 from rolecall.readers.text.notes import without_label
+from rolecall_models.names.labels import name_in_label
+from rolecall_models.names.word_lists import given_names
 
 _USUAL = 0.65  # of the headers
 _MOST_LINES_A_TURN = 25  # on average
@@ -88,8 +91,8 @@ def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
         return recurring > len(headers) / 2 or (are_turns and len(headers) <= 4)
     if sum(style.is_alone and not (style.mark or style.decoration) for style in styles) > len(headers) / 2:
         speech = [line.text for index, line in enumerate(lines) if index not in headers and line.text]
-        is_spaced = sum(style.opens_paragraph for style in styles) == len(headers)
-        if not is_spaced and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
+        is_regular = all(style.opens_paragraph for style in styles) or recurring > max(10, len(lines) / 4)
+        if not is_regular and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
             return False  # without punctuation, any short line looks like a name
     return len(counts) > 1 and recurring >= len(headers) / 2
 
@@ -130,9 +133,21 @@ def _in_keeping(headers: Headers, lines: list[Line]) -> tuple[Headers, Style]:
         and (labels.accepts(name) or (is_distinct and style.mark != " " and _is_short_label(name, style)))
     }
     kept = {kind for kind in counts if kind[0].casefold() in names or _stands_by_itself(*kind, usual, labels)}
+    if not is_distinct and recurring and labels.unlabelled > labels.labelled / 4:
+        phrases = _phrases_among([name for name, _ in kept if labels.counts[name] == 1], lines)
+        kept = {kind for kind in kept if kind[0] not in phrases}
     if usual.mark == ".":  # a wrapped line of speech may well begin with "Mr. Lee."
         kept = {kind for kind in kept if kind[1].opens_paragraph or not usual.opens_paragraph}
     return {index: header for index, header in headers.items() if kinds[index] in kept}, usual
+
+
+def _phrases_among(names: list[str], lines: list[Line]) -> set[str]:
+    """In "Bottom Line: we sail", the capitals hide words that the file has elsewhere in lower case."""
+    doubtful = [name for name in names if not (is_anonymous(name) or name_in_label(name).title)]
+    words = set(re.findall(r"\b[a-z]+", " ".join(line.text for line in lines))) if doubtful else set()
+    return {
+        name for name in doubtful if words.issuperset(parts := name.lower().split()) and parts[0] not in given_names()
+    }
 
 
 def _usual_style(counts: dict[tuple[str, Style], int]) -> Style:
@@ -162,7 +177,7 @@ def _is_name(text: str) -> bool:
 
 
 def _is_clear_name(name: str) -> bool:
-    return bool(is_anonymous(name) or is_function(name)) or (" " in name and looks_like_name(name))
+    return bool((len(name) > 2 and is_anonymous(name)) or is_function(name)) or (" " in name and looks_like_name(name))
 
 
 def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
@@ -182,8 +197,13 @@ def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
 def _clear_rest_of_header(lines: list[Line], index: int, name: str) -> None:
     """Text that is copied from a web page may give the name again above its header, under an avatar's initials."""
     has_name = False
-    for line in lines[max(index - 3, 0) : index][::-1]:
-        are_initials = is_avatar(line.text) and (has_name or set(line.text) <= {w[0].upper() for w in name.split()})
+    for above, line in reversed(list(pairwise([Line(""), *lines[max(index - 4, 0) : index]]))):
+        is_said = above.label and not above.text
+        are_initials = (
+            not is_said
+            and is_avatar(line.text)
+            and (has_name or set(line.text) <= {w[0].upper() for w in name.split()})
+        )
         if line.label or not (line.text in ("", name) or are_initials):
             return
         has_name, line.text = has_name or line.text == name, ""

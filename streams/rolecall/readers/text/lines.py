@@ -5,6 +5,7 @@ from math import inf
 
 from msgspec import Struct
 
+from rolecall.readers.labels import looks_like_name
 from rolecall.readers.text.notes import is_sound
 from rolecall.readers.times import SPELLED_TIME, written_time
 
@@ -86,7 +87,8 @@ def _restore_spoken_times(lines: list[Line], doubtful: dict[int, str]) -> None:
                 timed[place + 1][1] if place + 1 < len(timed) else inf,
             )
             is_stray = before <= after and not before <= start <= after and line.text[0].islower()
-            if is_stray or (are_rare and ":" not in line.text[:60] and (line.text[0].islower() or len(lines) > 6)):
+            has_label = ":" in line.text and looks_like_name(line.text.partition(":")[0][:100])
+            if is_stray or (are_rare and not has_label and (line.text[0].islower() or len(lines) > 6)):
                 line.text, line.start, line.end, line.is_bare_time = doubtful[index], None, None, False
 
 

@@ -48,7 +48,7 @@ def read_prose(document: Document) -> list[Recording]:
         first = next((line.start for line in lines if line.start is not None), 0.0)
         # Zoom's saved captions always give the time of day, and only they have the name in brackets.
         is_zoom = style.mark == "[]" and style.has_time_after and first >= HOUR
-        recording.origin = first if is_zoom else clock_origin(first, is_timecode=bool(has_timecode(document.head)))
+        recording.origin = first if is_zoom else clock_origin(first, is_timecode=bool(has_timecode(text, 0, 2000)))
     recording.details = details
     return [recording]
 

@@ -76,9 +76,19 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     is_clear = (not before or ends_sentence(before) or before[-1] in ")]") and line.start is None
     if not is_clear or after is None or len(words) > _LONGEST_HEADING or not (line.text[0] + line.text[-1]).isalnum():
         return False
-    if line.text.isupper() and len(words) > 2 and before and not before.isupper():
+    is_capitalised = all(word[0].isupper() or word[0].isdigit() for word in (words[0], words[-1]))
+    if (
+        is_capitalised
+        and line.text.isascii()
+        and line.text.isupper()
+        and len(words) > 2
+        and before
+        and not before.isupper()
+    ):
         return True
-    is_title = line.bold == line.text or (len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words))
+    is_title = line.bold == line.text or (
+        is_capitalised and len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words)
+    )
     is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
     return is_above_turn and (is_title or bool(_is_agenda_item(line.text)))
 

@@ -186,6 +186,18 @@ def test_turns_that_were_pasted_on_one_line(reading):
     assert [speaker for speaker, _ in result.said] == ["Me", "Them", "Dr. Li", "Me", "Them", "Dr. Li", "Me"]
 
 
+@pytest.mark.parametrize("layout", ["{n}  {t}\n{w}\n\n", "{n}\n{w}\n"])
+def test_speech_that_resembles_part_of_a_header(reading, layout):
+    turns = [TURNS[0], ("Ben Marsh", "A"), TURNS[0], ("Ben Marsh", "Say 5 minutes, 9 minutes"), TURNS[0], TURNS[1]]
+    assert reading(written(layout, turns=turns)).said == turns
+
+
+def test_a_phrase_in_capitals_is_no_speaker_but_a_name_that_speaks_once_is(reading):
+    text = "Ada: Get to the bottom line.\n\nSo.\n\nBottom Line: we sail.\n\n"
+    text += "Ben: We will.\n\nYes.\n\nWill: No.\n\nAda: Hm.\n"
+    assert [speaker for speaker, _ in reading(text).said] == ["Ada", "Ada", "Ada", "Ben", "Ben", "Will", "Ada"]
+
+
 def test_front_matter(reading):
     matter = 'title: "Ferries: a \\"talk\\""\nshow: Quayside\ndate: 2025-05-03T10:00\n'
     matter += "guests:\n  - Ben Marsh\nhost: [Ada Okafor]"
