@@ -253,13 +253,14 @@ def test_the_last_to_close_is_on_top_before_and_after_a_reload(page, monitor, ta
     expect(closed).to_have_text(names[::-1])
 
 
-def test_a_reopened_conversation_shows_its_present_topic(monitor, talk):
+def test_a_reopened_conversation_shows_its_present_topic(page, monitor, talk):
     lines = show(talk)
     monitor.say(*lines[:-2], event("close", talk))
-    wait_until(lambda: monitor.rows().get(talk, {}).get("closed"))
+    page.goto(f"{monitor.url}#q={talk}")
+    expect(page.locator("section", has_text="Recently closed")).to_contain_text(talk)
     monitor.say(lines[-2])
-    row = wait_until(lambda: not (row := monitor.rows()[talk])["closed"] and row)
-    assert row["keywords"] == monitor.view(talk, lambda view: not view["revision"])["topics"][-1]["keywords"]
+    present = monitor.view(talk, lambda view: not view["revision"])["topics"][-1]
+    expect(page.locator(".keywords:visible > *")).to_have_text([present["title"], " · ".join(present["keywords"])])
 
 
 def test_a_mention_stands_out_and_leads_to_the_moment(page, start_monitor, tmp_path, talk):

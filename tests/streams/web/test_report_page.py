@@ -175,9 +175,10 @@ def test_adverts_are_shaded_and_marked_in_the_transcript(tab, model, tmp_path):
     assert share == pytest.approx(length, abs=0.005)
 
 
-def test_the_index_leads_to_each_report_and_markup_stays_text(tab, model, tmp_path):
+def test_the_index_leads_to_every_runs_reports_and_markup_stays_text(tab, model, tmp_path):
     hostile = show(f"台 {MARKUP}", speaker=MARKUP, text=MARKUP)[:3]
-    write_reports(ReportWriter(tmp_path), model, [*show("plain")[:30], *hostile], watch=["bold"])
+    for run in (show("plain")[:30], hostile):
+        write_reports(ReportWriter(tmp_path), model, run, watch=["bold"])
     tab.goto((tmp_path / "index.html").as_uri())
     assert tab.texts("a.row .name") == ["plain", f"台 {MARKUP}"]
     tab.click("a.row", -1)

@@ -93,7 +93,7 @@ def test_the_overview_follows_what_no_result_tells(page, live_settings, publish,
     expect(page.locator(".line[aria-current] mark")).to_be_in_viewport()
 
 
-def test_it_starts_without_redis_and_names_a_hung_kafka(stack, live_settings, publish, start_worker, start_monitor):
+def test_it_waits_for_redis_and_names_a_hung_kafka(page, stack, live_settings, publish, start_worker, start_monitor):
     start_worker().wait_until_ready()
     publish(*show("early")[:3])
     stack.redis.stop(signal.SIGTERM)
@@ -103,10 +103,12 @@ def test_it_starts_without_redis_and_names_a_hung_kafka(stack, live_settings, pu
         return monitor.ask("/api/conversations")[1]["problem"]
 
     away = f"Redis at {live_settings.redis_address} is not available"
-    assert problem() == f"{away}."
+    page.goto(monitor.url)
+    expect(page.locator("#stale")).to_have_text(f"{OUT_OF_DATE} {away}.")
     assert monitor.ask("/api/conversation?id=early") == (503, {"error": away})
     stack.redis.start()
-    wait_until(lambda: "early" in monitor.rows() and not problem())
+    expect(page.locator("a.row .name")).to_have_text(["early"])
+    wait_until(lambda: not problem())
 
     stack.kafka.process.send_signal(signal.SIGSTOP)
     try:
