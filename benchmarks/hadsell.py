@@ -19,8 +19,8 @@ from rolecall_models.shifts.detector import Shift
 from rolecall_models.shifts.margin import MarginMethod
 from rolecall_models.speakers.around_shifts import AroundShifts
 from rolecall_models.speakers.features import SPEAKER_FEATURES
-from rolecall_models.speakers.fit import WORDLESS
 from rolecall_models.speakers.fit_ngrams import invitations
+from rolecall_models.speakers.inputs import STRUCTURE
 from rolecall_models.speakers.labeller import UNLABELLED
 from rolecall_models.speakers.ngram_scores import NgramScores
 from rolecall_models.speakers.samples import observe
@@ -36,7 +36,7 @@ CORPORA = ("icsi", "ami", "congress")
 WINDOWS, TOPIC_COUNTS = (3, 5), (5, 8, 12, 20)
 EXCERPT, MARGIN = 300, 30  # utterances in one, and left out at each end of a meeting
 STUMPS = 100
-BASELINE = [at for at, name in enumerate(SPEAKER_FEATURES) if name.partition(":")[0] in WORDLESS.speaker]
+BASELINE = [at for at, name in enumerate(SPEAKER_FEATURES) if name.partition(":")[0] in STRUCTURE]
 
 Segmenter = Callable[[Example], list[int]]
 
@@ -72,7 +72,7 @@ def segmenters(examples: Sequence[Example], model: Model) -> Iterator[tuple[str,
 
 
 def invites(block: TokenBlock, model: Model) -> Array:
-    cues = NgramScores(model.speakers.cues)
+    cues = NgramScores(model.speakers.ngrams)
     cues.read(block)
     return cues.invites[: len(block.utterances)]
 
@@ -83,7 +83,7 @@ def shift_features(example: Example, starts: list[int], model: Model) -> Array:
 
 
 def scores(examples: Sequence[Example], model: Model) -> dict[str, str]:
-    samples = [next(observe(each, list(each.transcript), [EXCERPT], model, model.speakers.cues)) for each in examples]
+    samples = [next(observe(each, list(each.transcript), [EXCERPT], model, model.speakers.ngrams)) for each in examples]
     baseline = np.concatenate([sample.features.speakers[:, BASELINE] for sample in samples])
     leads = np.concatenate([sample.leads for sample in samples])
     groups = [sample.example.group for sample in samples for _ in sample.leads]

@@ -1,8 +1,14 @@
-"""Roles, leaders and genre. `dev` scores the bundled model on rough input, and `train` refits it without some data."""
+"""Roles, leaders and genre: `python -m benchmarks.speakers CORPORA [TRIAL...]`.
+
+`dev` scores the bundled model on rough input, in under a minute. The others fit, at a minute or two for each model:
+`seeds` fits again with three seeds, `unseen` leaves train corpora out, and `adjusted` measures what adjusting a model
+to a few conversations gains on their corpus and costs on all others.
+"""
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -13,57 +19,68 @@ from benchmarks.corpora import read_split
 from benchmarks.timing import print_table
 from rolecall import Model
 from rolecall.training.evaluation import EARLY
-from rolecall_models.speakers.features import GROUPS
-from rolecall_models.speakers.fit import WORDED, WORDLESS, fit_classifiers, gather_samples
+from rolecall_models.speakers.fit import fit_speakers
 from rolecall_models.speakers.labeller import BROADCAST, MEETING, UNLABELLED
-from rolecall_models.speakers.ngram_scores import NgramModel
-from rolecall_models.speakers.samples import Sample, observe
-from rolecall_models.speakers.trained import Classifiers
-from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, without_leader
+from rolecall_models.speakers.samples import Sample, detected_shifts, observe
+from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, without_leader, without_speakers
 from rolecall_models.training.examples import Example
-from rolecall_models.training.folds import FOLDS, by_corpus, by_group
+from rolecall_models.transcript import Line, Transcript
 
-MEASURES = ("roles", "early roles", "leader", "middle leader", "genre")
+MEASURES = ("roles", "early roles", "leader", "middle leader", "genre", "genre with no speakers")
+SEEDS = (0, 1, 2)
+# A corpus of shows is left out together with one of meetings, which halves the fitting.
+LEFT_OUT = (
+    ("bookbytes", "ami", "ami_asr"),
+    ("btcpods", "congress"),
+    ("optech", "icsi"),
+    ("syntax", "ethereum", "winnipeg"),
+    ("tang", "w3c_ccg", "fomc"),
+)
+ADJUSTING_CONVERSATIONS = 6
 
 
 class Answer(NamedTuple):
     corpus: str
     measure: str
     right: bool
-    confidence: float
+    confidence: float = np.nan
 
 
-Heard = list[tuple[str, Sample]]
-
-
-def hear(examples: Iterable[Example], cues: NgramModel, degradation: str = "clean") -> Heard:
-    """Each conversation whole, and the start of a show or the middle half of a meeting."""
-    heard = []
+def answers(
+    model: Model, examples: Iterable[Example], degradation: str = "clean", *, words: bool = True
+) -> list[Answer]:
+    """For each conversation whole, with no speakers, and for the start of a show or the middle half of a meeting."""
+    given = []
     for example in examples:
         lines = DEGRADATIONS[degradation](list(example.transcript), Random(0))
-        parts = {"": lines}
+        parts = {"": lines, " with no speakers": without_speakers(lines)}
         if example.genre == MEETING:
             parts["middle "] = lines[len(lines) // 4 : 3 * len(lines) // 4]
         elif len(lines) > EARLY:
             parts["early "] = lines[:EARLY]
         for part, own in parts.items():
-            heard += [(part, sample) for sample in observe(example, own, [len(own)], Model.load(), cues)]
-    return heard
+            given += _answers_for(model, example, part, own, words and model.knows(example.language))
+    return given
 
 
-def answers(classifiers: Classifiers, heard: Heard, *, told_genre: bool = False) -> Iterator[Answer]:
+def sample_of(model: Model, example: Example, lines: list[Line]) -> Sample:
+    shifts = detected_shifts(Transcript(lines), model) if example.genre == MEETING and lines[0].speaker else ()
+    return next(observe(example, lines, [len(lines)], model, model.speakers.ngrams, shifts))
+
+
+def _answers_for(model: Model, example: Example, part: str, lines: list[Line], known: bool) -> Iterator[Answer]:
     """In a show that is taken for a meeting, every role is wrong."""
-    for part, (example, features, roles, leads, _) in heard:
-        judged = classifiers.judge(features, example.genre if told_genre else None, "")
-        if not part:
-            yield Answer(example.corpus, "genre", judged.genre == example.genre, np.nan)
-        if leads is not None and leads.any():
-            best = judged.leader_scores.argmax()
-            yield Answer(example.corpus, f"{part}leader", leads[best], judged.leader_scores[best])
-        for speaker in np.flatnonzero(roles != UNLABELLED):
-            chances = judged.roles[speaker] if judged.genre == BROADCAST else np.full(1, np.nan)
-            right = judged.genre == BROADCAST and chances.argmax() == roles[speaker]
-            yield Answer(example.corpus, f"{part}roles", right, chances.max())
+    sample = sample_of(model, example, lines)
+    judged = model.speakers.judge(sample.features, None, example.language if known else None)
+    if f"genre{part}" in MEASURES:
+        yield Answer(example.corpus, f"genre{part}", judged.genre == example.genre)
+    if sample.leads is not None and sample.leads.any():
+        best = judged.leader_scores.argmax()
+        yield Answer(example.corpus, f"{part}leader", sample.leads[best], judged.leader_scores[best])
+    for speaker in np.flatnonzero(sample.roles != UNLABELLED):
+        chances = judged.roles[speaker] if judged.genre == BROADCAST else np.full(1, np.nan)
+        right = judged.genre == BROADCAST and chances.argmax() == sample.roles[speaker]
+        yield Answer(example.corpus, f"{part}roles", right, chances.max())
 
 
 def accuracy(given: Sequence[Answer], measure: str, corpus: str | None = None) -> str:
@@ -74,65 +91,93 @@ def accuracy(given: Sequence[Answer], measure: str, corpus: str | None = None) -
 def calibration_error(given: Sequence[Answer], measure: str) -> str:
     """The mean gap between confidence and accuracy, in ten bins of confidence."""
     own = [(each.right, each.confidence) for each in given if each.measure == measure and each.confidence >= 0]
+    if not own:
+        return ""
     right, confidence = np.array(own, float).T
     gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), right - confidence)
     return f"{np.abs(gaps).sum() / len(own):.3f}"
 
 
-def print_pooled(by_condition: dict[str, list[Answer]]) -> None:
+def print_pooled(by_condition: Mapping[str, list[Answer]]) -> None:
     rows = [(name, *(accuracy(given, measure) for measure in MEASURES)) for name, given in by_condition.items()]
     print_table(("All corpora", *MEASURES), rows)
 
 
-def print_by_corpus(title: str, given: Sequence[Answer]) -> None:
-    corpora = sorted({answer.corpus for answer in given})
-    rows = [(corpus, *(accuracy(given, measure, corpus) for measure in MEASURES)) for corpus in corpora]
-    errors = ("calibration error", *(calibration_error(given, measure) for measure in MEASURES[:-1]), "")
+def print_by_corpus(title: str, *runs: Sequence[Answer]) -> None:
+    """With a figure for each run in each cell."""
+    corpora = sorted({answer.corpus for answer in runs[0]})
+    rows = [
+        (corpus, *(" ".join(accuracy(run, each, corpus) for run in runs) for each in MEASURES)) for corpus in corpora
+    ]
+    errors = ("calibration error", *(" ".join(calibration_error(run, each) for run in runs) for each in MEASURES))
     print_table((title, *MEASURES), [*rows, errors])
 
 
+def fitted(examples: Sequence[Example], seed: int, without: Collection[str] = ()) -> Model:
+    """The bundled model, with a labeller that is fitted from scratch."""
+    model, kept = Model.load(), [example for example in examples if example.corpus not in without]
+    untrained = replace(model.with_part("speakers", "rule"), labelled_languages=())
+    return model.with_part("speakers", "trained", fit_speakers(kept, untrained, seed))
+
+
 def dev(corpora: Path) -> None:
-    examples, (cues, worded, wordless) = read_split(corpora, "dev"), Model.load().speakers
-    heard = {name: hear(examples, cues, name) for name in DEGRADATIONS}
-    scored = {name: list(answers(worded, own)) for name, own in heard.items()}
-    scored["structure alone"] = list(answers(wordless, heard["clean"]))
-    scored["and told the genre"] = list(answers(wordless, heard["clean"], told_genre=True))
+    examples, model = read_split(corpora, "dev"), Model.load()
+    scored = {name: answers(model, examples, name) for name in DEGRADATIONS}
     print_by_corpus("Dev", scored["clean"])
-    print_pooled(scored)
+    print_pooled(scored | {"as if in an unknown language": answers(model, examples, words=False)})
     best = defaultdict(list)
-    for example in (example for example in examples if example.genre == MEETING):
+    for example in (example for example in examples if example.genre == MEETING and example.leaders):
         lines = list(example.transcript)
         kinds = {
             "led": lines,
             "the leader's speech removed": without_leader(example, lines),
             "turns dealt at random": among_equals(lines, Random(0)),
         }
-        for kind, own in (kinds if example.leaders else {f"{example.corpus}, no leader named": lines}).items():
-            for sample in observe(example, own, [len(own)], Model.load(), cues):
-                best[kind].append(worded.judge(sample.features, MEETING, "").leader_scores.max())
-    print_table(
-        ("Meetings", "Count", "Mean best score"), [(k, str(len(v)), f"{np.mean(v):.2f}") for k, v in best.items()]
-    )
+        for kind, own in kinds.items():
+            sample = sample_of(model, example, own)
+            best[kind].append(model.speakers.judge(sample.features, MEETING, example.language).leader_scores.max())
+    print_table(("Meetings", "Mean best score"), [(kind, f"{np.mean(own):.2f}") for kind, own in best.items()])
 
 
-def train(corpora: Path) -> None:
-    examples = [example for example in read_split(corpora, "train") if example.is_labelled]
-    ablations = {
-        f"without {name}": WORDED._replace(speaker=set(WORDED.speaker) - set(group)) for name, group in GROUPS.items()
-    }
-    trials = ("Groups left out", by_group(examples), ablations), ("Corpora left out", by_corpus(examples), {})
-    for title, folds, variants in trials:
-        scored = defaultdict(list)
-        for left_out in range(FOLDS):
-            others = [examples[number] for number in np.flatnonzero(folds != left_out)]
-            cues, samples = gather_samples(others, Model.load(), None, 0)
-            heard = hear((examples[number] for number in np.flatnonzero(folds == left_out)), cues)
-            for name, inputs in {"everything": WORDED, "structure alone": WORDLESS, **variants}.items():
-                scored[name] += answers(fit_classifiers(samples, inputs, None, 0), heard)
-        print_by_corpus(title, scored["everything"])
-        print_pooled(scored)
+def seeds(corpora: Path) -> None:
+    train, examples = read_split(corpora, "train"), read_split(corpora, "dev")
+    print_by_corpus("Dev, by seed", *(answers(fitted(train, seed), examples) for seed in SEEDS))
+
+
+def unseen(corpora: Path) -> None:
+    train, runs = read_split(corpora, "train"), [[] for _ in SEEDS]
+    for seed, run in zip(SEEDS, runs, strict=True):
+        for names in LEFT_OUT:
+            run += answers(fitted(train, seed, names), [example for example in train if example.corpus in names])
+    print_by_corpus("Left out, by seed", *runs)
+
+
+def adjusted(corpora: Path) -> None:
+    train, others, rows = read_split(corpora, "train"), read_split(corpora, "dev"), []
+    for names in LEFT_OUT[:3]:
+        base = fitted(train, 0, names)
+        for name in names[:2]:
+            rows += adjustment_rows(base, [example for example in train if example.corpus == name], others)
+    print_table(("Adjusted to", "Scored on", *MEASURES[:-1]), rows)
+
+
+def adjustment_rows(base: Model, corpus: Sequence[Example], others: Sequence[Example]) -> Iterator[tuple[str, ...]]:
+    own = [example for example in corpus if example.roles or example.leaders]
+    Random(0).shuffle(own)
+    taught, rest, name = own[:ADJUSTING_CONVERSATIONS], own[ADJUSTING_CONVERSATIONS:], own[0].corpus
+    model = base.with_part("speakers", "trained", fit_speakers(taught, base, 0))
+    for title, scored in (
+        ("its other conversations", rest),
+        ("other corpora", [e for e in others if e.corpus != name]),
+    ):
+        before, after = answers(base, scored), answers(model, scored)
+        yield (
+            name,
+            title,
+            *(f"{accuracy(before, each)} > {accuracy(after, each)}".strip(" >") for each in MEASURES[:-1]),
+        )
 
 
 if __name__ == "__main__":
-    for split in sys.argv[2:] or ("dev", "train"):
-        {"dev": dev, "train": train}[split](Path(sys.argv[1]))
+    for trial in sys.argv[2:] or ("dev",):
+        {"dev": dev, "seeds": seeds, "unseen": unseen, "adjusted": adjusted}[trial](Path(sys.argv[1]))

@@ -3,6 +3,7 @@
 scikit-learn's perceptron has no dropout, no soft targets and no choice among rows, and scores worse for it.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -68,6 +69,23 @@ def added(network: Network, other: Network) -> Network:
     output = np.hstack([network.output[:, :-1], other.output])
     output[:, -1] += network.output[:, -1]
     return network._replace(hidden=np.vstack([network.hidden, hidden]), output=output)
+
+
+def averaged(networks: Sequence[Network]) -> Network:
+    """One network whose logits are the mean of theirs. They must have been fitted to the same cases."""
+    columns = np.unique(np.concatenate([network.columns for network in networks]))
+    limits = np.zeros((2, len(columns)), np.float32)
+    for network in networks:
+        limits[:, columns.searchsorted(network.columns)] = network.limits
+    no_units = np.zeros((0, len(columns) + 1), np.float32), np.zeros((len(networks[0].output), 1), np.float32)
+    total = functools.reduce(added, networks, Network(columns, limits, *no_units))
+    return total._replace(output=total.output / len(networks))
+
+
+def joined(groups: Sequence[Cases]) -> Cases:
+    """The cases of all the groups, each of which weighs the same in all."""
+    balanced = (cases._replace(weights=cases.weights / cases.weights.sum()) for cases in groups)
+    return Cases(*map(np.concatenate, zip(*balanced, strict=True)))
 
 
 def _descend(cases: Cases, offsets: Array, shape: Shape, random: np.random.Generator) -> list[Array]:

@@ -10,6 +10,7 @@ from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.labeller import MEETING, Evidence
 from rolecall_models.structure import Structure
 from rolecall_models.text.language import LanguageCounts
+from rolecall_models.text.lexicon import primary_code
 from rolecall_models.token_blocks import BlockReader
 from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.transcript import Transcript
@@ -89,11 +90,13 @@ class Tracker:
     def evidence(self, language: str | None = None) -> Evidence:
         """What is known of the speakers so far, in the language stated or else the one heard."""
         utterances, speakers = self.reader.utterances, len(self.reader.speakers)
+        language = primary_code(language or self.language())
         return Evidence(
             utterances,
             self._structure.count(utterances, speakers),
             self._structure.follows,
             self.phrases.rows[:speakers],
             self.shifts,
-            self.model.knows(language or self.language()),
+            self.model.knows(language),
+            language,
         )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier
 
-from rolecall_models.fit_network import Cases, Shape, added, fit_network
+from rolecall_models.fit_network import Cases, Shape, added, averaged, fit_network
 from rolecall_models.network import Network, chances
 
 SHAPE = Shape(units=16, passes=20, dropout=0, decay=0.1)
@@ -51,3 +51,10 @@ def test_a_base_is_kept_where_the_cases_agree_with_it_and_corrected_where_not(ra
     adjusted = fit_network(Cases.of_rows(rows, (rows[:, 0] > 0) & (rows[:, 1] < 1), ones), [1], SHAPE, random, base)
     assert (adjusted.logits(np.float32([[1, 0], [-1, 0], [0.3, 2.5]]))[:, 0] > 0).tolist() == [True, False, False]
     assert added(base, base).logits(rows) == pytest.approx(2 * base.logits(rows), abs=1e-4)
+
+
+def test_the_average_of_networks_that_read_different_columns_gives_their_mean(random):
+    rows = noise(random, 500, 3)
+    cases = Cases.of_rows(rows, rows.sum(axis=1) > 0, np.ones(500))
+    one, other = (fit_network(cases, columns, SHAPE, random) for columns in ([0, 2], [1]))
+    assert averaged([one, other]).logits(rows) == pytest.approx((one.logits(rows) + other.logits(rows)) / 2, abs=1e-4)

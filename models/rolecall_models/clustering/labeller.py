@@ -7,7 +7,7 @@ import numpy as np
 from rolecall_models.clustering.features import TALK_TIME, TURNS, measures_of, scaled
 from rolecall_models.kernels import Array
 from rolecall_models.network import Network
-from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, HOST, Evidence, Judgement
+from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, HOST, Evidence, Judgement, main_host_scores
 from rolecall_models.token_blocks import TokenBlock
 
 _LEAST_HOST = 0.5
@@ -41,7 +41,7 @@ class ClusterLabeller(NamedTuple):
         if genre != BROADCAST:
             likeness = counts["turns"] * np.sqrt(roles[:, HOST] + _SOME_DOUBT)
             return Judgement(genre, None, likeness / max(likeness.sum(), 1e-9), "clusters")
-        return Judgement(genre, roles, roles[:, HOST] / max(roles[:, HOST].sum(), 1), "clusters")
+        return Judgement(genre, roles, main_host_scores(roles), "clusters")
 
     def _probabilities(self, inputs: Array) -> Array:
         scores = self.network.logits(inputs.astype(np.float32, order="C")).astype(float)

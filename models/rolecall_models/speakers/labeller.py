@@ -25,6 +25,8 @@ class Evidence(NamedTuple):
     """A row of `phrases.counts.PHRASE_COUNTS` for each speaker."""
     shifts: Sequence[Shift]
     knows_language: bool
+    language: str = ""
+    """A primary code, such as `en`."""
 
 
 class Judgement(NamedTuple):
@@ -34,6 +36,15 @@ class Judgement(NamedTuple):
     leader_scores: Array
     """Each speaker's probability of being the leader, or the main host. They sum to at most 1."""
     method: str
+
+    def with_roles(self, roles: Array) -> "Judgement":
+        """A broadcast's judgement with other probabilities of roles, and the main host's scores to match."""
+        return self._replace(roles=roles, leader_scores=main_host_scores(roles))
+
+
+def main_host_scores(roles: Array) -> Array:
+    scores: Array = roles[:, HOST] / max(roles[:, HOST].sum(), 1)
+    return scores
 
 
 class Labeller(Protocol):

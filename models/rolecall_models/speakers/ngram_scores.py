@@ -9,49 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.speakers.span_classifiers import (
+    BODY,
+    CHUNK,
+    COLUMN,
+    DECAY,
+    ENDING,
+    OPENING,
+    OWN,
+    PREVIOUS,
+    SPAN_CLASSIFIERS,
+    STRONG,
+    WIDTH,
+)
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import KNOWN, NUMERIC, combine
 from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import NOBODY
 
-CHUNK = 14
-DECAY = 0.85  # how much a token counts towards a turn's ending, beside the token after it
-STRONG = 1.0
-
-BODY, OPENING, ENDING, UTTERANCE = range(4)
-PREVIOUS, OWN, NEXT = -1, 0, 1
-
-
-class SpanClassifier(NamedTuple):
-    """A score of one span of a turn, for whether the speaker of that turn or of a neighbouring one has a trait."""
-
-    span: int
-    whose: int
-    trait: str
-
-
-SPAN_CLASSIFIERS = {
-    "host_body": SpanClassifier(BODY, OWN, "host"),
-    "soundbite_body": SpanClassifier(BODY, OWN, "soundbite"),
-    "leader_body": SpanClassifier(BODY, OWN, "leader"),
-    "host_opening": SpanClassifier(OPENING, OWN, "host"),
-    "soundbite_opening": SpanClassifier(OPENING, OWN, "soundbite"),
-    "leader_opening": SpanClassifier(OPENING, OWN, "leader"),
-    "host_reply": SpanClassifier(OPENING, PREVIOUS, "host"),
-    "soundbite_reply": SpanClassifier(OPENING, PREVIOUS, "soundbite"),
-    "leader_reply": SpanClassifier(OPENING, PREVIOUS, "leader"),
-    "host_ending": SpanClassifier(ENDING, OWN, "host"),
-    "leader_ending": SpanClassifier(ENDING, OWN, "leader"),
-    "host_prompt": SpanClassifier(ENDING, NEXT, "host"),
-    "soundbite_prompt": SpanClassifier(ENDING, NEXT, "soundbite"),
-    "leader_prompt": SpanClassifier(ENDING, NEXT, "leader"),
-    "meeting": SpanClassifier(BODY, OWN, "meeting"),
-    "stock": SpanClassifier(BODY, OWN, "stock"),
-    "invitation": SpanClassifier(UTTERANCE, OWN, "invitation"),
-}
-WIDTH = len(SPAN_CLASSIFIERS)
-MEETING_SCORE, STOCK_SCORE, INVITATION_SCORE = range(WIDTH - 3, WIDTH)
-SPEAKER_CLASSIFIERS = list(SPAN_CLASSIFIERS)[:MEETING_SCORE]
+_INVITATION = COLUMN["invitation"]
 
 # They stand for the start of a turn, and for tokens outside the table. They are its first rows.
 PLACEHOLDERS = ("xturn", "xname", "xword", "xnumber")
@@ -60,7 +36,9 @@ _TURN, _NAME, _WORD, _NUMBER = range(4)
 POOL = np.dtype([(name, "f4") for name in ("spans", "total", "above", "below", "highest")])
 _CURSOR = np.dtype([("word", "u8"), ("pair", "u8"), ("tokens", "i4"), ("speaker", "i2"), ("previous", "i2")])
 
-_SPANS, _WHOSE = (np.array(column) for column in list(zip(*SPAN_CLASSIFIERS.values(), strict=True))[:2])
+_SPANS = np.array([classifier.span for classifier in SPAN_CLASSIFIERS.values()])
+_WHOSE = np.array([classifier.whose for classifier in SPAN_CLASSIFIERS.values()])
+_MOST_SPANS = np.array([classifier.most_spans for classifier in SPAN_CLASSIFIERS.values()], np.float32)
 _KEPT = np.where(_SPANS == ENDING, DECAY, 1).astype(np.float32)
 
 
@@ -141,11 +119,12 @@ def _pool(span: int, following: int, state: _Scoring, biases: Array) -> None:
             whose = _WHOSE[column]
             speaker = cursor["speaker"] if whose == OWN else cursor["previous"] if whose == PREVIOUS else following
             pool, score = pools[np.uint64(speaker + 1), np.uint64(column)], sums[column] + biases[column]
-            pool["spans"] += 1
-            pool["total"] += score
-            pool["above"] += max(score - STRONG, 0)
-            pool["below"] += max(-score - STRONG, 0)
-            pool["highest"] = max(pool["highest"], score)
+            if pool["spans"] < _MOST_SPANS[column]:
+                pool["spans"] += 1
+                pool["total"] += score
+                pool["above"] += max(score - STRONG, 0)
+                pool["below"] += max(-score - STRONG, 0)
+                pool["highest"] = max(pool["highest"], score)
             sums[column] = 0
 
 
@@ -183,7 +162,7 @@ def _score(block: TokenBlock, model: NgramModel, state: _Scoring) -> None:
             _end_turn(speaker, state, biases)
             cursor["word"], cursor["pair"], cursor["tokens"] = placeholders[_TURN], 0, 0
             cursor["previous"], cursor["speaker"] = cursor["speaker"], speaker
-        sums[INVITATION_SCORE] = biases[INVITATION_SCORE]
+        sums[_INVITATION] = biases[_INVITATION]
         for at in range(bounds[index], bounds[index + 1]):
             word, pair, triple = _look_up(slots, placeholders, tokens[np.uint64(at)], cursor)
             one, two, three = np.uint64(word + 1), np.uint64(pair + 1), np.uint64(triple + 1)
@@ -194,7 +173,7 @@ def _score(block: TokenBlock, model: NgramModel, state: _Scoring) -> None:
             cursor["tokens"] += 1
             if cursor["tokens"] % CHUNK == 0:
                 _end_chunk(state, biases)
-        state.invites[first + index] = sums[INVITATION_SCORE] > 0
+        state.invites[first + index] = sums[_INVITATION] > 0
 
 
 def phrase_rows(model: NgramModel, tokens: Array, opens_turn: Array) -> Array:

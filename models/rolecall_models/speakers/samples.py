@@ -1,20 +1,20 @@
-"""What the networks are fitted to: the tracker's features of variants of each labelled conversation."""
+"""What the networks are fitted to: the features of a labelled conversation, or of a variant of it, at some moment."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from random import Random
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
+from rolecall_models.phrases.counts import PHRASE_COUNTS
+from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.features import Features, FeatureTracker
-from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, UNLABELLED
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, UNLABELLED, Evidence
 from rolecall_models.speakers.ngram_scores import NgramModel
-from rolecall_models.speakers.rule import Rule, rule_roles
-from rolecall_models.speakers.variants import vary
-from rolecall_models.token_blocks import TokenBlock
+from rolecall_models.speakers.rule import rule_roles
+from rolecall_models.structure import Structure
+from rolecall_models.token_blocks import BlockReader
 from rolecall_models.tracker import Tracker
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line, Transcript
@@ -30,36 +30,44 @@ class Sample(NamedTuple):
     by_rule: Array
 
 
-class _FeaturesOnly(Rule):
-    """Takes the labeller's place in one tracker, before there are networks to judge with."""
-
-    def __init__(self, cues: NgramModel) -> None:
-        self.tracker = FeatureTracker(cues)
-
-    def read(self, block: TokenBlock) -> None:
-        self.tracker.read(block)
+def detected_shifts(transcript: Transcript, model: Model) -> set[int]:
+    """The `seq` at which the model finds each topic shift."""
+    tracker = Tracker(model, transcript)
+    tracker.finish()
+    return {transcript.seqs[shift.position] for shift in tracker.shifts}
 
 
 def observe(
-    example: Example, lines: Sequence[Line], stops: Sequence[int], model: Model, cues: NgramModel
+    example: Example,
+    lines: Sequence[Line],
+    stops: Iterable[int],
+    model: Model,
+    ngrams: NgramModel,
+    shift_seqs: Collection[int] = (),
 ) -> Iterator[Sample]:
-    """A sample after each of `stops` lines, once somebody has spoken."""
-    labeller, transcript = _FeaturesOnly(cues), Transcript()
-    tracker = Tracker(replace(model, speakers=labeller), transcript)
+    """A sample after each of `stops` lines, from the code that serves.
+
+    The variants of a conversation share its `shift_seqs`, since finding shifts costs more than all the rest. Only the
+    first release's networks read the phrase lists, which are left out.
+    """
+    reader, tracker, structure = BlockReader(model.lexicon, Transcript(lines)), FeatureTracker(ngrams), Structure()
+    shifts = [Shift(at, at, 1) for at, line in enumerate(lines) if line.seq in shift_seqs] if shift_seqs else []
     for stop in stops:
-        for line in lines[len(transcript) : stop]:
-            transcript.append(*line)
-        tracker.catch_up()
-        if speakers := tracker.reader.speakers:
-            evidence = tracker.evidence(example.language)
-            named = map((example.roles or {}).get, speakers)
-            roles = np.array([BROADCAST_ROLES.index(role) if role else UNLABELLED for role in named])
-            leads = np.isin(speakers, example.leaders) if example.genre == MEETING and example.leaders else None
-            yield Sample(example, labeller.tracker.features(evidence), roles, leads, rule_roles(evidence.counts))
+        block = reader.read_until(min(stop, len(lines)))
+        tracker.read(block)
+        counts = structure.count(block.utterances, block.speakers)
+        speakers = reader.speakers[: np.count_nonzero(counts["utterances"])]
+        counts, phrases = counts[: len(speakers)], np.zeros(len(speakers), PHRASE_COUNTS)
+        features = tracker.features(Evidence(block.utterances, counts, structure.follows, phrases, shifts, True))
+        yield Sample(example, features, _roles(example, speakers), _leads(example, speakers), rule_roles(counts))
 
 
-def observe_variant(example: Example, model: Model, cues: NgramModel, random: Random) -> Iterator[Sample]:
-    """A random variant, twice on its way and once at its end."""
-    varied, lines = vary(example, random)
-    stops = {int(len(lines) ** random.uniform(*powers)) for powers in ((0.4, 0.75), (0.65, 1))}
-    return observe(varied, lines, sorted({*stops, len(lines)}), model, cues)
+def _roles(example: Example, speakers: list[str]) -> Array:
+    roles = (example.genre != MEETING and example.roles) or {}
+    return np.array([BROADCAST_ROLES.index(role) if role else UNLABELLED for role in map(roles.get, speakers)], int)
+
+
+def _leads(example: Example, speakers: list[str]) -> Array | None:
+    if example.genre != MEETING or not example.leaders or not speakers:
+        return None
+    return np.array([speaker in example.leaders for speaker in speakers])

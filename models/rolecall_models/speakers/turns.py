@@ -8,6 +8,9 @@ from rolecall_models.kernels import Array, inlined, kernel, with_room
 from rolecall_models.transcript import NOBODY
 
 LONG_TURN = 50
+SHORT_TURN = 3  # at most, as in "Here." or "Yeah, okay."
+FLOOR_TURN = 10  # words that it takes to have the floor
+OPENING = 200  # words at the start of a conversation
 ABSENCE = 400  # words of silence after which a speaker has been away
 PARTNERS = 8
 
@@ -27,18 +30,29 @@ _COUNTED = (
     "after_long",
     "asks",  # turns that end in a question
     "answers",
+    "first_turn",
+    "opening_words",
+    "short_turns",
+    "before_short",
+    "floor_turns",  # turns that take the floor from somebody else
+    "floor_bridges",  # those of them between two different speakers' floors
+    "asks_long",  # questions that get a long answer
+    "exchange",  # turns taken back in a row, up to now
+    "longest_exchange",
 )
 # `met` has a bit for each neighbour's number, modulo 64. `partners` are the commonest neighbours.
 TURN_COUNTS = np.dtype(
-    [("met", "u8"), ("log_lengths", "f4")]
+    [("met", "u8"), ("log_lengths", "f4"), ("log_length_squares", "f4")]
     + [(name, "i4") for name in _COUNTED]
     + [("partners", "i2", (PARTNERS,)), ("exchanges", "i4", (PARTNERS,))],
     align=True,
 )
 
-# The turn in progress, and the two before it. Speakers are stored plus one, so that zeros mean NOBODY.
+# The turn in progress, the two before it, and the last two who had the floor.
+# Speakers are stored plus one, so that zeros mean NOBODY.
 _RECENT = np.dtype(
     [(name, "i4") for name in ("speaker", "start", "words", "asked", "last", "last_words", "last_asked", "earlier")]
+    + [("floor", "i4"), ("earlier_floor", "i4")]
 )
 
 
@@ -87,11 +101,14 @@ def _end_turn(recent: Array, rows: Array) -> None:
     is_new, silence = own["turns"] == 0, max(turn["start"] - own["last_word"], 0)
     was_away, is_long = is_new or silence > ABSENCE, turn["words"] >= LONG_TURN
     if is_new:
-        own["first_word"] = turn["start"]
+        own["first_word"], own["first_turn"] = turn["start"], turn["words"]
     own["turns"] += 1
     own["long_turns"] += is_long
     own["longest"] = max(own["longest"], turn["words"])
     own["log_lengths"] += math.log(turn["words"] + 1)
+    own["log_length_squares"] += math.log(turn["words"] + 1) ** 2
+    own["opening_words"] += max(min(turn["words"], OPENING - turn["start"]), 0)
+    own["short_turns"] += turn["words"] <= SHORT_TURN
     own["present"] += turn["words"] + (0 if is_new else min(silence, ABSENCE))
     own["last_word"] = turn["start"] + turn["words"]
     own["visits"] += was_away
@@ -100,12 +117,20 @@ def _end_turn(recent: Array, rows: Array) -> None:
         own["answers"] += turn["last_asked"]
         own["after_long"] += turn["last_words"] >= LONG_TURN
         own["returns"] += turn["earlier"] == turn["speaker"]
+        own["exchange"] = own["exchange"] + 1 if turn["earlier"] == turn["speaker"] else 0
+        own["longest_exchange"] = max(own["longest_exchange"], own["exchange"])
         last["bridges"] += 0 < turn["earlier"] != turn["speaker"]
         last["introduces"] += is_new
         last["recalls"] += was_away
         last["before_long"] += is_long
+        last["before_short"] += turn["words"] <= SHORT_TURN
+        last["asks_long"] += is_long and turn["last_asked"] > 0
         _meet(own, turn["last"] + NOBODY)
         _meet(last, turn["speaker"] + NOBODY)
+    if turn["words"] >= FLOOR_TURN and turn["floor"] != turn["speaker"]:
+        own["floor_turns"] += 1
+        rows[turn["floor"]]["floor_bridges"] += 0 < turn["earlier_floor"] != turn["speaker"]
+        turn["earlier_floor"], turn["floor"] = turn["floor"], turn["speaker"]
     turn["earlier"], turn["last"] = turn["last"], turn["speaker"]
     turn["last_words"], turn["last_asked"] = turn["words"], turn["asked"]
 

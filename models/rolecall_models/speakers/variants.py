@@ -12,6 +12,10 @@ from rolecall_models.transcript import Line
 from rolecall_models.turn_boundaries import turns_of
 
 LONGEST = 1_500  # utterances of one variant
+_FEW_GUESTS = 4
+_BRIEF = 25  # characters
+_MEMBER_TITLES = ("Mr.", "Ms.", "Director", "Council member", "Commissioner", "Senator", "Trustee", "")
+_ROLL_ANSWERS = ("Here.", "Present.", "Aye.", "Yes.")
 _PUNCTUATION = re.compile(r"[^\w\s']")
 
 
@@ -44,22 +48,98 @@ def excerpt(example: Example, first: int, stop: int) -> list[Line]:
     return [example.transcript[position] for position in range(first, min(stop, len(example.transcript)))]
 
 
+def one_segment(example: Example, lines: list[Line], random: Random) -> list[Line]:
+    """One guest's part of a long show, with its lead-in, as it might be published alone."""
+    guests = [speaker for speaker, role in (example.roles or {}).items() if role == "guest"]
+    guest = random.choice(guests) if len(guests) > _FEW_GUESTS else ""
+    spoken = [at for at, line in enumerate(lines) if line.speaker == guest]
+    return lines[max(spoken[0] - random.randint(3, 40), 0) : spoken[-1] + random.randint(1, 4)] if spoken else lines
+
+
 def with_co_hosts(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
-    """The host's part dealt to as many as five people, who change mostly between turns and now and then within one."""
+    """A host's part dealt to as many as five people."""
+    return _with_part_shared(example, lines, "host", random)
+
+
+def with_more_guests(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    """A guest's part dealt to a panel."""
+    return _with_part_shared(example, lines, "guest", random)
+
+
+def _with_part_shared(example: Example, lines: list[Line], role: str, random: Random) -> tuple[Example, list[Line]]:
+    """Those who share the part change mostly between turns, and now and then within one."""
     roles = example.roles or {}
-    hosts = [speaker for speaker, role in roles.items() if role == "host"]
-    if len(hosts) != 1:
+    holders = [speaker for speaker, own in roles.items() if own == role]
+    if not 1 <= len(holders) <= 2:
         return example, lines
-    team = hosts + [f"{hosts[0]} co-host {number}" for number in range(random.choice((1, 1, 2, 2, 3, 4)))]
+    holder = random.choice(holders)
+    team = [holder] + [f"{holder} colleague {number}" for number in range(random.choice((1, 1, 2, 2, 3, 4)))]
     shares = [10 ** -random.random() for _ in team]
     between_turns, within_turn = random.uniform(0.15, 0.9), random.uniform(0, 0.3)
-    dealt, speaking, before = [], hosts[0], None
+    dealt, speaking, before = [], holder, None
     for line in lines:
-        if line.speaker == hosts[0] and random.random() < (within_turn if before == hosts[0] else between_turns):
+        if line.speaker == holder and random.random() < (within_turn if before == holder else between_turns):
             speaking = random.choices(team, shares)[0]
-        dealt.append(line._replace(speaker=speaking) if line.speaker == hosts[0] else line)
+        dealt.append(said_by(speaking, line) if line.speaker == holder else line)
         before = line.speaker
-    return replace(example, roles=roles | dict.fromkeys(team, "host"), leaders=team), dealt
+    return replace(example, roles=roles | dict.fromkeys(team, role)), dealt
+
+
+def with_stray_voice(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    """A diarizer that gives a few brief lines, such as the last "Thank you", a label of their own."""
+    brief = [at for at, line in enumerate(lines) if len(line.text) < _BRIEF]
+    strays = set(random.choice((brief[:1], brief[-1:], random.sample(brief, min(len(brief), 2)))))
+    roles = example.roles and example.roles | {"stray": "soundbite"}
+    return replace(example, roles=roles), [
+        said_by("stray", line) if at in strays else line for at, line in enumerate(lines)
+    ]
+
+
+def with_parts_joined(example: Example, lines: list[Line], random: Random) -> list[Line]:
+    """Several parts in a meeting played by one person: a persistent questioner, or a chair who also presents."""
+    leaders = example.leaders or []
+    others = [line.speaker for line in lines if line.speaker not in leaders]
+    if len(set(others)) < 3:
+        return lines
+    busy = random.choices(others, k=random.randint(2, 4))
+    joined = [leaders[0], busy[0]] if leaders and random.random() < 0.35 else busy
+    return [said_by(joined[0], line) if line.speaker in joined else line for line in lines]
+
+
+def with_quieter_leader(example: Example, lines: list[Line], random: Random) -> list[Line]:
+    """A leader who takes only some of their turns, and so is no longer the busiest speaker."""
+    leaders, kept = example.leaders or (), random.uniform(0.25, 0.6)
+    turns = (turn for turn in turns_of(lines) if turn[0].speaker not in leaders or random.random() < kept)
+    return [line for turn in turns for line in turn]
+
+
+def with_roll_calls(example: Example, lines: list[Line], random: Random) -> list[Line]:
+    """A clerk, or now and then the leader, calls the members one by one. A diarizer may miss who answers."""
+    if not example.leaders or not lines:
+        return lines
+    members = [*dict.fromkeys(line.speaker for line in lines), *(f"member {n}" for n in range(random.randrange(6)))]
+    caller = example.leaders[0] if random.random() < 0.2 else "clerk"
+    title, heard = random.choice(_MEMBER_TITLES), random.choice((0, 0.5, 1, 1))
+    handovers = [at + 1 for at, line in enumerate(lines) if line.speaker in example.leaders]
+    places = {
+        *handovers[: random.randint(1, 6)][-1:],
+        *random.sample(handovers, min(len(handovers), random.randrange(4))),
+    }
+    called = list(lines)
+    for place in sorted(places, reverse=True):
+        answer, said = random.choice(_ROLL_ANSWERS), []
+        for member in members[:15]:
+            said += [(caller, f"{title} Xyzzy?"), (member if random.random() < heard else caller, answer)]
+        called[place:place] = [Line(0, speaker, None, None, text) for speaker, text in said]
+    return called
+
+
+def without_speakers(lines: list[Line]) -> list[Line]:
+    return [said_by(None, line) for line in lines]
+
+
+def said_by(speaker: str | None, line: Line) -> Line:
+    return Line(line.seq, speaker, line.start, line.end, line.text)
 
 
 def without_leader(example: Example, lines: list[Line]) -> list[Line]:
@@ -75,16 +155,29 @@ def among_equals(lines: list[Line], random: Random) -> list[Line]:
     return dealt
 
 
-def vary(example: Example, random: Random) -> tuple[Example, list[Line]]:
-    """A random variant's labels and lines."""
-    first, size = 0, LONGEST
-    if random.random() < 0.6:
-        length, size = len(example.transcript), int(40 * (LONGEST / 40) ** random.random())
-        first = random.randrange(max(length - size, length // 3) + 1)
-    lines = excerpt(example, first, first + size)
-    if example.genre == BROADCAST and random.random() < 0.3:
-        example, lines = with_co_hosts(example, lines, random)
-    elif example.genre == MEETING and random.random() < 0.14:
-        lines = without_leader(example, lines) if random.random() < 0.6 else among_equals(lines, random)
-    degrade = random.choices(list(DEGRADATIONS.values()), (5, 2, 1, 2))[0]
-    return example, degrade(lines, random)
+def degraded(lines: list[Line], random: Random) -> list[Line]:
+    """As they are half of the time, and otherwise in one of the rougher forms."""
+    return random.choices(list(DEGRADATIONS.values()), (5, 2, 1, 2))[0](lines, random)
+
+
+def vary(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    """The labels and lines of a random variant, given the example's lines."""
+    if random.random() < (0.6 if example.genre == MEETING else 0.35):
+        size = int(40 * (LONGEST / 40) ** random.random())
+        first = random.randrange(max(len(lines) - size, len(lines) // 3) + 1)
+        lines = lines[first : first + size]
+    elif example.genre == BROADCAST and random.random() < 0.3:
+        lines = one_segment(example, lines, random)
+    lines, chance = lines[:LONGEST], random.random()
+    if example.genre == BROADCAST and chance < 0.22:
+        example, lines = (with_co_hosts if chance < 0.12 else with_more_guests)(example, lines, random)
+    elif example.genre == MEETING and chance < 0.12:
+        lines = without_leader(example, lines) if chance < 0.08 else among_equals(lines, random)
+    elif example.genre == MEETING and chance < 0.55:
+        lines = random.choices((with_parts_joined, with_quieter_leader, with_roll_calls), (3, 4, 2))[0](
+            example, lines, random
+        )
+    if random.random() < 0.1:
+        example, lines = with_stray_voice(example, lines, random)
+    lines = degraded(lines, random)
+    return example, without_speakers(lines) if random.random() < 0.12 else lines

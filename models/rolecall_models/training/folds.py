@@ -43,14 +43,14 @@ def by_group(examples: Sequence[Example]) -> Array:
     return np.array([numbers.setdefault(key, len(numbers)) % FOLDS for key in keys])
 
 
-def by_corpus(examples: Sequence[Example]) -> Array:
+def by_corpus(examples: Sequence[Example], folds: int = FOLDS) -> Array:
     """Each example's fold. Corpora that share a group go together, and the only one of its language and genre stays."""
     first_with: dict[str, str] = {}
     family = {example.corpus: first_with.setdefault(example.group, example.corpus) for example in examples}
     alike: defaultdict[tuple[str, str | None], dict[str, int]] = defaultdict(dict)
     kinds = [alike[example.language, example.genre] for example in examples]
     numbers = [kind.setdefault(family[each.corpus], len(kind)) for each, kind in zip(examples, kinds, strict=True)]
-    return np.where([len(kind) > 1 for kind in kinds], np.array(numbers) % FOLDS, _NEVER_LEFT_OUT)
+    return np.where([len(kind) > 1 for kind in kinds], np.array(numbers) % folds, _NEVER_LEFT_OUT)
 
 
 def by_corpus_or_group(examples: Sequence[Example]) -> Array:

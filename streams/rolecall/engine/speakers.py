@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple, cast
 
+from rolecall.engine.roles import judge_speakers, settle_roles
 from rolecall.engine.speaker_counts import describe_counts
 from rolecall.engine.statements import Stated, Statements
 from rolecall.events import Genre, Role
 from rolecall.results import NameEvidence, Speaker
-from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, MEETING, Evidence, Judgement
+from rolecall_models.speakers.labeller import Evidence, Judgement
 from rolecall_models.tracker import Tracker
 
 LONGEST_QUOTE = 300
@@ -43,8 +44,8 @@ def identify_speakers(tracker: Tracker, statements: Statements) -> Identities:
     stated = [by_speaker.get(speaker, _NOTHING_STATED) for speaker in ids]
     language = statements.language or tracker.language()
     evidence = tracker.evidence(language)
-    judgement = tracker.labeller.judge(evidence, statements.genre or _genre_implied(stated))
-    roles, leader, scores = _settle_roles(judgement, stated)
+    judgement = judge_speakers(tracker, evidence, statements.genre, stated)
+    roles, leader, scores = settle_roles(judgement, stated)
     names = _names(tracker, evidence, judgement, statements, stated)
     return Identities(language, evidence, judgement, stated, roles, leader, scores, names)
 
@@ -70,37 +71,6 @@ def describe_cast(tracker: Tracker, statements: Statements) -> Cast:
         )
     leader = None if who.leader is None else ids[who.leader]
     return Cast(cast(Genre, who.judgement.genre), who.language, leader, speakers, who.judgement.method)
-
-
-def _genre_implied(stated: list[Stated]) -> str | None:
-    genres = {BROADCAST if said.role in BROADCAST_ROLES else MEETING for said in stated if said.role}
-    return genres.pop() if len(genres) == 1 else None
-
-
-def _settle_roles(
-    judgement: Judgement, stated: list[Stated]
-) -> tuple[list[tuple[Role, float]], int | None, list[float]]:
-    """Each speaker's role with its confidence, the leader's number, and the leader scores."""
-    scores: list[float] = judgement.leader_scores.tolist()
-    roles: list[tuple[Role, float]]
-    if judgement.roles is None:
-        roles = [("participant", 1 - score) for score in scores]
-    else:
-        likeliest = zip(judgement.roles.argmax(axis=1).tolist(), judgement.roles.max(axis=1).tolist(), strict=True)
-        roles = [(cast(Role, BROADCAST_ROLES[role]), confidence) for role, confidence in likeliest]
-    roles = [(said.role, 1.0) if said.role else role for role, said in zip(roles, stated, strict=True)]
-    appointed = [number for number, said in enumerate(stated) if said.role in ("host", "leader")]
-    candidates = appointed or [
-        number for number, (role, _) in enumerate(roles) if role in ("host", "participant") and not stated[number].role
-    ]
-    leader = max(candidates, key=scores.__getitem__, default=None)
-    if appointed:
-        scores = [(number in appointed) / len(appointed) for number in range(len(scores))]
-    else:
-        scores = [0.0 if said.role else score for score, said in zip(scores, stated, strict=True)]
-    if leader is not None and roles[leader][0] == "participant":
-        roles[leader] = ("leader", scores[leader])
-    return roles, leader, scores
 
 
 def _names(

@@ -3,9 +3,11 @@ import pytest
 
 from rolecall_models.shifts.detector import Shift
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES, AroundShifts
-from rolecall_models.speakers.fit_ngrams import TokenisedExample, gather_spans, invitations, stock_phrases
-from rolecall_models.speakers.ngram_scores import SPAN_CLASSIFIERS, STOCK_SCORE, NgramScores
+from rolecall_models.speakers.fit_ngrams import invitations, spans_of
+from rolecall_models.speakers.ngram_scores import NgramScores
+from rolecall_models.speakers.ngram_vocabulary import TokenisedExample, stock_phrases
 from rolecall_models.speakers.samples import observe
+from rolecall_models.speakers.span_classifiers import COLUMN, DECAY, ENDING, SPAN_CLASSIFIERS
 from rolecall_models.speakers.turns import TurnTaking
 from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Act, Example
@@ -17,7 +19,7 @@ def example_of(transcript, **labels):
 
 
 def pools_of(model, transcript):
-    block, scores = read_as_block(model.lexicon, transcript), NgramScores(model.speakers.cues)
+    block, scores = read_as_block(model.lexicon, transcript), NgramScores(model.speakers.ngrams)
     scores.read(block)
     return scores.pools(block.speakers)
 
@@ -59,30 +61,42 @@ def test_an_invitation_is_what_somebody_agrees_or_disagrees_with():
     assert invitations(example_of(transcript_of(*[("A", "Yes.")] * 5), acts=acts)).tolist() == [1, 0, 0, 0, -1]
 
 
-@pytest.mark.parametrize("cue", ["host_body", "host_opening", "host_reply", "host_ending", "host_prompt"])
-def test_the_kernel_scores_the_spans_that_training_counts(model, cue):
-    transcript, cues, column = example_transcript(SHOW), model.speakers.cues, list(SPAN_CLASSIFIERS).index(cue)
+@pytest.mark.parametrize("name", [name for name in SPAN_CLASSIFIERS if name.startswith("host")])
+def test_the_kernel_scores_the_spans_that_training_counts(model, name):
+    transcript, ngrams, classifier = example_transcript(SHOW), model.speakers.ngrams, SPAN_CLASSIFIERS[name]
     example = example_of(transcript, genre="broadcast", roles=dict.fromkeys(transcript.labels, "guest"))
-    spans = gather_spans([TokenisedExample.of(example, model.lexicon)], cues, np.random.default_rng(0))[column]
-    pools, scores = (
-        pools_of(model, transcript)[1:, column],
-        spans.counts @ cues.weights[:, column] + cues.biases[column],
-    )
+    talk, decay = TokenisedExample.of(example, model.lexicon), DECAY if classifier.span == ENDING else 1
+    by_token, spans = ngrams.weights[talk.rows(ngrams) + 1, COLUMN[name]].sum(axis=1), spans_of(talk, classifier)
+    scores = [
+        by_token[start:stop] @ decay ** np.arange(stop - start)[::-1] + ngrams.biases[COLUMN[name]]
+        for start, stop, label, _ in zip(*spans, strict=True)
+        if label == 0
+    ]
+    pools = pools_of(model, transcript)[1:, COLUMN[name]]
     assert pools["spans"].sum() == len(scores)
-    assert pools["total"].sum() == pytest.approx(scores.sum(), abs=0.02 * len(scores))
+    assert pools["total"].sum() == pytest.approx(sum(scores), abs=0.02 * len(scores))
 
 
-def test_the_bundled_model_counts_every_stock_phrase(model):
-    for phrase, weight in stock_phrases().items():
-        pool = pools_of(model, transcript_of(("A", phrase)))[1, STOCK_SCORE]
-        assert pool["above" if weight > 0 else "below"] >= 1, phrase
+@pytest.mark.parametrize("name", [name for name, classifier in SPAN_CLASSIFIERS.items() if classifier.lists])
+def test_the_bundled_model_counts_every_stock_phrase(model, name):
+    for listed, sign in zip(SPAN_CLASSIFIERS[name].lists, (1, -1), strict=True):
+        for phrase in stock_phrases()[listed]:
+            said = transcript_of(("A", "Xyzzy"), ("B", phrase.removeprefix("xturn ")), ("C", "Xyzzy"))
+            assert sign * pools_of(model, said)[:, COLUMN[name]]["total"].sum() >= 1, phrase
+
+
+def test_taking_the_floor_ignores_what_is_said_in_passing(model):
+    long = "One two three four five six seven eight nine ten."
+    said = [("A", long), ("B", "Yes."), ("A", long), ("B", long), ("C", "Here."), ("C", long), ("B", "Right.")]
+    turns = TurnTaking().count(read_as_block(model.lexicon, transcript_of(*said)).utterances, 3)
+    assert turns[["floor_turns", "floor_bridges", "short_turns"]].tolist() == [(1, 0, 0), (1, 1, 2), (1, 0, 0)]
 
 
 def test_features_do_not_depend_on_how_often_they_are_asked_for(model):
     example = example_of(example_transcript(SHOW))
     lines = list(example.transcript)
     once, often = (
-        list(observe(example, lines, stops, model, model.speakers.cues))[-1].features
+        list(observe(example, lines, stops, model, model.speakers.ngrams))[-1].features
         for stops in ([len(lines)], range(1, len(lines) + 1))
     )
     assert np.array_equal(once.speakers, often.speakers)

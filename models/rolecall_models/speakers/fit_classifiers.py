@@ -1,0 +1,112 @@
+"""Fitting the networks for the genre, the roles and the leader, or adjusting them to more labels."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from rolecall_models.fit_network import Cases, Shape, averaged, fit_network, joined
+from rolecall_models.network import Network
+from rolecall_models.speakers.cases import genre_cases, leader_cases, role_cases
+from rolecall_models.speakers.features import CONVERSATION_FEATURES
+from rolecall_models.speakers.inputs import GENRE_STOCK_COLUMNS, LEXICAL, SPEAKER_STOCK_COLUMNS, STRUCTURAL
+from rolecall_models.speakers.labeller import BROADCAST, GUEST, HOST, MEETING, SOUNDBITE
+from rolecall_models.speakers.rehearsal import rehearsed
+from rolecall_models.speakers.samples import Sample
+from rolecall_models.speakers.trained import Classifiers, SpeakerModel
+
+SHAPES = {
+    "genre": Shape(units=8, passes=4, dropout=0.1, decay=0.7),
+    "roles": Shape(units=20, passes=6, dropout=0.25, decay=0.7),
+    "leader": Shape(units=16, passes=5, dropout=0.25, decay=0.7),
+}
+# How far the mean score of words for a meeting is off on a kind of talk that was not met.
+_SCORE_DRIFT = 0.25
+# What a corpus with no clips weighs for the network that tells soundbites from guests.
+_WITHOUT_CLIPS = 0.15
+
+Unlearnt = Mapping[str, Collection[str]]
+"""For each genre, the languages in which its speakers are not judged by learnt words."""
+
+
+def fit_classifiers(samples: Sequence[Sample], unlearnt: Unlearnt, seed: int) -> tuple[Classifiers, Classifiers]:
+    """The lexical classifiers, and the structural ones. A network that has no labels learns from the rule."""
+    random, samples = np.random.default_rng(seed), _filled_in_by_rule(samples)
+    shows, meetings = (_in_learnt_languages(samples, unlearnt[genre]) or samples for genre in (BROADCAST, MEETING))
+
+    def fit(task: str, cases: Cases, columns: list[int]) -> Network:
+        return fit_network(cases, columns, SHAPES[task], random)
+
+    genres, leaders = _with_drift(genre_cases(samples), random), leader_cases(meetings)
+    by_structure = fit("genre", _undecided_without_speakers(genres), LEXICAL.genre[0])
+    for_clips = fit("roles", role_cases(shows, without_clips=_WITHOUT_CLIPS), LEXICAL.roles[0])
+    lexical = Classifiers(
+        averaged([by_structure, fit("genre", genres, LEXICAL.genre[1])]),
+        _with_soundbites_by_first(for_clips, fit("roles", role_cases(shows), LEXICAL.roles[1])),
+        averaged([fit("leader", leaders, columns) for columns in LEXICAL.leader]),
+    )
+    structural = (
+        averaged([fit(task, _structural_cases(samples, task, random), columns) for columns in pair])
+        for task, pair in STRUCTURAL._asdict().items()
+    )
+    return lexical, Classifiers(*structural)
+
+
+def adjust_classifiers(
+    samples: Sequence[Sample], unlearnt: Unlearnt, base: SpeakerModel, seed: int
+) -> tuple[Classifiers, Classifiers]:
+    """The base's classifiers, with corrections that learn the labels and leave its answers on other talk alone."""
+    random = np.random.default_rng(seed)
+
+    def adjust(task: str, cases: Cases, network: Network, pair: list[list[int]]) -> Network:
+        if not len(cases.rows):
+            return network
+        taught = joined([cases, *rehearsed(base.rehearsal, task, network)])
+        return fit_network(taught, sorted({*pair[0], *pair[1]}), SHAPES[task], random, network)
+
+    shows, meetings = (_in_learnt_languages(samples, unlearnt[genre]) for genre in (BROADCAST, MEETING))
+    lexical = _with_drift(genre_cases(samples), random), role_cases(shows), leader_cases(meetings)
+    structural = [_structural_cases(samples, task, random) for task in Classifiers._fields]
+    return (
+        Classifiers(*map(adjust, Classifiers._fields, lexical, base.lexical, LEXICAL)),
+        Classifiers(*map(adjust, Classifiers._fields, structural, base.structural, STRUCTURAL)),
+    )
+
+
+def _in_learnt_languages(samples: Sequence[Sample], unlearnt: Collection[str]) -> list[Sample]:
+    return [sample for sample in samples if sample.example.language not in unlearnt]
+
+
+def _filled_in_by_rule(samples: Sequence[Sample]) -> Sequence[Sample]:
+    if not len(role_cases(samples).rows):
+        return [sample._replace(roles=sample.by_rule) for sample in samples]
+    if all(sample.leads is None for sample in samples):
+        return [each._replace(leads=each.by_rule == HOST if len(each.by_rule) else None) for each in samples]
+    return samples
+
+
+def _with_drift(genres: Cases, random: np.random.Generator) -> Cases:
+    genres.rows[:, CONVERSATION_FEATURES.index("meeting_mean")] += random.normal(0, _SCORE_DRIFT, len(genres.rows))
+    return genres
+
+
+def _undecided_without_speakers(cases: Cases) -> Cases:
+    """For the network that reads turn-taking, so that the words alone decide where there are no turns."""
+    labelled = cases.rows[:, [CONVERSATION_FEATURES.index("labelled")]] > 0.5
+    return cases._replace(targets=np.where(labelled, cases.targets, 0.5))
+
+
+def _with_soundbites_by_first(first: Network, second: Network) -> Network:
+    """The mean of both, except that the odds of a soundbite against a guest are the first's alone."""
+    first.output[SOUNDBITE] = 2 * first.output[SOUNDBITE] - first.output[GUEST]
+    second.output[SOUNDBITE] = second.output[GUEST]
+    return averaged([first, second])
+
+
+def _structural_cases(samples: Sequence[Sample], task: str, random: np.random.Generator) -> Cases:
+    """With fewer stock phrases, since their lists are short in other languages than English, and empty in most."""
+    cases = {"genre": genre_cases, "roles": role_cases, "leader": leader_cases}[task](samples)
+    kept = random.choice(np.array([0, 0.4, 0.7, 1], np.float32), len(cases.sizes))
+    cases.rows[:, GENRE_STOCK_COLUMNS if task == "genre" else SPEAKER_STOCK_COLUMNS] *= kept.repeat(cases.sizes)[
+        :, None
+    ]
+    return cases
