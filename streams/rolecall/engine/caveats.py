@@ -32,5 +32,7 @@ def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
         found.append(f"{unattributed:.0%} of the words have no speaker label, and count for nobody.")
     if cast.method == "structure":
         language = "the language" if cast.language == UNDETERMINED else f"the language {cast.language!r}"
-        found.append(f"The model does not know {language}, so speakers are judged by turn-taking alone.")
+        found.append(
+            f"The model does not know {language}, so speakers are judged by turn-taking and a few stock phrases."
+        )
     return found
