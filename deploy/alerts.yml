@@ -19,6 +19,17 @@ groups:
         labels: {severity: critical}
         annotations: {summary: Kafka deleted events that Redis has no record of.}
 
+      - alert: RolecallSpeechMissing
+        expr: rolecall_incomplete_labels_total > 0 unless rolecall_incomplete_labels_total == rolecall_incomplete_labels_total offset 1h
+        labels: {severity: warning}
+        annotations: {summary: Some labels were made from part of their speech. Their warnings say which.}
+
+      - alert: RolecallQueueing
+        expr: min_over_time(rolecall_queued_conversations[30m]) > 0
+        for: 30m
+        labels: {severity: info}
+        annotations: {summary: "{{ $labels.instance }} always has events waiting in Redis, so some results come late."}
+
       - alert: RolecallLagging
         expr: sum(rolecall_lag) > 20000
         for: 5m

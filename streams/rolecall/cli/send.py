@@ -43,8 +43,9 @@ def send(
         raise typer.BadParameter("it must be a number above 0", param_hint="--speed")
     inputs, complain = list_inputs(files, leave_out=[roster, *(labels or ())]), Complaints()
     corrections = Corrections.read(labels, roster, inputs)
+    reader = FinalEvents(input_format, {path for path in files if path.is_dir()}, corrections, complain)
     try:
-        asyncio.run(_send(inputs, FinalEvents(input_format, corrections, complain), settings, speed, complain))
+        asyncio.run(_send(inputs, reader, settings, speed, complain))
     except OutageError as outage:
         raise RolecallError(f"{str(outage).rstrip('.')}. It is safe to send everything again") from None
     for message in corrections.unused():

@@ -17,9 +17,10 @@ from rolecall.engine.model_choice import choose_model
 from rolecall.engine.part_ids import canonical_id, channel_of, exact_id, part_number
 from rolecall.engine.rebuild_schedule import NEVER
 from rolecall.engine.times import UtteranceTime, times_of
+from rolecall.engine.topics import describe_adverts
 from rolecall.errors import EventError, RolecallError
 from rolecall.events import Close, ClosedBy, Event, Genre, Utterance, decode_event, event_from_fields
-from rolecall.results import Labels, Mention, Result, Snapshot, Topic, rejection
+from rolecall.results import Advert, Labels, Mention, Result, Snapshot, Topic, rejection
 from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.topics.mixtures import mixture_series
@@ -35,6 +36,7 @@ class Timeline(NamedTuple):
     topics: list[Topic]
     mixtures: Array
     times: list[UtteranceTime]
+    adverts: list[Advert]
 
 
 class Engine:
@@ -169,7 +171,9 @@ class Engine:
         analysis = self._settled_analysis(conversation_id)
         topics, reader = analysis.topics(), analysis.tracker.reader
         mixtures = mixture_series(self.model.topics, self.model.lexicon, reader.transcript)
-        return Timeline(self.transcript(conversation_id, merged=True), topics, mixtures, times_of(reader.utterances))
+        adverts = describe_adverts(analysis.tracker, analysis.snapshot().genre) if reader.count else []
+        utterances = self.transcript(conversation_id, merged=True)
+        return Timeline(utterances, topics, mixtures, times_of(reader.utterances), adverts)
 
     def mentions(self, conversation_id: str) -> list[Mention]:
         """The watched terms in a conversation as it stands, with its speakers as they are known now."""

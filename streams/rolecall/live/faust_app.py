@@ -6,6 +6,8 @@ positions that Redis dictates, and hands the agent one Faust event for each fetc
 """
 
 import asyncio
+import math
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +29,10 @@ from rolecall.live.settings import LiveSettings
 
 FETCH_MILLISECONDS = 500
 PROBE_SECONDS = 10
+# A batch has a fixed cost. When records come this often, the broker gathers them for a moment, so that they share it.
+BUSY_RECORDS_A_SECOND = 100
+GATHER_MILLISECONDS = 25
+GATHER_BYTES = 64 * 2**10
 
 Fetch = dict[int, FetchedRange]
 _T = TypeVar("_T")
@@ -117,6 +123,7 @@ class InputConsumer:
         self._settings, self._session_seconds = settings, session_seconds
         self._assignment: Any = None
         self._positions: dict[int, int] = {}
+        self._rate, self._fetched_at = 0.0, time.monotonic()
         self._app = app = _App(
             settings.prefix,
             loop=asyncio.get_running_loop(),
@@ -261,6 +268,7 @@ class InputConsumer:
             if tolerate_invalid_header_names():
                 return {}
             raise
+        self._pace(sum(map(len, fetched.values())))
         if assignment is not self._active_assignment():
             return {}
         ranges = {}
@@ -271,6 +279,14 @@ class InputConsumer:
                 ranges[number] = FetchedRange(start, fetched.get(partition, []), end, end >= (state.lso or 0))
         self._assignment, self._positions = assignment, {**wanted, **{n: part.end for n, part in ranges.items()}}
         return ranges
+
+    def _pace(self, records: int) -> None:
+        """Set how the next request waits. Pausing here instead would leave a prefetched answer to grow stale."""
+        now, fetcher = time.monotonic(), self._consumer._fetcher
+        self._rate = self._rate * math.exp(self._fetched_at - now) + records if records else 0.0
+        self._fetched_at, is_busy = now, self._rate > BUSY_RECORDS_A_SECOND
+        fetcher._fetch_min_bytes = GATHER_BYTES if is_busy else 1
+        fetcher._fetch_max_wait_ms = GATHER_MILLISECONDS if is_busy else FETCH_MILLISECONDS
 
     async def _ends(self, numbers: list[int]) -> dict[int, Ends]:
         consumer = self._consumer

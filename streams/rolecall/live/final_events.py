@@ -1,6 +1,6 @@
 """Turns recorded transcripts into events that can be sent any number of times to the same effect."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import blake2b
 from itertools import zip_longest
 from pathlib import Path
@@ -23,8 +23,15 @@ class FinalEvents:
     A correction or a change of name, sent twice, would be undone and done again. So only its outcome is kept.
     """
 
-    def __init__(self, input_format: str | None, corrections: Corrections, complain: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        input_format: str | None,
+        folders: Collection[Path],
+        corrections: Corrections,
+        complain: Callable[[str], None],
+    ) -> None:
         self._input_format, self._corrections, self._complain = input_format, corrections, complain
+        self._folders = folders
         self._engine = Engine(analyse=False, keep_parts=True)
 
     def channels(self, job: Sequence[Path]) -> dict[str, list[Event]]:
@@ -40,12 +47,17 @@ class FinalEvents:
 
     def _read(self, job: Sequence[Path]) -> None:
         def read_ahead() -> Iterator[Event]:
-            return (event for path in job for batch in read(path, self._input_format) for event in batch.events)
+            return (
+                event
+                for path in job
+                for batch in read(path, self._input_format, self._folders)
+                for event in batch.events
+            )
 
         can_read_again = all(path.is_file() for path in job)
         corrector = Corrector(self._corrections, job[0], read_ahead if can_read_again else None, self._complain)
         for path in job:
-            for batch in read(path, self._input_format):
+            for batch in read(path, self._input_format, self._folders):
                 for rejected in batch.rejected:
                     self._reject(rejected)
                 for index, event in enumerate(batch.events):

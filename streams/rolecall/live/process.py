@@ -16,13 +16,16 @@ import uvloop
 from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
 from rolecall.errors import RolecallError
+from rolecall.events import Utterance
 from rolecall.live.health_server import start_health_server
 from rolecall.live.logs import log_as_json
 from rolecall.live.metrics import Metrics
 from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import HANG_SECONDS, Status
 from rolecall.live.worker import Worker
+from rolecall.results import Rejected
 from rolecall_models.kernels import on_first_compile
+from rolecall_models.shifts.detector import MOST_DELAY
 
 logger = logging.getLogger(__name__)
 
@@ -53,9 +56,12 @@ class Process:
             # Compiling must not happen inside the group, where it would hold up a partition.
             on_first_compile(lambda: logger.info("compiling kernels for this machine, once"))
             warm_up(self._new_engine().model)
+            _label_trial(self._new_engine())
             # A full collection walks every conversation, which would show in the latency.
             gc.freeze()
             gc.set_threshold(50_000, 20, 100)
+            # The consumer's thread and the background's share the interpreter with this one, which must answer first.
+            sys.setswitchinterval(0.001)
             threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
             uvloop.run(self._work())
         except Exception as error:
@@ -103,6 +109,15 @@ class Process:
             _end(REFUSED)
         logger.critical("ending because of a fault in rolecall", exc_info=error)
         _end(FAULT)
+
+
+def _label_trial(engine: Engine) -> None:
+    """The engine turns a fault into a rejection. A worker that would do so for every conversation must not start."""
+    for seq in range(2 * MOST_DELAY):
+        engine.accept(Utterance("trial", "Thank you, Ada. What is the budget for the bridge?", seq, f"S{seq % 3}"))
+    for result in [*engine.due_snapshots(["trial"]), *engine.close_all()]:
+        if isinstance(result, Rejected):
+            raise RuntimeError(f"a trial conversation could not be labelled: {result.reason}")
 
 
 def _end(status: int) -> NoReturn:

@@ -17,7 +17,7 @@ from rolecall.live.status import Status
 
 logger = logging.getLogger(__name__)
 
-# A cycle has a fixed cost, which this shares among the records that arrive meanwhile.
+# Several brokers answer at different moments, and this lets their answers share a batch.
 LEAST_CYCLE_SECONDS = 0.008
 SWEEP_SECONDS = 1.0
 JOURNAL_SECONDS = 60

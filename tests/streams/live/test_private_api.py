@@ -43,6 +43,8 @@ def test_the_installed_version_is_the_one_pinned(package):
         (GroupCoordinator.__init__, "self._coordination_task = "),
         (Fetcher._proc_fetch_request, "= MemoryRecords("),
         (Fetcher.__init__, "self._fetch_task = "),
+        (Fetcher._get_actions_per_node, "self._fetch_min_bytes"),
+        (Fetcher._get_actions_per_node, "self._fetch_max_wait_ms"),
         (AIOKafkaConsumer.stop, "self._fetcher.close()"),
         (AIOKafkaConsumer.stop, "self._client.close()"),
         (_MemoryRecordsPy.next_batch, "next_slice = self._next_slice"),
