@@ -1,6 +1,6 @@
 """A closed conversation in the form in which it is added to an archive."""
 
-from hashlib import blake2b
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -35,6 +35,6 @@ def record_of(engine: "Engine", labels: Labels, method: str = "") -> Record:
     """`method` describes the settings. A conversation that is added again with others is replaced."""
     key = labels.conversation_id
     stated, utterances = engine.state(key).statements, engine.transcript(key)
-    speech = msgspec.msgpack.encode([(u.seq, u.speaker, u.start, u.end, u.text, u.opens) for u in utterances])
+    speech = msgspec.msgpack.encode(utterances)
     settings = msgspec.json.encode([method, labels.model.name, labels.status, stated.genre, stated.language])
-    return Record(labels, stated.events(key), utterances, blake2b(speech + settings, digest_size=16).hexdigest())
+    return Record(labels, stated.events(key), utterances, sha256(speech + settings).hexdigest()[:32])

@@ -1,6 +1,7 @@
 """Putting a conversation's rows into the tables and the index, and taking them out. The caller has a transaction."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 
@@ -48,18 +49,10 @@ class Tables:
             for place, t in enumerate(labels.topics, 1)
         ]
         database.insert("topics", _TOPIC, topics)
-        speech = []
-        first_seqs: dict[str, int | None] = {}
-        for row_id, (said, topic, advert) in enumerate(in_context(labels, record.utterances), number << POSITION_BITS):
-            label, text = said.speaker or "", said.text
-            speaker = merges.get(label, label)
-            first_seqs.setdefault(speaker, said.seq)
-            context = (said.start, said.end, said.opens or "", topic and topic.seq, int(advert))
-            merged_label = label if label != speaker else ""
-            speech.append((row_id, said.seq, speaker, merged_label, *context, text, index_text(text) or ""))
+        speech = _speech_rows(record, merges, number)
         database.connection.executemany(_INSERT_SPEECH, speech)
         self._unindexed.add(number)
-        self._insert_speakers(labels, first_seqs)
+        self._insert_speakers(labels, {row[2]: row[1] for row in reversed(speech)})
 
     def delete(self, conversation_id: str) -> int | None:
         """Returns the number that the conversation had, if it was there. Its corrections stay."""
@@ -101,6 +94,26 @@ class Tables:
         columns = f"conversation_id, {_SPEAKER}, first_seq, person, found_person, plain_name, folded_name"
         self._database.insert("speakers", columns, rows)
         apply_rules(self._database, labels.conversation_id)
+
+
+def _speech_rows(record: Record, merges: Mapping[str, str], number: int) -> list[tuple[Any, ...]]:
+    placed = enumerate(in_context(record.labels, record.utterances), number << POSITION_BITS)
+    return [
+        (
+            row_id,
+            said.seq,
+            merges.get(said.speaker or "") or said.speaker or "",
+            said.speaker if said.speaker in merges else "",
+            said.start,
+            said.end,
+            said.opens or "",
+            topic and topic.seq,
+            1 if advert else 0,
+            said.text,
+            "" if said.text.isascii() else index_text(said.text),
+        )
+        for row_id, (said, topic, advert) in placed
+    ]
 
 
 def _fields(struct: object, columns: str) -> list[object]:
