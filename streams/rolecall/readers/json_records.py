@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rolecall.errors import InputError
 from rolecall.readers.columns import Column, find_columns
@@ -20,7 +20,8 @@ _MOST_LISTS = 200
 _CONTAINERS = frozenset({list, dict})
 _WHO = ("speaker", "name", "title")
 _UNSPOKEN_ROLES = ("system", "developer", "tool")
-_is_about_speakers_or_times = re.compile(r"(?i)speaker|spk|diariz|timestamp|(?:start|begin)_?time").search
+_is_timing = re.compile(r"(?i)diariz|speaker_?(?:label|segment|turn)|timestamp|(?:start|begin)_?time").search
+_is_name_for_speech = re.compile(r"(?i)text|transcri|utterance|sentence|speech|dialog|caption|word").search
 _ONLY_TEXT = (
     "This JSON has only text, with no speakers or times. Ask the recogniser for them: "
     "OpenAI's response_format for that is diarized_json."
@@ -43,6 +44,25 @@ class _Records(NamedTuple):
     @property
     def has_speakers(self) -> bool:
         return any(map(self.has, _WHO))
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int]:
+        return self.has_speakers, self.has("start"), self.depth > 0, -self.depth
+
+    @property
+    def is_surely_speech(self) -> bool:
+        """A `message` or a `value` could be anything, unless it has a speaker or a time."""
+        has_speakers = self.has("speaker") or (self.depth > 0 and self.has_speakers)
+        return has_speakers or self.has("start") or bool(_is_name_for_speech(self.columns["text"].key))
+
+    @property
+    def has_partials(self) -> bool:
+        rows = islice((row for _, rows in self.groups for row in rows), 2 * _ROWS_TRIED)
+        return "text" in self.columns and any(is_unsettled(row) and row.get(self.columns["text"].key) for row in rows)
+
+    @property
+    def first_word(self) -> list[str]:
+        return str(self.groups[0][1][0].get(self.columns["text"].key)).split()[:1]
 
     @property
     def size(self) -> int:
@@ -68,7 +88,9 @@ def read_records(document: Json) -> list[Recording]:
     holder = records.groups[0][0] if len(records.groups) == 1 and records.depth else document
     for recording in recordings:
         _add_details(recording, holder)
-        recording.warnings += [_ONLY_TEXT] * (not (records.depth or records.has_speakers or records.has("start")))
+        _add_details(recording, document)
+        if not (records.depth or records.has("start") or any(piece.speaker for piece in recording.tracks[0])):
+            recording.warnings.append(_ONLY_TEXT)
     return recordings
 
 
@@ -83,41 +105,33 @@ def _choose(document: Json) -> _Records:
     found = [root, *islice(_lists_in([document], 1), _MOST_LISTS)]
     sizes = [records.size for records in found]
     spoken = [records for records, size in zip(found, sizes, strict=True) if size > max(sizes) / 2]
-    best = max(
-        spoken, key=lambda one: (one.has_speakers, one.has("start"), min(one.depth, 1), -one.depth), default=None
-    )
-    if (best is None or best is root) and (error := error_in(document)):
+    best = max(spoken, key=lambda records: records.rank, default=None)
+    if not (best and (best.has_speakers or best.has("start"))) and (error := error_in(document)):
         raise InputError(f"this is an error reply, and not a transcript: {error}")
-    is_spoken = best is not root or root.has("start") or re.search("(?i)text|transcri", root.columns["text"].key)
-    if best is None or not (is_spoken or root.has("speaker")):
-        fullest = max(found, key=lambda records: (len(records.groups[0][1]), records.depth)).groups[0][1][0]
-        fields = ", ".join(ascii(key[:30]) for key in list(fullest)[:8])
-        raise InputError(
-            f"no speech found: this JSON is in no known transcript format (its fields: {fields or 'none'})"
-        )
-    _refuse_to_drop(best, found, document)
-    for records in (records for records in found if records.depth <= best.depth and "text" in records.columns):
-        text = records.columns["text"].key
-        if any(is_unsettled(row) and row.get(text) for _, rows in records.groups[:500] for row in rows[:500]):
-            raise InputError("these are an unknown recogniser's live results, with partial ones: keep only its finals")
+    if best is None or not best.is_surely_speech:
+        fullest = max(found, key=lambda records: (len(records.groups[0][1]), records.depth))
+        fields = ", ".join(ascii(key[:30]) for key in list(fullest.groups[0][1][0])[:8]) or "none"
+        raise InputError(f"no speech found: this JSON is in no known transcript format (its fields: {fields})")
+    if any(records.depth <= best.depth and records.has_partials for records in found):
+        raise InputError("these are an unknown recogniser's live results, with partial ones: keep only its finals")
+    if not best.has_speakers and (unread := _unread(best, found, document)):
+        raise InputError(f"this JSON has {unread}: give one list of records, each with speaker, start, end and text")
     return best
 
 
-def _refuse_to_drop(best: _Records, found: list[_Records], document: Json) -> None:
-    unread = [
-        records.columns[meaning].key
-        for records in found
-        for meaning in ("speaker", "start")
-        if meaning in records.columns and "start" in records.columns
-        if not (best.has_speakers if meaning == "speaker" else best.depth or best.has("start"))
-    ]
+def _unread(best: _Records, found: list[_Records], document: Json) -> str | None:
+    """What would be lost in reading only the `best` list, which has no speakers."""
+    keys = []
+    for other in (records for records in found if records is not best):
+        if other.columns == best.columns and other.depth == best.depth and other.first_word != best.first_word:
+            return "its speech in several lists"
+        is_matched_later = other.depth == 1 and best.has("start") and "end" in other.columns and not other.size
+        is_richer = ("speaker" in other.columns and not is_matched_later) or not (best.depth or best.has("start"))
+        if "start" in other.columns and is_richer:
+            keys.append(other.columns.get("speaker", other.columns["start"]).key)
     if not best.depth:
-        unread += [k for k, v in document.items() if _is_about_speakers_or_times(k) and v and type(v) in _CONTAINERS]
-    if unread and not best.has_speakers:
-        raise InputError(
-            f"this JSON has {unread[0][:30]!a} apart from its text, in no known way: "
-            "give a list of records, each with speaker, start, end and text"
-        )
+        keys += [key for key, value in document.items() if _is_timing(key) and value and type(value) in _CONTAINERS]
+    return f"{keys[0][:30]!a} apart from its text, in no known way" if keys else None
 
 
 def _lists_in(holders: list[Json], depth: int) -> Iterator[_Records]:
@@ -208,10 +222,9 @@ def _add_details(recording: Recording, holder: Json) -> None:
     for key, value in holder.items():
         if isinstance(value, str) and (field := field_of(key)) and field[0] != "roster":
             state(recording.details, field[0], value)
-    listed: Any = holder.get("speakers") or holder.get("participants")
-    for place, person in (
-        listed.items() if isinstance(listed, dict) else enumerate(listed if type(listed) is list else ())
-    ):
+    listed = holder.get("speakers") or holder.get("participants")
+    people = dict(enumerate(listed)) if isinstance(listed, list) else listed if isinstance(listed, dict) else {}
+    for place, person in people.items():
         fields = person if isinstance(person, dict) else {"name": person}
         speaker = label(str(fields.get("id", fields.get("speaker_id", fields.get("index", place)))))
         if speaker and isinstance(name := fields.get("name"), str):

@@ -6,6 +6,7 @@ from typing import Any
 from rolecall.readers.document import Document, Format
 from rolecall.readers.recording import Recording
 from rolecall.readers.vendors import Json
+from rolecall.readers.vendors.channels import add_separate_speakers
 
 ROW_LISTS = (
     "segments",
@@ -34,10 +35,17 @@ def json_format(name: str, read: Callable[[Json], list[Recording]], *signs: str)
         layers = _layers(document.json or {})
         return next((layer for layer in layers if any(all(_has(layer, p) for p in sign) for sign in paths)), None)
 
+    def read_document(document: Document) -> list[Recording]:
+        value = find(document) or document.json or {}
+        recordings = read(value)
+        if len(recordings) == 1:
+            add_separate_speakers(recordings[0], value)
+        return recordings
+
     return Format(
         name,
         detect=lambda document: find(document) is not None,
-        read=lambda document: read(find(document) or document.json or {}),
+        read=read_document,
         is_json=True,
     )
 

@@ -7,6 +7,7 @@ from rolecall.errors import InputError
 MAX_FILE_BYTES = 200_000_000  # after unpacking
 MAX_OFFICE_BYTES = 50_000_000  # of XML, which takes many times its size once parsed
 MAX_LINES = 5_000_000  # of a text file
+MAX_PARAGRAPH = 10_000_000  # characters
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 64  # that are read of a sheet
 MAX_NESTING = 100  # levels of JSON
 # Once parsed, each takes many times the two or three bytes that it can be written in.

@@ -6,6 +6,7 @@ from math import inf
 from rolecall.errors import InputError
 from rolecall.events import Opens
 from rolecall.limits import MAX_UTTERANCES
+from rolecall.readers.limits import MAX_PARAGRAPH
 from rolecall.readers.recording import Piece
 from rolecall.readers.sentences import (
     ALWAYS_SHORT,
@@ -62,8 +63,8 @@ class Regrouper:
                 self._opens = "topic" if self._opens == "topic" else piece.opens
             if not text.isalnum() or len(text) > ALWAYS_SHORT:
                 text = text.strip()
-                if "  " in text or not text.isprintable():
-                    text = " ".join(text.split())
+                if "  " in text or not text.isprintable() or len(text) > MAX_PARAGRAPH:
+                    text = _with_single_spaces(text)
                 if not (text[:1].isalnum() or has_word(text)):
                     self._punctuate(text, piece.is_new)
                     continue
@@ -231,6 +232,12 @@ def divide(piece: Piece, texts: list[str]) -> list[Piece]:
         parts = [Piece(text, time, time := time + rate * len(text), speaker) for text in texts]
     parts[0].start, parts[0].is_new, parts[-1].end = piece.start, piece.is_new, piece.end
     return parts
+
+
+def _with_single_spaces(text: str) -> str:
+    if len(text) > MAX_PARAGRAPH:
+        raise InputError(f"a paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters")
+    return " ".join(text.split())
 
 
 def _may_be_flip(text: str) -> bool:

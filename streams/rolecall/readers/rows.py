@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 from rolecall.errors import InputError
@@ -14,11 +14,12 @@ from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.aliases import identify_in
 from rolecall.readers.text.notes import without_notes
 from rolecall.readers.times import MILLISECONDS, clock_origin
-from rolecall.readers.vendors.channels import channel_label
+from rolecall.readers.vendors.channels import channel_label, glued
 
 _SLOWEST_SPEECH = 60  # seconds a word; real speech counted in milliseconds shows about 400
 _RANGE = re.compile(r"(?<=\d) (?:-+>?|–) (?=\d)|(?<=:\d\d)[-–](?=\d+:\d\d:)")
 _opens_turn = re.compile(r"\s*(?:>>|[^:]{1,60}: )").match
+_ROWS_TRIED = 200
 _MOST_CHANNELS = 32
 _YEAR = 365 * 86_400
 
@@ -36,28 +37,24 @@ def read_rows(
     speakers = _speakers(fields)
     are_words = sum(" " in text.strip() or (len(text) > 3 and not text.isascii()) for text in texts) < len(texts) / 10
     # Without punctuation, rows are the only sign of where utterances end.
-    opens = not are_words and sum(map(ends_sentence, texts[:200])) <= len(texts[:200]) / 10
-    by_name: dict[str | None, Recording] = {}
-    recording = None
-    recordings = fields.get("conversation") or fields.get("recording") or blank
-    names, titles = fields.get("name", blank), fields.get("title", blank)
-    rows = zip(texts, starts, ends, speakers, recordings, names, titles, strict=True)
-    for text, start, end, speaker, conversation, name, title in rows:
-        recording = recording if conversation is None else str(conversation).strip() or recording
-        if recording not in by_name:
-            by_name[recording] = Recording([[]], warnings=[*warnings], diarized=are_words, overlaps=True)
-        found = by_name[recording]
-        found.tracks[0].append(Piece(text, start, end, speaker, opens))
-        if speaker and (name or title):
-            found.people[speaker] = Person(label(name) if "speaker" in fields else None, label(title))
-    for recording, found in by_name.items():
-        found.display_names = "name" in fields and "speaker" not in fields
-        _read_texts(found)
-        if "conversation" in fields:
-            found.conversation_id = recording
-        else:
-            found.name = recording
-    return list(by_name.values())
+    are_utterances = not are_words and sum(map(ends_sentence, texts[:_ROWS_TRIED])) <= len(texts[:_ROWS_TRIED]) / 10
+    pieces = list(map(Piece, texts, starts, ends, speakers, repeat(are_utterances)))
+    people = zip(fields.get("name", blank) if "speaker" in fields else blank, fields.get("title", blank), strict=True)
+    recordings: dict[str | None, Recording] = {}
+    key = None
+    keys = fields.get("conversation") or fields.get("recording") or blank
+    for piece, stated_key, (name, title) in zip(pieces, keys, people, strict=True):
+        key = key if stated_key is None else str(stated_key).strip() or key
+        if key not in recordings:
+            recordings[key] = Recording([[]], warnings=[*warnings], diarized=are_words, overlaps=True)
+        recordings[key].tracks[0].append(piece)
+        if piece.speaker and (name or title):
+            recordings[key].people[piece.speaker] = Person(label(name), label(title))
+    for key, recording in recordings.items():
+        recording.conversation_id, recording.name = (key, None) if "conversation" in fields else (None, key)
+        recording.display_names = "name" in fields and "speaker" not in fields
+        _read_texts(recording)
+    return list(recordings.values())
 
 
 def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
@@ -79,18 +76,20 @@ def _speakers(fields: dict[str, list[Any]]) -> list[str | None]:
     return speakers
 
 
-def _read_texts(found: Recording) -> None:
+def _read_texts(recording: Recording) -> None:
     """Take out what is not speech. Rows with no speakers may hold names or `>>`, as subtitles do."""
-    [pieces] = found.tracks
+    [pieces] = recording.tracks
+    if recording.diarized and sum(piece.text[:1] == " " for piece in pieces) > len(pieces) / 4:  # parts of words
+        pieces[:] = glued(pieces)
     is_labelled = any(piece.speaker for piece in pieces)
     cues = [] if is_labelled else [cue for piece in pieces for cue in _as_cues(piece)]
     if sum(bool(_opens_turn(cue.text)) for cue in cues) > max(1, len(cues) / 25):
         captions = recording_of_cues(cues)
-        found.tracks, found.people, found.display_names = captions.tracks, captions.people, True
+        recording.tracks, recording.people, recording.display_names = captions.tracks, captions.people, True
         return
     for piece in pieces:
         piece.text = without_notes(piece.text)
-    identify_in(found)
+    identify_in(recording)
 
 
 def _as_cues(piece: Piece) -> list[Cue]:
@@ -141,7 +140,7 @@ def _is_too_slow(starts: Times, ends: Times, texts: list[str]) -> bool:
     """Tables have no standard unit, and Whisper's own are in milliseconds. The pace of speech tells which it is."""
     paces = [
         (until - start) / max(len(text.split()), len(text) / 6, 1)
-        for start, end, following, text in zip(starts, ends, [*starts[1:], None], texts, strict=False)
+        for start, end, following, text in zip(starts, ends, [*starts[1:], None], texts[:_ROWS_TRIED], strict=False)
         if start is not None and (until := end or following) is not None and until > start
     ]
     return bool(paces) and sorted(paces)[len(paces) // 2] > _SLOWEST_SPEECH

@@ -15,11 +15,22 @@ def rows(speaker="speaker", start="start", end="end", unit=1):
     ]
 
 
+def without(row, key):
+    return {name: value for name, value in row.items() if name != key}
+
+
+TURNS = [without(row, "text") for row in rows()]
+
+
 @pytest.mark.parametrize(
     "document",
     [
         {"data": {"meeting": {"recording": {"lines": rows()}}}},
         {"text": TEXT, "sentence_list": rows()},
+        *(
+            {"segments": [without(row, "speaker") | more for row in rows()], "turns": TURNS}
+            for more in ({}, {"tokens": []})
+        ),
         [{"text": TEXT, "parts": rows()}],
         {"summary": [{"speaker": 0, "start": 0, "text": "Sail."}], "talk": rows()},
         {"chapters": [{"title": "One", "lines": rows()[:2]}, {"title": "Two", "lines": rows()[2:]}]},
@@ -62,6 +73,16 @@ def test_bare_words_take_their_punctuation_from_the_text(reading):
     assert ([text for _, text in result.said], result.times[1]) == ([text for _, text in SAID], (4, 7))
 
 
+def test_parts_of_words_are_joined(reading):
+    tokens = [{"text": text, "start": n, "end": n + 1} for n, text in enumerate(["We", " sa", "il", " now", "."])]
+    assert reading({"tokens": tokens}).said == [(None, "We sail now.")]
+
+
+def test_a_text_may_hold_its_own_labels(reading):
+    result = reading({"speakers": ["Ada", "Ben"], "transcript": "Ada: We sail.\nBen: When?"})
+    assert (result.said, result.warnings) == ([("Ada", "We sail."), ("Ben", "When?")], "")
+
+
 def test_text_alone_says_how_to_get_speakers(reading):
     result = reading({"text": TEXT})
     assert (len(result.said), "diarized_json" in result.warnings) == (3, True)
@@ -75,6 +96,10 @@ def test_text_alone_says_how_to_get_speakers(reading):
         ({"data": {"list": [{"blob": "x", "size": 1}]}}, "its fields: 'blob', 'size'"),
         ({"error": {"message": "The key is wrong.", "code": 401}}, "error reply, and not a transcript: 'The key is"),
         ({"err_code": "Bad Request", "err_msg": "No audio."}, "'No audio.'"),
+        ({"errors": [{"message": "No such meeting."}], "data": None}, "'No such meeting.'"),
+        ([{"level": 1, "message": "The server started."}], "its fields: 'level', 'message'"),
+        ({"Ada": [{"start": 0, "text": "We sail."}], "Ben": [{"start": 2, "text": "When?"}]}, "several lists"),
+        ({"results": [{"alternatives": [{"transcript": "Hi."}]}], "turns": TURNS}, "'turns' cannot be matched"),
         ({"Message": "The stream timed out."}, "error reply"),
         ({"message": "Unauthorized"}, "error reply"),
         ({"results": {"gs://a/b.wav": {"error": {"message": "Not audio"}}}}, "'Not audio'"),

@@ -64,6 +64,11 @@ def test_a_flood_of_tiny_values_is_refused_before_it_is_parsed(reading):
     assert "6,000,000 objects" in reading(gzip.compress(b"{}" * 6_100_000, 1)).reasons
 
 
+def test_an_endless_paragraph(reading, monkeypatch):
+    monkeypatch.setattr(regroup, "MAX_PARAGRAPH", 100)
+    assert "limit of 100 characters" in reading("Ada: " + "on and " * 20).reasons
+
+
 def test_too_many_utterances(reading, monkeypatch):
     monkeypatch.setattr(regroup, "MAX_UTTERANCES", 3)
     assert "limit of 3 utterances" in reading("Ada: One. Two. Three. Four.").reasons

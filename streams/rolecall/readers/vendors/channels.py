@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
+from rolecall.errors import InputError
+from rolecall.readers.columns import find_columns
+from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.vendors import Json
 
@@ -69,6 +72,24 @@ def assign_speakers(words: list[Piece], turns: Iterable[tuple[float, float, str 
                 (ends, min([ordered[own][1], *starts[own + 1 : own + 2]])) if is_alone else (0, -1)
             )
         word.speaker = speaker
+
+
+def add_separate_speakers(recording: Recording, document: Json) -> None:
+    """A diarizer's turns are often saved as a list beside the recogniser's words, which have no speakers."""
+    if any(piece.speaker for track in recording.tracks for piece in track):
+        return
+    pieces = [piece for track in recording.tracks for piece in track]
+    for key, rows in document.items():
+        first = rows[0] if isinstance(rows, list) and rows and isinstance(rows[0], dict) else {}
+        columns = find_columns((name, name) for name in first)
+        if pieces and columns.keys() >= {"speaker", "start", "end"} and "text" not in columns:
+            start, end, speaker = (columns[meaning].key for meaning in ("start", "end", "speaker"))
+            turns = [(float(row[start]), float(row[end]), label(row[speaker])) for row in rows]
+            last_word, last_turn = max(piece.end or 0.0 for piece in pieces), max(turn[1] for turn in turns)
+            if pieces[0].start is None or not last_word / 10 < last_turn < last_word * 10:
+                raise InputError(f"the speakers in {key[:30]!a} cannot be matched to the words by their times")
+            assign_speakers(pieces, turns)
+            return
 
 
 def glued(fragments: Iterable[Piece]) -> list[Piece]:

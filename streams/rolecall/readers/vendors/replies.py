@@ -18,8 +18,8 @@ def error_in(reply: Json) -> str | None:
             return _cause(fields if isinstance(value, str | int) and key != "error" else value)
     kinds = [str(fields.get(key)).lower() for key in ("type", "message", "status")]
     is_failure = any(kind in ("error", "failed", "fatalerror") for kind in kinds)
-    text = str(fields.get("message", fields.get("detail", "")))
-    is_bare = fields.keys() <= _BESIDE_A_CAUSE and (" " in text or text in _HTTP_REFUSALS)
+    text = fields.get("message", fields.get("detail"))
+    is_bare = fields.keys() <= _BESIDE_A_CAUSE and isinstance(text, str) and (" " in text or text in _HTTP_REFUSALS)
     return _cause(fields) if is_failure or is_bare else None
 
 

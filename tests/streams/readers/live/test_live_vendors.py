@@ -123,3 +123,7 @@ def test_times_that_are_all_zero_are_unknown(reading):
     words = [writers.Word(text, 0, 0, 0) for text in ("We", "sail.")]
     message = {"type": "Results", "is_final": True, "channel": writers.deepgram_channel(words)}
     assert reading(writers.json_lines([message])).times == [(None, None)]
+
+
+def test_an_envelope_called_message_is_no_error(reading):
+    assert reading(writers.json_lines([{"message": google(1)}])).said == [("1", "Hi.")]
