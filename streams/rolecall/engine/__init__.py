@@ -2,6 +2,6 @@
 
 from rolecall.engine.conversation import ConversationState
 from rolecall.engine.engine import Engine, Timeline
-from rolecall.engine.log import Change, Sent
+from rolecall.engine.log import Change, LogEntry, Sent
 
-__all__ = ["Change", "ConversationState", "Engine", "Sent", "Timeline"]
+__all__ = ["Change", "ConversationState", "Engine", "LogEntry", "Sent", "Timeline"]

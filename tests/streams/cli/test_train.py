@@ -79,7 +79,7 @@ def test_a_new_language_is_judged_by_structure_while_the_labeller_has_not_learnt
     run("train", archive, "--language", "xx", "--keep-labeller", "--out", tmp_path / "model")
     labels = parse(run("replay", archive / "0.jsonl", "--model", tmp_path / "model", "--format", "jsonl").stdout)[-1]
     assert (labels.language, labels.model.labeller) == ("xx", "structure")
-    assert "turn-taking alone" in labels.warnings[0]
+    assert "judged by turn-taking" in labels.warnings[0]
 
 
 def test_train_overwrites_nothing_that_is_not_a_model_and_refuses_too_little_speech(tmp_path):
