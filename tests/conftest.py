@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 # A developer's own settings must not reach the commands under test.
 for variable in [name for name in os.environ if name.startswith("ROLECALL_")]:
     del os.environ[variable]
+os.environ["CHECK_PINNED_KERNELS"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 """How the per-utterance work is compiled."""
 
+import os
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,9 +22,31 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 def kernel(function: _F) -> _F:
     """Compile a function that Python calls, and cache it on disk."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     cache_on_disk(dispatcher)
     return cast(_F, dispatcher)
+
+
+def pinned_kernel(function: _F) -> _F:
+    """A kernel that is called for every block or snapshot, and always with the same types.
+
+    Working out the types of its arguments would cost more than the kernel itself, so that is done at the first call
+    alone. Later ones are not checked, except under test.
+    """
+    dispatcher: Any = kernel(function)
+
+    def check_and_call(*arguments: Any) -> Any:
+        nonlocal call
+        answer = dispatcher(*arguments)
+        compiled, *others = dispatcher.overloads.values()
+        if others:
+            raise TypeError(f"{function.__name__} was called with two sets of types: {dispatcher.signatures}")
+        if not os.environ.get("CHECK_PINNED_KERNELS"):
+            call = compiled.entry_point
+        return answer
+
+    call: Callable[..., Any] = check_and_call
+    return cast(_F, wraps(function)(lambda *arguments: call(*arguments)))
 
 
 def inlined(function: _F) -> _F:
@@ -33,10 +57,10 @@ def inlined(function: _F) -> _F:
 
 
 def with_room(array: Array, rows: int) -> Array:
-    """`array` if it has that many rows, or else a copy with zero rows added. Growing by half keeps the cost linear."""
+    """`array` if it has that many rows, or a copy with zero rows added: a quarter more, to keep the cost linear."""
     if rows <= len(array):
         return array
-    grown = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    grown = np.zeros((max(rows, len(array) * 5 // 4), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
 

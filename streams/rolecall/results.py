@@ -1,6 +1,7 @@
 """The results that rolecall gives, and their JSON form. What the input cannot show is null, never zero."""
 
 import base64
+from collections import Counter
 from hashlib import blake2b
 from typing import Literal, TypeVar
 
@@ -194,6 +195,15 @@ def identified(result: _R) -> _R:
     result.id = ""
     result.id = blake2b(encode_result(result), digest_size=16).hexdigest()
     return result
+
+
+def with_topics_opened(speakers: list[Speaker], topics: list[Topic]) -> list[Speaker]:
+    """The speakers, each with the count of these topics that they open."""
+    opened = Counter(topic.speaker for topic in topics)
+    return [
+        speaker if speaker.topics_opened == count else msgspec.structs.replace(speaker, topics_opened=count)
+        for speaker, count in ((speaker, opened.get(speaker.speaker, 0)) for speaker in speakers)
+    ]
 
 
 def rejection(reason: str, source: str, original: bytes = b"", conversation_id: str | None = None) -> Rejected:

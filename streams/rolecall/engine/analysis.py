@@ -12,7 +12,7 @@ from rolecall.engine.speakers import Cast, describe_cast
 from rolecall.engine.statements import Statements
 from rolecall.engine.topics import ShiftDescriber, describe_adverts, describe_topics
 from rolecall.events import ClosedBy
-from rolecall.results import Labels, Mention, ModelInfo, Snapshot, Topic, TopicShift, identified
+from rolecall.results import Labels, Mention, ModelInfo, Snapshot, Topic, TopicShift, identified, with_topics_opened
 from rolecall_models.model import Model
 from rolecall_models.shifts.detector import LEAST_GAP, MOST_DELAY
 from rolecall_models.tracker import Tracker
@@ -93,6 +93,7 @@ class Analysis:
         """The last word on the conversation, once the tracker is finished. It still needs its revision and id."""
         tracker, model = self.tracker, self.tracker.model
         cast = describe_cast(tracker, self._statements)
+        topics = self._topics(cast)
         utterances, words = tracker.reader.count, int(tracker.reader.utterances["words"].sum())
         return Labels(
             conversation_id=self._conversation_id,
@@ -106,8 +107,8 @@ class Analysis:
             genre=cast.genre,
             language=cast.language,
             leader=cast.leader,
-            speakers=cast.speakers,
-            topics=self._topics(cast),
+            speakers=with_topics_opened(cast.speakers, topics),
+            topics=topics,
             adverts=describe_adverts(tracker, cast.genre),
             utterances=utterances,
             words=words,
