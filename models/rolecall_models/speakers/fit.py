@@ -14,14 +14,14 @@ from rolecall_models.speakers.ngram_scores import NgramModel
 from rolecall_models.speakers.ngram_vocabulary import TokenisedExample, starting_ngrams
 from rolecall_models.speakers.rehearsal import Rehearsal
 from rolecall_models.speakers.samples import Sample, detected_shifts, observe
-from rolecall_models.speakers.splices import can_splice, splice
+from rolecall_models.speakers.splices import can_donate, can_splice, splice
 from rolecall_models.speakers.trained import SpeakerModel
 from rolecall_models.speakers.variants import vary
 from rolecall_models.training.examples import Example
 from rolecall_models.training.folds import FOLDS, by_corpus, by_group
 from rolecall_models.training.languages import by_language
 
-VARIANTS, SPLICES = 16, 8  # of each conversation
+VARIANTS, SPLICES = 12, 6  # of each conversation
 LEAST_TO_READ_WORDS = 12  # labelled conversations, for the words of a new language to be trusted
 _CORPUS_FOLDS = 11
 
@@ -57,7 +57,7 @@ def gather_samples(examples: Sequence[Example], model: Model, seed: int) -> tupl
     left_out = [np.zeros(len(examples), bool)]
     left_out += [own == fold for own in folds for fold in np.unique(own[own >= 0])]
     fitted = fit_ngrams(talks, start, ~np.column_stack(left_out), np.random.default_rng(seed), adjusting=bool(base))
-    donors = {language: list(filter(can_splice, own)) for language, own in by_language(examples).items()}
+    donors = {language: list(filter(can_donate, own)) for language, own in by_language(examples).items()}
     random = Random(seed)
     samples: list[Sample] = []
     for number, example in enumerate(examples):
@@ -73,7 +73,7 @@ def _samples_of(
     lines = list(example.transcript)
     shifts = detected_shifts(example.transcript, model) if example.genre == MEETING and example.leaders else ()
     variants = [vary(example, lines, random) for _ in range(VARIANTS)]
-    if can_splice(example):
+    if donors and can_splice(example):
         variants += [splice(example, lines, random.choice(donors), random) for _ in range(SPLICES)]
     for number, (varied, own) in enumerate(variants):
         on_the_way = {int(len(own) ** random.uniform(*powers)) for powers in ((0.4, 0.75), (0.65, 1))}

@@ -53,7 +53,11 @@ _GENRE_BY_WORDS = (*_GENRE_RATES, "meeting_mean", "chunks", "labelled")
 LEXICAL = Inputs(
     _columns(CONVERSATION_FEATURES, _GENRE_BY_STRUCTURE, _GENRE_BY_WORDS),
     _columns(SPEAKER_FEATURES, (*_ROLE_WORDS, *STRUCTURE), (*_ROLE_WORDS, *_OUTLINE)),
-    _columns(SPEAKER_FEATURES, (*_LEADER_WORDS, *STRUCTURE, *GROUPS["shifts"]), (*_LEADER_WORDS, *_SIZE, "words")),
+    _columns(
+        SPEAKER_FEATURES,
+        (*_LEADER_WORDS, *STRUCTURE, *GROUPS["shifts"]),
+        (*_LEADER_WORDS, *_SIZE, "words", "opening_share", "opens"),
+    ),
 )
 STRUCTURAL = Inputs(
     _columns(CONVERSATION_FEATURES, *[_GENRE_BY_STRUCTURE] * 2),

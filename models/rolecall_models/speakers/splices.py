@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from rolecall_models.speakers.variants import degraded, excerpt, said_by
+from rolecall_models.speakers.variants import degraded, excerpt, one_segment, said_by
 from rolecall_models.training.examples import Example
 from rolecall_models.transcript import Line
 
@@ -16,16 +16,22 @@ _LEAST_LINES = 120
 _LARGEST_CAST = 6
 
 
-def can_splice(example: Example) -> bool:
+def can_donate(example: Example) -> bool:
     """Whether it is a long show with a small cast and no clips, as a podcast is."""
     roles = list((example.roles or {}).values())
     suits = "host" in roles and "soundbite" not in roles and 2 <= len(roles) <= _LARGEST_CAST
     return suits and len(example.transcript) >= _LEAST_LINES
 
 
+def can_splice(example: Example) -> bool:
+    return "host" in (example.roles or {}).values() and len(example.transcript) >= _LEAST_LINES
+
+
 def splice(example: Example, lines: list[Line], donor: Example, random: Random) -> tuple[Example, list[Line]]:
     """The labels and lines of a random splice, given the example's lines."""
-    if random.random() < 0.4 and len(_cast(example, lines, "host")) > 1:
+    if not can_donate(example):
+        lines = with_other_middle(example, one_segment(example, lines, random), donor, random)
+    elif random.random() < 0.4 and len(_cast(example, lines, "host")) > 1:
         example, lines = with_interview(example, lines, donor, random)
     else:
         lines = with_other_middle(example, lines, donor, random)
@@ -34,11 +40,13 @@ def splice(example: Example, lines: list[Line], donor: Example, random: Random) 
 
 def with_other_middle(example: Example, lines: list[Line], donor: Example, random: Random) -> list[Line]:
     """The show's own start and end, round a stretch of the donor's talk that its cast takes over."""
-    host, *others = _cast(example, lines, "host") + _cast(example, lines, "guest")
-    if not others:
+    hosts, guests = _cast(example, lines, "host"), _cast(example, lines, "guest")
+    if not hosts or not 2 <= len(hosts + guests) <= _LARGEST_CAST:
         return lines
+    host, *others = hosts + guests
     entered = max(next(at for at, line in enumerate(lines) if line.speaker == who) for who in (host, *others))
-    start, end = lines[: entered + random.randint(10, 40)], lines[-random.randint(15, 40) :]
+    start = lines[: entered + random.randint(10, 40)]
+    end = lines[len(start) :][-random.randint(15, 40) :]
     first = random.randrange(len(donor.transcript) // 5, len(donor.transcript) // 2)
     middle = excerpt(donor, first, min(first + random.randint(80, 400), len(donor.transcript) * 9 // 10))
     voices = [voice for voice, _ in Counter(line.speaker for line in middle).most_common()]

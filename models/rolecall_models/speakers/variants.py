@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
@@ -13,8 +14,10 @@ from rolecall_models.turn_boundaries import turns_of
 
 LONGEST = 1_500  # utterances of one variant
 _FEW_GUESTS = 4
+_LEAST_MONOLOGUE = 200  # utterances of the show that it is taken from
 _BRIEF = 25  # characters
 _MEMBER_TITLES = ("Mr.", "Ms.", "Director", "Council member", "Commissioner", "Senator", "Trustee", "")
+_ROLL_REQUESTS = ("Please call the roll.", "Roll call, please.", "Will the clerk read the names?", "Thank you.")
 _ROLL_ANSWERS = ("Here.", "Present.", "Aye.", "Yes.")
 _PUNCTUATION = re.compile(r"[^\w\s']")
 
@@ -85,6 +88,13 @@ def _with_part_shared(example: Example, lines: list[Line], role: str, random: Ra
     return replace(example, roles=roles | dict.fromkeys(team, role)), dealt
 
 
+def as_monologue(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
+    """One voice of a show, like a talk or a video by one person. Half of those have no speaker label."""
+    speaker = random.choice(lines).speaker
+    own = [line for line in lines if line.speaker == speaker]
+    return replace(example, roles=None), without_speakers(own) if random.random() < 0.5 else own
+
+
 def with_stray_voice(example: Example, lines: list[Line], random: Random) -> tuple[Example, list[Line]]:
     """A diarizer that gives a few brief lines, such as the last "Thank you", a label of their own."""
     brief = [at for at, line in enumerate(lines) if len(line.text) < _BRIEF]
@@ -113,6 +123,17 @@ def with_quieter_leader(example: Example, lines: list[Line], random: Random) -> 
     return [line for turn in turns for line in turn]
 
 
+def as_briefing(example: Example, lines: list[Line]) -> list[Line]:
+    """The leader opens, and then gives the main speaker's answers while the others ask, as at a press conference."""
+    leaders = example.leaders or []
+    others = Counter(line.speaker for line in lines if line.speaker not in leaders)
+    if not leaders or len(others) < 3 or lines[0].speaker not in leaders:
+        return lines
+    ((main, _),), opening = others.most_common(1), next(turns_of(lines))
+    rest = without_leader(example, lines)
+    return opening + [said_by(opening[0].speaker, line) if line.speaker == main else line for line in rest]
+
+
 def with_roll_calls(example: Example, lines: list[Line], random: Random) -> list[Line]:
     """A clerk, or now and then the leader, calls the members one by one. A diarizer may miss who answers."""
     if not example.leaders or not lines:
@@ -127,7 +148,10 @@ def with_roll_calls(example: Example, lines: list[Line], random: Random) -> list
     }
     called = list(lines)
     for place in sorted(places, reverse=True):
-        answer, said = random.choice(_ROLL_ANSWERS), []
+        answer = random.choice(_ROLL_ANSWERS)
+        said: list[tuple[str | None, str]] = [
+            (random.choice((example.leaders[0], caller)), random.choice(_ROLL_REQUESTS))
+        ]
         for member in members[:15]:
             said += [(caller, f"{title} Xyzzy?"), (member if random.random() < heard else caller, answer)]
         called[place:place] = [Line(0, speaker, None, None, text) for speaker, text in said]
@@ -168,11 +192,15 @@ def vary(example: Example, lines: list[Line], random: Random) -> tuple[Example, 
         lines = lines[first : first + size]
     elif example.genre == BROADCAST and random.random() < 0.3:
         lines = one_segment(example, lines, random)
+    elif example.genre == MEETING and random.random() < 0.15:
+        lines = as_briefing(example, lines[: random.randint(100, 600)])
     lines, chance = lines[:LONGEST], random.random()
     if example.genre == BROADCAST and chance < 0.22:
         example, lines = (with_co_hosts if chance < 0.12 else with_more_guests)(example, lines, random)
-    elif example.genre == MEETING and chance < 0.12:
-        lines = without_leader(example, lines) if chance < 0.08 else among_equals(lines, random)
+    elif example.genre == BROADCAST and chance < 0.28 and len(lines) > _LEAST_MONOLOGUE:
+        example, lines = as_monologue(example, lines, random)
+    elif example.genre == MEETING and chance < 0.15:
+        lines = without_leader(example, lines) if chance < 0.06 else among_equals(lines, random)
     elif example.genre == MEETING and chance < 0.55:
         lines = random.choices((with_parts_joined, with_quieter_leader, with_roll_calls), (3, 4, 2))[0](
             example, lines, random
