@@ -7,7 +7,7 @@ import numpy as np
 
 from rolecall_models.fit_network import Cases
 from rolecall_models.kernels import Array
-from rolecall_models.speakers.features import SPEAKER_FEATURES
+from rolecall_models.speakers.feature_names import SPEAKER_FEATURES
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, SOUNDBITE, UNLABELLED
 from rolecall_models.speakers.samples import Sample
 

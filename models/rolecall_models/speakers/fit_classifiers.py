@@ -7,7 +7,7 @@ import numpy as np
 from rolecall_models.fit_network import Cases, Shape, averaged, fit_network, joined
 from rolecall_models.network import Network
 from rolecall_models.speakers.cases import genre_cases, leader_cases, role_cases
-from rolecall_models.speakers.features import CONVERSATION_FEATURES
+from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES
 from rolecall_models.speakers.inputs import GENRE_STOCK_COLUMNS, LEXICAL, SPEAKER_STOCK_COLUMNS, STRUCTURAL
 from rolecall_models.speakers.labeller import BROADCAST, GUEST, HOST, MEETING, SOUNDBITE
 from rolecall_models.speakers.rehearsal import rehearsed

@@ -7,7 +7,7 @@ two networks that read different things, so that neither can lean on the other.
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from rolecall_models.speakers.features import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES
+from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES, GROUPS, SPEAKER_FEATURES
 
 
 class Inputs(NamedTuple):

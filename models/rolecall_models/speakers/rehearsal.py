@@ -12,7 +12,7 @@ import numpy as np
 from rolecall_models.fit_network import Cases
 from rolecall_models.kernels import Array
 from rolecall_models.network import Network, chances
-from rolecall_models.speakers.features import CONVERSATION_FEATURES, SPEAKER_FEATURES
+from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES, SPEAKER_FEATURES
 from rolecall_models.speakers.labeller import MEETING
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rolecall_models.kernels import Array
-from rolecall_models.speakers.features import MEASURES
+from rolecall_models.speakers.feature_names import MEASURES
 from rolecall_models.speakers.span_classifiers import WIDTH
 
 _FIRST_CLASSIFIERS, _FIRST_MEASURES = 17, 104

@@ -1,0 +1,198 @@
+"""Turning what the trackers have counted into the measures of each speaker, and of the setting."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.speakers.around_shifts import SHIFT_FEATURES
+from rolecall_models.speakers.feature_names import (
+    GROUPS,
+    MEASURES,
+    SETTING,
+    SPEAKER_FEATURES,
+)
+from rolecall_models.speakers.span_classifiers import COLUMN, SPEAKER_CLASSIFIERS
+from rolecall_models.speakers.turns import OPENING, PARTNERS
+
+# A speaker's row, as the kernels that fill it see it. The other views follow these fields.
+SPEAKER_RECORD = np.dtype(
+    [(name, "f4") for group in ("amounts", "questions", "turns", "phrases") for name in GROUPS[group]]
+    + [("shifts", "f4", (len(SHIFT_FEATURES),))]
+    + [("ngrams", "f4", (len(GROUPS["ngrams"]),))]
+    + [(name, "f4") for name in GROUPS["floor"]]
+    + [("views", "f4", (len(SPEAKER_FEATURES) - len(MEASURES),))]
+)
+SETTING_RECORD = np.dtype([(name, "f4") for name in SETTING])
+_SPEAKER_COLUMNS = np.array([COLUMN[name] for name in SPEAKER_CLASSIFIERS])
+_MEETING, _GENRE, _HOST, _PRESENTS, _CHAIR = (
+    COLUMN[name] for name in ("meeting", "stock_genre", "stock_host", "stock_presents", "stock_chair")
+)
+_SHIFT_WIDTH = len(SHIFT_FEATURES)
+
+
+class Tallies(NamedTuple):
+    """What each tracker has counted, with a row for each speaker. `pools` has one more before them, for NOBODY."""
+
+    counts: Array
+    turns: Array
+    phrases: Array
+    shifts: Array
+    pools: Array
+
+
+@inlined
+def _log(count: float) -> float:
+    return np.float64(np.log(np.float32(1 + count)))
+
+
+@inlined
+def _bits(mask: np.uint64) -> int:
+    count = 0
+    while mask:
+        mask &= mask - np.uint64(1)
+        count += 1
+    return count
+
+
+@kernel
+def measure_speakers(tallies: Tallies, rows: Array) -> None:
+    counts, turns, phrases, shifts, pools = tallies
+    words = utterances = time = 1e-9
+    length = 1
+    for speaker in range(len(rows)):
+        words += counts[speaker]["words"]
+        utterances += counts[speaker]["utterances"]
+        time += counts[speaker]["talk_time"]
+        length = max(length, turns[speaker]["last_word"])
+    for speaker in range(len(rows)):
+        own, taken, row = counts[speaker], turns[speaker], rows[speaker]
+        row["words"] = _log(own["words"])
+        row["word_share"] = math.sqrt(own["words"] / words)
+        row["utterance_share"] = math.sqrt(own["utterances"] / utterances)
+        row["talk_share"] = math.sqrt(own["talk_time"] / time)
+        row["longest_turn"] = math.sqrt(own["longest_turn"] / time)
+        row["span"] = (taken["last_word"] - taken["first_word"]) / length
+        row["entry"] = math.sqrt(taken["first_word"] / length)
+        row["exit"] = math.sqrt((length - taken["last_word"]) / length)
+        row["question_rate"] = _log(100 * own["questions"] / (own["words"] + 30))
+        row["asks"] = taken["asks"] / (taken["turns"] + 2)
+        row["answers"] = taken["answers"] / (taken["turns"] + 2)
+        row["signature"] = _log(phrases[speaker]["signature"])
+        row["conversational"] = _log(100 * phrases[speaker]["conversational"] / (own["words"] + 30))
+        for column in range(_SHIFT_WIDTH):
+            row["shifts"][column] = _log(shifts[speaker, column])
+        for classifier in range(len(_SPEAKER_COLUMNS)):
+            pool = pools[speaker + 1, _SPEAKER_COLUMNS[classifier]]
+            mean = pool["total"] / (pool["spans"] + 2.0)
+            pooled = (mean, _log(pool["above"]), _log(pool["below"]), pool["highest"] * 1.0)
+            for pooling in range(len(pooled)):
+                row["ngrams"][len(pooled) * classifier + pooling] = pooled[pooling]
+    _measure_turns(turns, length, rows)
+    _measure_floor(counts, turns, length, rows)
+
+
+@inlined
+def _measure_floor(counts: Array, turns: Array, length: int, rows: Array) -> None:
+    floor_turns = questions = 1.0
+    busiest = 0
+    for speaker in range(len(rows)):
+        floor_turns += turns[speaker]["floor_turns"]
+        questions += counts[speaker]["questions"]
+        busiest = speaker if turns[speaker]["turns"] > turns[busiest]["turns"] else busiest
+    for speaker in range(len(rows)):
+        own, row = turns[speaker], rows[speaker]
+        taken = own["turns"] + 2.0
+        row["first_turn"] = _log(own["first_turn"])
+        row["opening_share"] = math.sqrt(own["opening_words"] / min(length, OPENING))
+        row["length_spread"] = math.sqrt(
+            max(own["log_length_squares"] - own["log_lengths"] * row["turn_length"], 0) / taken
+        )
+        row["short_turns"] = own["short_turns"] / taken
+        row["before_short"] = own["before_short"] / taken
+        row["floor_share"] = math.sqrt(own["floor_turns"] / floor_turns)
+        row["floor_bridges"] = math.sqrt(own["floor_bridges"] / floor_turns)
+        row["question_share"] = counts[speaker]["questions"] / questions
+        row["asks_long"] = own["asks_long"] / taken
+        row["longest_exchange"] = _log(own["longest_exchange"])
+        row["turns_a_visit"] = _log(own["turns"] / max(own["visits"], 1))
+        exchanges = 0
+        for place in range(PARTNERS):
+            exchanges += own["exchanges"][place] * (own["partners"][place] == busiest or speaker == busiest)
+        row["with_busiest"], row["with_busiest_share"] = _log(exchanges), exchanges / (2 * taken)
+
+
+@inlined
+def _measure_turns(turns: Array, length: int, rows: Array) -> None:
+    total = 1e-9
+    for speaker in range(len(rows)):
+        total += turns[speaker]["turns"]
+    for speaker in range(len(rows)):
+        own, row = turns[speaker], rows[speaker]
+        most, taken = 0, own["turns"] + 2.0
+        for place in range(PARTNERS):
+            most = max(most, own["exchanges"][place])
+        row["turns"] = _log(own["turns"])
+        row["turn_share"] = math.sqrt(own["turns"] / total)
+        row["turn_length"] = own["log_lengths"] / max(own["turns"], 1.0)
+        row["longest"] = _log(own["longest"])
+        row["long_turns"] = own["long_turns"] / taken
+        row["presence"] = own["present"] / length
+        row["visits"] = _log(own["visits"])
+        row["met"] = _log(_bits(own["met"]))
+        row["top_partner"] = most / taken
+        row["bridges"] = _log(own["bridges"])
+        row["bridge_rate"] = own["bridges"] / taken
+        row["return_rate"] = own["returns"] / taken
+        row["introduces"] = _log(own["introduces"])
+        row["recalls"] = _log(own["recalls"])
+        row["before_long"] = own["before_long"] / taken
+        row["after_long"] = own["after_long"] / taken
+        row["opens"] = 1.0 * (speaker == 0)
+
+
+@kernel
+def measure_setting(counts: Array, pools: Array, settings: Array) -> None:
+    setting = settings[0]
+    words = squares = turns = marks = 0.0
+    for speaker in range(len(counts)):
+        own = counts[speaker]
+        words += own["words"]
+        squares += own["words"] * own["words"]
+        turns += own["turns"]
+        marks += own["questions"]
+    spans, total, above, below = _summed(pools, _MEETING)
+    _, _, meeting, broadcast = _summed(pools, _GENRE)
+    per_hundred = 100 / (spans + 30)
+    setting["all_words"] = _log(words)
+    setting["speakers"] = _log(len(counts))
+    setting["voices"] = _log(words * words / max(squares, 1.0))
+    setting["all_turn_length"] = _log(words / max(turns, 1.0))
+    setting["punctuated"] = 1.0 * (marks > 0)
+    setting["meeting_mean"] = total / (spans + 5)
+    setting["meeting_phrases"], setting["broadcast_phrases"] = (
+        _log(meeting * per_hundred),
+        _log(broadcast * per_hundred),
+    )
+    setting["chunks"] = _log(spans)
+    setting["labelled"] = 1 - pools[0, _MEETING]["spans"] / max(spans, 1.0)
+    setting["meeting_above"], setting["meeting_below"] = _log(above * per_hundred), _log(below * per_hundred)
+    setting["meeting_phrase_count"], setting["broadcast_phrase_count"] = _log(meeting), _log(broadcast)
+    _, _, above, below = _summed(pools, _HOST)
+    setting["hosting_phrases"], setting["visiting_phrases"] = _log(above * per_hundred), _log(below * per_hundred)
+    _, _, above, below = _summed(pools, _PRESENTS)
+    setting["guest_phrases"], setting["co_host_phrases"] = _log(above), _log(below)
+    _, _, above, below = _summed(pools, _CHAIR)
+    setting["chairing_phrases"], setting["addressing_phrases"] = _log(above * per_hundred), _log(below * per_hundred)
+
+
+@inlined
+def _summed(pools: Array, column: int) -> tuple[float, float, float, float]:
+    """One classifier's spans, total, above and below, over everybody."""
+    spans = total = above = below = 0.0
+    for row in range(len(pools)):
+        pool = pools[row, column]
+        spans, total = spans + pool["spans"], total + pool["total"]
+        above, below = above + pool["above"], below + pool["below"]
+    return spans, total, above, below
