@@ -38,12 +38,14 @@ def chances(logits: Array) -> Array:
 @inlined
 def activate_one_hot(network: Network, ones: Array, active: Array) -> None:
     """Fill in the hidden units for an input that is 1 in the columns `ones`, and 0 in all others."""
-    hidden = network.hidden
-    for unit in range(len(hidden)):
-        total = hidden[unit, hidden.shape[1] - 1]
-        for at in range(len(ones)):
-            total += hidden[unit, ones[at]]
-        active[unit] = max(total, np.float32(0))
+    hidden, units = network.hidden, len(network.hidden)
+    for unit in range(units):
+        active[unit] = hidden[unit, hidden.shape[1] - 1]
+    for at in range(len(ones)):  # this order vectorises if `hidden` is laid out by columns
+        for unit in range(units):
+            active[unit] += hidden[unit, ones[at]]
+    for unit in range(units):
+        active[unit] = max(active[unit], np.float32(0))
 
 
 @inlined

@@ -120,7 +120,11 @@ PARTS = {
     "names": Part(
         {
             "trained": Method(
-                "names.networks:NameModel", "names.fit:fit_names", "fitting names", _labelled_with("people")
+                "names.networks:NameModel",
+                "names.fit:fit_names",
+                "fitting names",
+                _labelled_with("people"),
+                options=("seed", "from_scratch", "only"),
             )
         }
     ),

@@ -43,7 +43,7 @@ class Tracker:
         self.reader = BlockReader(model.lexicon, transcript, merges)
         self.mixtures = Mixtures(model.topics)
         self.phrases = PhraseCounts(model.phrases)
-        self.names = NameFinder(model.names, transcript)
+        self.names = NameFinder(model.names, model.lexicon, transcript)
         self.labeller = model.speakers.start()
         self.adverts = AdvertFinder(model.adverts)
         self.shifts: list[Shift] = []

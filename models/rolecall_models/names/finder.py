@@ -1,96 +1,114 @@
 """Finding the speakers' names in what is said."""
 
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from rolecall_models.kernels import Array
+from rolecall_models.names import assignment
+from rolecall_models.names.assignment import Candidate, FoundName, assign, guest_of_title, last_on_roster
+from rolecall_models.names.claims import Cast
 from rolecall_models.names.labels import ordinary_case
+from rolecall_models.names.mention_reader import MentionReader, Spans, lie_within
+from rolecall_models.names.mentions import KINDS
 from rolecall_models.names.networks import NameModel
-from rolecall_models.names.roster import Roster, are_alike, words_of
-from rolecall_models.names.vote_state import VoteState
-from rolecall_models.names.votes import KINDS, SELF_INTRODUCTION
-from rolecall_models.speakers.labeller import SOUNDBITE, Evidence, Judgement
+from rolecall_models.names.roster import Roster
+from rolecall_models.names.title_names import TitleName, names_in_title
+from rolecall_models.names.weighing import Claims
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, GUEST, HOST, SOUNDBITE, Evidence, Judgement
+from rolecall_models.text.lexicon import Lexicon
 from rolecall_models.token_blocks import TokenBlock
 from rolecall_models.transcript import Transcript
 
-# Log-odds: what a claim needs, and what is added to it.
-SURE_ENOUGH = 1.6
-_OF_A_CLIP = -1.3  # a host often addresses a guest and then plays a clip, whose speaker seems to answer
-_HEARSAY = -8.0  # to talk about somebody leads into a clip of them, but says little of who speaks next in the room
-_ON_ROSTER = 1.5
-_OFF_ROSTER = -1.0  # a roster need not be complete
+_TURNS_OF_AN_ADVERT = 2
 
 
-class FoundName(NamedTuple):
-    """A name, the kind of evidence for it, and the position of the utterance that shows it."""
+class Given(NamedTuple):
+    """What is known of a conversation beside its words."""
 
-    name: str
-    kind: str
-    position: int
+    stated: Mapping[int, str] = {}
+    """The speakers who are named already, by number."""
+    roster: Sequence[str] = ()
+    title: str | None = None
+    adverts: Spans = ()
 
 
 class NameFinder:
     """Follows one conversation. Its answer depends neither on the blocks read nor on how often it was asked."""
 
-    __slots__ = ("_roster", "_transcript", "_votes")
+    __slots__ = ("_expected", "_expected_from", "_in_title", "_lexicon", "_model", "_reader", "_transcript")
 
-    def __init__(self, model: NameModel, transcript: Transcript) -> None:
-        self._transcript = transcript
-        self._votes = VoteState(model)
-        self._roster = Roster(())
+    def __init__(self, model: NameModel, lexicon: Lexicon, transcript: Transcript) -> None:
+        self._model, self._lexicon, self._transcript = model, lexicon, transcript
+        self._reader = MentionReader(model.mentions, lexicon)
+        self._expected_from: tuple[tuple[str, ...], str | None] = ((), None)
+        self._expected = Roster(())
+        self._in_title: list[TitleName] = []
 
     def read(self, block: TokenBlock) -> None:
-        self._votes.read(block, self._transcript.text)
+        self._reader.read(block)
 
-    def names(
-        self, evidence: Evidence, judgement: Judgement, roster: Sequence[str], stated: dict[int, str]
-    ) -> dict[int, FoundName]:
-        """Names by speaker number. `roster` lists candidates, and `stated` the speakers who are named already."""
-        if tuple(roster) != self._roster.entries:
-            self._roster = Roster(roster)
-        claims = sorted(self._claims(judgement, stated, evidence.knows_language), key=itemgetter(0), reverse=True)
-        reserved = [words_of(name) for name in stated.values()] if claims else []
-        found: dict[int, FoundName] = {}
-        taken = set()
-        for _, speaker, forms, kind, position in claims:
-            for name in forms:
-                if speaker in found or (reserved and _is_among(name, reserved)):
-                    break
-                if name not in taken:
-                    taken.add(name)
-                    found[speaker] = FoundName(name, KINDS[kind], position)
+    def names(self, evidence: Evidence, judgement: Judgement, given: Given) -> dict[int, FoundName]:
+        """The names that are found, by speaker number."""
+        voices = len(judgement.leader_scores)
+        if len(given.stated) == voices:
+            return {}
+        self._expect(tuple(given.roster), given.title)
+        roles = np.zeros((voices, len(BROADCAST_ROLES))) if judgement.roles is None else judgement.roles
+        cast = Cast(evidence.utterances, self._reader.state.speakers, np.ascontiguousarray(roles, np.float32))
+        found = assign(
+            list(self._candidates(cast, given.adverts, evidence.knows_language)), self._expected, given.stated
+        )
+        if self._expected.entries:
+            found |= self._by_elimination(
+                judgement, given, {**given.stated, **{n: one.name for n, one in found.items()}}
+            )
         return found
 
-    def _claims(
-        self, judgement: Judgement, stated: dict[int, str], knows_language: bool
-    ) -> Iterator[tuple[float, int, list[str], int, int]]:
-        """The odds, speaker, forms of the name (fullest first), kind and position of each claim that is sure enough."""
-        listed = bool(self._roster.entries)
-        clips = None if judgement.roles is None else judgement.roles[:, SOUNDBITE].tolist()
-        for claim in self._votes.claims(SURE_ENOUGH - _ON_ROSTER * listed):
-            if claim.speaker in stated:
-                continue
-            clip = clips[claim.speaker] if clips else 0.0
-            odds = claim.odds + _OF_A_CLIP * clip + _HEARSAY * (1 - clip) * claim.hearsay**3
-            forms = [self._spell(claim.start, claim.end)]
-            if claim.said_start != claim.start:
-                forms.append(self._spell(claim.said_start, claim.said_end))
-            forms, change = self._on_roster(forms) if listed else (forms, 0.0)
-            # In a language with no lexicon, every word looks as rare as a name.
-            if odds + change >= SURE_ENOUGH and (knows_language or change > 0 or claim.kind == SELF_INTRODUCTION):
-                yield odds + change, claim.speaker, forms, claim.kind, claim.position
+    def _expect(self, roster: tuple[str, ...], title: str | None) -> None:
+        """The people in the title are expected, as those on the roster are."""
+        if (roster, title) == self._expected_from:
+            return
+        self._expected_from, listed = (roster, title), Roster(roster)
+        in_title = names_in_title(title, self._lexicon) if title else []
+        self._in_title = [one._replace(name=(*listed.matches(one.name), one.name)[0]) for one in in_title]
+        self._expected = Roster([*roster, *(one.name for one in self._in_title)]) if in_title else listed
+
+    def _candidates(self, cast: Cast, adverts: Spans, knows_language: bool) -> Iterator[Candidate]:
+        """The claims that may matter, likeliest first."""
+        mentions = self._reader.mentions(adverts)
+        if not len(mentions):
+            return
+        claims = Claims.of(mentions, cast)
+        if self._expected.entries:
+            spans = claims.claims[["start", "end"]].tolist()
+            expected = {span: bool(self._expected.matches(self._spell(*span))) for span in set(spans)}
+            claims.rows["expected"] = [expected[span] for span in spans]
+        claims = claims.contenders(self._model.claims, cast)
+        chances = claims.chances(self._model.cast)
+        if not knows_language:  # every word of it looks as rare as a name
+            chances *= claims.rows["plain"] + claims.rows["expected"] > 0
+        if adverts:  # "Ada Okafor is next" does not lead into the voice of an advert
+            chances *= ~self._speak_in_adverts(adverts)[claims.claims["speaker"]]
+        likely = np.count_nonzero(chances > assignment.SURE_ENOUGH * assignment.FULL_ENOUGH)
+        order = np.argsort(-chances, kind="stable")[:likely]
+        for claim, chance in zip(claims.claims.take(order).tolist(), chances[order].tolist(), strict=True):
+            speaker, first, last, start, end, position, kind = claim
+            yield Candidate(speaker, chance, first, last, FoundName(self._spell(start, end), KINDS[kind], position))
 
     def _spell(self, start: int, end: int) -> str:
         return ordinary_case(self._transcript.text[start:end].decode())
 
-    def _on_roster(self, forms: list[str]) -> tuple[list[str], float]:
-        """The roster's entry for the fullest form of a name that fits just one, and what that does to the odds."""
-        for form in forms:
-            if entries := self._roster.matches(form):
-                return (entries, _ON_ROSTER) if len(entries) == 1 else ([form], 0.0)
-        return forms, _OFF_ROSTER
+    def _speak_in_adverts(self, adverts: Spans) -> Array:
+        speakers = self._reader.state.speakers
+        within: Array = lie_within(speakers["first_position"], adverts) & (speakers["turns"] <= _TURNS_OF_AN_ADVERT)
+        return within
 
-
-def _is_among(name: str, others: list[frozenset[str]]) -> bool:
-    words = words_of(name)
-    return any(are_alike(words, other) for other in others)
+    def _by_elimination(self, judgement: Judgement, given: Given, named: dict[int, str]) -> dict[int, FoundName]:
+        roles = (
+            [GUEST] * len(judgement.leader_scores) if judgement.roles is None else judgement.roles.argmax(1).tolist()
+        )
+        hosts, guests = ([speaker for speaker, own in enumerate(roles) if own == role] for role in (HOST, GUEST))
+        live = [speaker for speaker, role in enumerate(roles) if role != SOUNDBITE]
+        return guest_of_title(self._in_title, hosts, guests, named) or last_on_roster(given.roster, live, named)

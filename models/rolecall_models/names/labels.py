@@ -70,6 +70,7 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w\w+", plain))
 
 
+@lru_cache(maxsize=4096)
 def ordinary_case(name: str) -> str:
     """`McKAY`, `O'NEIL` and `joris van dam` as they are written in prose. What has a case of its own keeps it."""
     words = name.split()

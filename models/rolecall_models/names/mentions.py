@@ -1,171 +1,186 @@
-"""Where a name is said, and the context that shows whose it is."""
+"""The pass over new utterances, which finds each mention of a name and notes its context."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined
+from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.names.contexts import CONTEXT, describe, end_of_name, end_of_title, is_possessive, scale
 from rolecall_models.names.word_classes import (
-    ARTICLE,
     CAPITALISED,
-    DOUBTFUL,
     EDGE,
-    GIVEN,
-    GREETING,
-    HERE,
-    I_AM,
-    INITIAL,
-    MY_NAME,
-    OTHER,
-    OWNER,
-    PARTICLE,
-    PLACE,
-    PLACE_WORD,
-    PREPOSITION,
-    QUESTION,
+    MY_GUEST,
+    QUOTE,
     RARE,
-    SAYS,
+    THANKS,
     THAT_WAS,
-    THIS_IS,
-    TITLE,
-    VERB,
-    YOU,
+    WELCOME,
     class_at,
-    ends_sentence,
-    marks_at,
 )
-from rolecall_models.text.tokens import BEFORE_PAUSE, BEFORE_PUNCTUATION, BEFORE_QUERY, STARTS_WORD
+from rolecall_models.token_blocks import TokenBlock
+from rolecall_models.transcript import NOBODY
 
-# A mention's context is a small number in each of these slots. Each side of the name has five:
-# the nearest class, the one beyond, the most telling, whether "you" is said, and the words to the sentence's edge.
-NEAREST, SECOND, STRONGEST, SAYS_YOU, REACH = range(5)
-LEFT, RIGHT = 0, 5
-SHAPE, TITLED, PUNCTUATION, CASED = range(10, 14)
-SENTENCE_BEFORE, INTO_TURN, FAMILIAR, OWN_SHARE, LAST_SHARE, LAST_LENGTH = range(14, 20)
-# These are known only once the next speaker has begun.
-TO_TURN_END, NAMES_AFTER, NEXT_SHARE, NEXT_RETURNS, REPLY = range(20, 25)
-SLOTS = 25
+# A mention has a chance of each: that the name is the speaker's own, the last or the next speaker's, or that of
+# another person present, who is a host (or chair) or is not.
+CHANCES = 5
+OWN, LAST, NEXT, HOST, GUEST = range(CHANCES)
 
-# A name is told by the hashes of its first and last words, which are equal if it has only one.
-NAME = [("first", "u4"), ("last", "u4"), ("start", "i4"), ("end", "i4")]
+KINDS = ("self_introduction", "introduced", "thanked", "addressed")
+SELF_INTRODUCTION, INTRODUCED, THANKED, ADDRESSED = range(len(KINDS))
+
 MENTION = np.dtype(
-    [*NAME, ("position", "i4"), ("into_turn", "i4"), ("is_own", "?"), ("context", "u1", (SLOTS,))], align=True
+    [
+        ("first", "u4"),  # the identities of the name's first and last words, which are equal if it has only one
+        ("last", "u4"),
+        ("start", "i4"),  # byte offsets in the text
+        ("end", "i4"),
+        ("position", "i4"),
+        ("into_turn", "i4"),  # in tokens
+        ("chances", "f4", (CHANCES,)),
+        ("speakers", "i2", (3,)),  # the OWN, LAST and NEXT speaker, or NOBODY
+        ("voices", "i2"),  # how many speakers had been heard
+        ("shape", "u1"),  # these five are as in its context
+        ("titled", "?"),
+        ("cased", "?"),
+        ("plain", "?"),
+        ("quoted", "?"),
+        ("announced", "?"),  # by words such as "my guest" or "joining us"
+        ("kind", "u1"),  # of the evidence that it is for the last speaker
+    ],
+    align=True,
+)
+SPEAKER = np.dtype([("turns", "i4"), ("words", "i4"), ("first_position", "i4"), ("late_mentions", "i4")])
+PROGRESS = np.dtype(
+    [
+        ("speaker", "i8"),
+        ("last", "i8"),
+        ("voices", "i8"),
+        ("turns", "i8"),
+        ("words", "i8"),  # tokens of this turn so far, and of the last
+        ("last_words", "i8"),
+        ("quoted_until", "i8"),  # the token of this turn up to which somebody else's words may run
+        ("sentence_before", "i8"),
+        ("found", "i8"),  # rows of `recent` in use, of which some are `settled`, and some of those `judged`
+        ("settled", "i8"),
+        ("judged", "i8"),
+        ("kept", "i8"),
+    ]
 )
 
-_MOST_TOKENS = 5
-_FURTHEST_WORD = 24
-_RARE_SHAPE, _GIVEN_SHAPE = (RARE - CAPITALISED) * 5, (GIVEN - CAPITALISED) * 5
-_QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
+WAITING = 12  # only the last few names of a turn wait to see who speaks next, before their context is settled
+_ANNOUNCING = np.uint64(sum(1 << word_class for word_class in range(MY_GUEST, WELCOME + 1)))
+_THANKING, _LOOKING_BACK = np.uint64(1 << THANKS), np.uint64(1 << THAT_WAS)
+_REPLY_WORDS = 8
+_LONGEST_QUOTE = 40  # tokens
 
 
-@inlined
-def scale(count: int) -> int:
-    """0, 1, 2 for 2 or 3, 3 for 4 to 7, and so on up to 9."""
-    size = 0
-    while count > 0 and size < 9:
-        count, size = count >> 1, size + 1
-    return size
+class Mentions(NamedTuple):
+    """What is carried from one block to the next."""
+
+    progress: Array
+    """One row of PROGRESS."""
+    speakers: Array
+    recent: Array
+    """The latest MENTIONs."""
+    contexts: Array
+    """The CONTEXT of each."""
+
+    @classmethod
+    def none_yet(cls) -> "Mentions":
+        progress = np.zeros(1, PROGRESS)
+        progress["speaker"] = progress["last"] = NOBODY
+        return cls(progress, np.zeros(0, SPEAKER), np.zeros(0, MENTION), np.zeros(0, CONTEXT))
 
 
-@inlined
-def end_of_name(tokens: Array, classes: Array, at: int, first: int, stop: int, cased: bool) -> int:
-    """Where the name that starts at `at` ends, or `at` if none starts there."""
-    before = classes[at - 1] if at > first and not tokens[at - 1]["marks"] & BEFORE_PAUSE else EDGE
-    if classes[at] == CAPITALISED and before != TITLE and before != MY_NAME:
-        return at
-    end, words = at + 1, 1
-    for ahead in range(at + 1, min(stop, at + _MOST_TOKENS)):
-        word_class, marks, previous = classes[ahead], tokens[ahead]["marks"], tokens[ahead - 1]
-        gap = tokens[ahead]["start"] - previous["end"]
-        parted = gap > 2 if classes[ahead - 1] == INITIAL else gap > 1 or previous["marks"] & BEFORE_PUNCTUATION != 0
-        if parted or tokens[ahead]["hash"] == previous["hash"]:
-            break
-        if word_class == INITIAL or word_class == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
+@kernel
+def find_mentions(block: TokenBlock, words: Array, mentions: Mentions) -> int:
+    """Add the block's mentions to the recent ones, which must have room, and return how many those are."""
+    now, tokens = mentions.progress[0], block.tokens
+    for index in range(len(block.bounds) - 1):
+        position, first, stop = block.first + index, block.bounds[index], block.bounds[index + 1]
+        speaker = int(np.int64(block.utterances[position]["speaker"]))
+        if first == stop:
             continue
-        capitalised_place = cased and word_class == PLACE and classes[at] != RARE
-        if (word_class < CAPITALISED and not capitalised_place) or word_class == DOUBTFUL:
-            break
-        if marks & STARTS_WORD:
-            if (
-                before != MY_NAME
-                and classes[at] == RARE
-                and (classes[end - 1] == GIVEN or (word_class == GIVEN and not cased))
-            ):
-                return at  # an employer, a place or a rare word, and then the name
-            if words > 2 or (words == 2 and before != MY_NAME and not (cased and classes[end - 1] == GIVEN)):
-                break
-            words += 1
-        end = ahead + 1
-    if classes[at] == DOUBTFUL and end == at + 1 < stop and before > GREETING and before != TITLE:
-        # "Will you" and "hope so" name nobody, but "Will, ..." and "mark what do you think" may.
-        return end if tokens[at]["marks"] & BEFORE_PUNCTUATION or classes[end] == QUESTION else at
-    return end
+        if speaker != now["speaker"]:
+            _change_turn(mentions, speaker, position, words[first:stop])
+        end, sentence = first, 0
+        for at in range(first, stop):
+            word_class = class_at(words, at)
+            if word_class == QUOTE:
+                now["quoted_until"] = now["words"] + at - first + _LONGEST_QUOTE
+            elif word_class >= CAPITALISED and at >= end:
+                end = end_of_name(tokens, words, at, first, stop)
+                if end > at:
+                    _note(mentions, block, words, index, at, end)
+            sentence |= 1 << word_class
+            if words[np.uint64(at)]["ends_sentence"]:
+                now["sentence_before"], sentence = sentence, 0
+        now["words"] += stop - first
+        if speaker != NOBODY:
+            mentions.speakers[speaker]["words"] += stop - first
+    return int(now["found"])
 
 
 @inlined
-def _look_aside(tokens: Array, classes: Array, at: int, edge: int, way: int, context: Array, side: int) -> None:
-    """Describe the sentence from `at` to one side, going `way` (1 or -1) and stopping short of `edge`."""
-    nearest = second = EDGE
-    strongest, you, words = OTHER, False, 0
-    while at != edge and words < _FURTHEST_WORD:
-        gap = at - (way > 0)
-        if ends_sentence(marks_at(tokens, gap), class_at(classes, gap)):
-            break
-        word_class = class_at(classes, at)
-        if words == 0:
-            nearest = word_class
-        elif second == EDGE and (word_class != nearest or word_class == OTHER):
-            second = word_class
-        strongest, you = min(strongest, word_class), you | (word_class == YOU)
-        at, words = at + way, words + 1
-    context[side + NEAREST], context[side + SECOND], context[side + STRONGEST] = nearest, second, strongest
-    context[side + SAYS_YOU], context[side + REACH] = you, scale(words)
+def _note(mentions: Mentions, block: TokenBlock, words: Array, index: int, at: int, end: int) -> None:
+    """Add the name `block.tokens[at:end]`, of the utterance at `index`."""
+    now, tokens, first, stop = mentions.progress[0], block.tokens, block.bounds[index], block.bounds[index + 1]
+    after, offset = end_of_title(tokens, words, end, stop), now["words"] - first
+    mention, context = mentions.recent[now["found"]], mentions.contexts[now["found"]]
+    context["quoted"], context["sentence_before"] = offset + at < now["quoted_until"], now["sentence_before"]
+    context["into_turn"], context["into_conversation"] = scale(offset + at), scale(now["turns"] - 1)
+    context["own_share"], context["last_share"] = _share(mentions, now["speaker"]), _share(mentions, now["last"])
+    context["last_length"], context["position"] = scale(now["last_words"]), scale(block.first + index)
+    context["turn_ending"] = context["reply"] = context["to_turn_end"] = context["names_after"] = context["repeats"] = 0
+    context["repeated"] = context["next_share"] = context["next_returns"] = context["reply_length"] = 0
+    describe(tokens, words, (at, end, after), first, stop, context)
+    if is_possessive(block.text, tokens, words, after, stop) and not (after > end and context["left"] == THANKS):
+        return  # but 谢谢王总的分享 thanks the speaker
+    shown_end = after if class_at(words, at) == RARE else end  # a Chinese surname alone keeps its title
+    mention["first"], mention["last"] = words[at]["identity"], words[end - 1]["identity"]
+    mention["start"], mention["end"] = tokens[at]["start"], tokens[shown_end - 1]["end"]
+    mention["position"], mention["into_turn"], mention["voices"] = block.first + index, offset + end, now["voices"]
+    around = mention["speakers"]
+    around[OWN], around[LAST], around[NEXT] = now["speaker"], now["last"], NOBODY
+    mention["shape"], mention["titled"], mention["cased"] = context["shape"], context["titled"], context["cased"]
+    mention["plain"], mention["quoted"] = context["plain"], context["quoted"]
+    left, sentence = context["left_classes"], context["left_classes"] | context["right_classes"]
+    mention["announced"] = sentence & _ANNOUNCING != 0
+    mention["kind"] = THANKED if sentence & _THANKING else INTRODUCED if left & _LOOKING_BACK else ADDRESSED
+    for row in range(max(now["found"] - WAITING, 0), now["found"]):
+        earlier = mentions.recent[row]
+        if earlier["first"] == mention["first"] or earlier["last"] == mention["last"]:
+            context["repeats"] = scale(now["found"] - row)
+            mentions.contexts[row]["repeated"] |= row >= now["settled"]
+    now["found"] += 1
+    now["settled"] = max(now["settled"], now["found"] - WAITING)
 
 
 @inlined
-def describe(tokens: Array, classes: Array, at: int, end: int, first: int, stop: int, context: Array) -> None:
-    """Fill in what the utterance `tokens[first:stop]` shows of the name `tokens[at:end]`."""
-    lead = at
-    while lead > max(first, at - _MOST_TOKENS) and classes[lead - 1] == TITLE:
-        if tokens[lead - 1]["marks"] & BEFORE_PAUSE:
-            break
-        lead -= 1
-    for beside, edge, way, side in ((lead - 1, first - 1, -1, LEFT), (end, stop, 1, RIGHT)):
-        _look_aside(tokens, classes, beside, edge, way, context, side)
-    # Which kind of word the name starts with and, if it has several, which it ends with.
-    context[SHAPE] = (classes[at] - CAPITALISED) * 5 + (max(class_at(classes, end - 1) - CAPITALISED, 0) + 1) * (
-        end > at + 1
-    )
-    context[TITLED] = lead < at
-    paused = lead > first and tokens[lead - 1]["marks"] & BEFORE_PAUSE != 0
-    # Twice the punctuation marks after the name, and one for a comma before it.
-    context[PUNCTUATION] = (tokens[end - 1]["marks"] & BEFORE_PUNCTUATION) // BEFORE_PAUSE * 2 + paused
+def _change_turn(mentions: Mentions, speaker: int, position: int, reply: Array) -> None:
+    """Tell the waiting mentions who speaks next, and with what words."""
+    now, opening = mentions.progress[0], 0
+    if speaker != NOBODY:
+        for at in range(min(len(reply), _REPLY_WORDS)):
+            opening |= 1 << class_at(reply, at)
+        for row in range(now["settled"], now["found"]):
+            mention, context = mentions.recent[row], mentions.contexts[row]
+            context["turn_ending"], context["reply"] = now["sentence_before"], opening
+            context["to_turn_end"] = 1 + scale(now["words"] - mention["into_turn"])
+            context["names_after"], context["reply_length"] = now["found"] - row, scale(len(reply))
+            context["next_share"], context["next_returns"] = 1 + _share(mentions, speaker), speaker == now["last"]
+            mention["speakers"][NEXT] = speaker
+        counts = mentions.speakers[speaker]
+        counts["first_position"] = counts["first_position"] if counts["turns"] else position
+        counts["turns"] += 1
+    now["last"], now["last_words"], now["speaker"] = now["speaker"], now["words"], speaker
+    now["voices"], now["turns"], now["settled"] = max(now["voices"], speaker + 1), now["turns"] + 1, now["found"]
+    now["words"], now["quoted_until"], now["sentence_before"] = 0, 0, 1 << EDGE
 
 
 @inlined
-def is_plain_self_introduction(context: Array) -> bool:
-    """The forms used on calls and round a table, of which broadcasts and hearings have too few to learn from."""
-    left, right = context[LEFT + NEAREST], context[RIGHT + NEAREST]
-    paused = context[PUNCTUATION] % 2 == 1
-    if right == OWNER or context[PUNCTUATION] >= _QUERY_FOLLOWS or (paused and left != GREETING):
-        return False
-    if left == MY_NAME:
-        return True
-    if left == I_AM:
-        is_name = context[SHAPE] >= (_RARE_SHAPE if context[CASED] else _GIVEN_SHAPE)
-        return bool(is_name and context[LEFT + SECOND] != PREPOSITION)
-    if context[SHAPE] < _GIVEN_SHAPE:
-        return False
-    if left == THIS_IS:
-        opens = context[LEFT + SECOND] == GREETING or (context[LEFT + SECOND] == EDGE and context[INTO_TURN] <= 2)
-        return bool(opens and (right in (HERE, EDGE) or context[LEFT + SECOND] == GREETING))
-    return bool(right == HERE and left in (EDGE, GREETING) and context[RIGHT + REACH] == 1)
-
-
-@inlined
-def is_talk_about(context: Array) -> bool:
-    """Whether the name is only part of a statement, which neither speaks to anyone nor presents them."""
-    presents = min(context[LEFT + STRONGEST], context[RIGHT + STRONGEST], context[SENTENCE_BEFORE]) <= THAT_WAS
-    speaks_to = context[LEFT + SAYS_YOU] or context[RIGHT + SAYS_YOU]
-    left, right = context[LEFT + NEAREST], context[RIGHT + NEAREST]
-    is_object = PLACE_WORD <= left <= ARTICLE and context[PUNCTUATION] % 2 == 0
-    is_subject = context[PUNCTUATION] < 2 and (right == SAYS or right >= VERB) and right != EDGE
-    return bool((is_object or is_subject) and not presents and not speaks_to)
+def _share(mentions: Mentions, speaker: int) -> int:
+    """How much a speaker has had the floor: by their turns while these are few, and then by their share of all."""
+    own = 0 if speaker == NOBODY else np.int64(mentions.speakers[speaker]["turns"])
+    total = mentions.progress[0]["turns"]
+    return int(own + 10 * (total < 6) if own < 4 else 4 + min(own * 10 // total, 4))

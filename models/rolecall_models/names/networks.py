@@ -1,50 +1,26 @@
-"""The names part of a model: two small networks that judge, from a mention's context, whose name it is."""
+"""The names part of a model."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined
-from rolecall_models.names.mentions import SLOTS
-from rolecall_models.names.word_classes import CLASSES
-from rolecall_models.network import Network, activate_one_hot, logit
-
-
-def codes(count: int) -> Array:
-    """Like `range`, but numba compiles a step anew for each plain constant that it is given, and not for these."""
-    return np.arange(count)
-
-
-# The outputs of `at_once`, and the one of `after_turn`.
-OWN, LAST, PRESENT = codes(3)
-(NEXT,) = codes(1)
+from rolecall_models.network import Network
 
 
 class NameModel(NamedTuple):
-    """Each network has an input for every value of every slot of the context."""
+    """Three small networks, each of which reads what the one before concluded. They hold no words."""
 
-    at_once: Network
-    """Is the name the speaker's OWN, the LAST speaker's, or that of anyone PRESENT?"""
-    after_turn: Network
-    """Once the turn has ended: is it the NEXT speaker's?"""
+    mentions: Network
+    """From the context of a mention: whose name is it?"""
+    claims: Network
+    """From all the mentions of a name: is it this speaker's?"""
+    cast: Network
+    """The same, beside the other claims on that name and on that speaker."""
 
-
-class Activations(NamedTuple):
-    """Room for a pass through a network: the inputs that are 1, and the hidden units."""
-
-    ones: Array
-    units: Array
+    def upgraded(self) -> "NameModel":
+        return self._replace(mentions=by_columns(self.mentions))
 
 
-@inlined
-def activate(network: Network, context: Array, activations: Activations) -> None:
-    slots = min(len(network.columns) // CLASSES, SLOTS)
-    for slot in range(slots):
-        activations.ones[slot] = slot * CLASSES + context[slot]
-    activate_one_hot(network, activations.ones[:slots], activations.units)
-
-
-@inlined
-def probability(network: Network, output: int, activations: Activations) -> float:
-    return 1 / (1 + math.exp(-logit(network, activations.units, output)))
+def by_columns(network: Network) -> Network:
+    """Files are laid out by rows. The kernel adds whole columns of weights, so it wants each in one piece."""
+    return network._replace(hidden=np.asfortranarray(network.hidden))

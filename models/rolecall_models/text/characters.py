@@ -3,6 +3,7 @@
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
+from rolecall_models.text.chinese import SIMPLIFIED, TRADITIONAL
 
 # A LETTER joins its neighbours into a token. An IDEOGRAPH, of a script without spaces, is a token alone.
 LETTER, DIGIT, IDEOGRAPH, APOSTROPHE, SPACE, PAUSE, STOP, QUERY, OTHER = range(9)
@@ -24,6 +25,26 @@ def _class_of(character: str) -> int:
 
 _CLASSES = np.array([_class_of(chr(code)) for code in range(_TABLE_SIZE)], np.uint8)
 _LOWER = np.array([ord(chr(code).lower()[0]) for code in range(_TABLE_SIZE)], np.uint16)
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
+
+
+_IDEOGRAPHS_STOP = 0xA000  # the end of the block of common ones
+_FOLDED = np.arange(_IDEOGRAPHS_STOP, dtype=np.uint16)
+_FOLDED[code_points(TRADITIONAL)] = code_points(SIMPLIFIED)
+
+
+def has_traditional(text: str) -> bool:
+    codes = code_points(text)
+    common = codes[codes < _IDEOGRAPHS_STOP]
+    return bool((_FOLDED[common] != common).any())
+
+
+@inlined
+def fold_ideograph(code: int) -> int:
+    return int(_FOLDED[np.uint64(code)]) if code < _IDEOGRAPHS_STOP else code
 
 
 @inlined

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
+from rolecall_models.text.characters import code_points
 from rolecall_models.text.chinese import SIMPLIFIED, TRADITIONAL
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import ALL_CAPITALS, CONTRACTED, IDEOGRAPHIC, KNOWN, NUMERIC, combine, combine_each
@@ -27,7 +28,7 @@ class Language(NamedTuple):
     def upgraded(self) -> "Language":
         """Older files hash traditional Chinese characters as they are written, which no token now matches."""
         written, read = (
-            combine_each(codes.astype(np.uint64), np.zeros(1, np.uint64)) for codes in (TRADITIONAL, SIMPLIFIED)
+            combine_each(code_points(script), np.zeros(1, np.uint64)) for script in (TRADITIONAL, SIMPLIFIED)
         )
         _, stale, folded = np.intersect1d(self.commonest, written, assume_unique=True, return_indices=True)
         return self._replace(commonest=np.union1d(np.delete(self.commonest, stale), read[folded]))

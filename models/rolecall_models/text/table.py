@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array, inlined
-from rolecall_models.text.chinese import has_traditional
+from rolecall_models.text.characters import has_traditional
 from rolecall_models.text.tokens import hash_phrases
 
 ABSENT = -1

@@ -13,9 +13,9 @@ from rolecall_models.text.characters import (
     SPACE,
     classify,
     decode,
+    fold_ideograph,
     lower,
 )
-from rolecall_models.text.chinese import fold_ideograph
 
 TOKEN = np.dtype(
     [
@@ -99,7 +99,8 @@ def room_for_tokens(size: int, pieces: int) -> Array:
 @kernel
 def _hash_phrases(text: Array, starts: Array, tokens: Array, hashes: Array) -> None:
     for index in range(len(hashes)):
-        count = tokenise(text, starts[index], starts[index + 1], tokens, starts[0])
+        # The types are those of the other caller, so that `tokenise` is compiled only once.
+        count = tokenise(text, np.int64(starts[index]), starts[index + 1], tokens, np.int64(0))  # type: ignore[arg-type]
         for at in range(count):
             hashes[index] = combine(hashes[index], tokens[at]["hash"]) if at else tokens[at]["hash"]
 
@@ -110,7 +111,7 @@ def hash_phrases(phrases: list[str]) -> Array:
     sizes = np.array([0, *map(len, encoded)], np.int64)
     hashes = np.zeros(len(phrases), np.uint64)
     text = np.frombuffer(bytearray().join(encoded), np.uint8)
-    _hash_phrases(text, np.cumsum(sizes), room_for_tokens(int(sizes.max()), 1), hashes)
+    _hash_phrases(text, np.cumsum(sizes, dtype=np.int32), room_for_tokens(int(sizes.max()), 1), hashes)
     return hashes
 
 

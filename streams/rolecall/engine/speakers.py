@@ -6,8 +6,10 @@ from typing import NamedTuple, cast
 from rolecall.engine.roles import judge_speakers, settle_roles
 from rolecall.engine.speaker_counts import describe_counts
 from rolecall.engine.statements import Stated, Statements
+from rolecall.engine.topics import adverts_in
 from rolecall.events import Genre, Role
 from rolecall.results import NameEvidence, Speaker
+from rolecall_models.names.finder import Given
 from rolecall_models.speakers.labeller import Evidence, Judgement
 from rolecall_models.tracker import Tracker
 
@@ -78,9 +80,11 @@ def _names(
 ) -> dict[int, tuple[str, NameEvidence]]:
     given = {number: said.name for number, said in enumerate(stated) if said.name}
     names = {}
-    for number, found in tracker.names.names(evidence, judgement, statements.roster, given).items():
-        line = tracker.reader.transcript[found.position]
-        names[number] = found.name, NameEvidence(found.kind, line.seq, _quote(line.text, found.name))
+    known = Given(given, statements.roster, statements.title, adverts_in(tracker, judgement.genre))
+    for number, found in tracker.names.names(evidence, judgement, known).items():
+        line = None if found.position is None else tracker.reader.transcript[found.position]
+        shown = NameEvidence(found.kind, line.seq, _quote(line.text, found.name)) if line else NameEvidence(found.kind)
+        names[number] = found.name, shown
     return names | {number: (name, _STATED) for number, name in given.items()}
 
 

@@ -1,14 +1,8 @@
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall_models.names.finder import NameFinder
-from rolecall_models.speakers.labeller import BROADCAST, MEETING, Evidence, Judgement
-from rolecall_models.token_blocks import BlockReader
-from tests.support import transcript_of
-
-NO_ROLES = Judgement(MEETING, None, np.zeros(0), "test")
+from tests.models.names.finding import find, names
 
 SHOW = [
     ("host", "Good evening, I'm Nora Vantongeren."),
@@ -34,22 +28,6 @@ CAST = {
     "union": "Tobias Okonkwo",
     "reporter": "Declan Marchetti",
 }
-
-
-def find(model, said, roster=(), stated=None, judgement=NO_ROLES, stops=(), knows_language=True):
-    """What is found, by label, having read up to each of `stops` and asked there too."""
-    transcript = transcript_of(*said)
-    reader, finder = BlockReader(model.lexicon, transcript), NameFinder(model.names, transcript)
-    numbers = {transcript.labels.index(label): name for label, name in (stated or {}).items()}
-    evidence = Evidence(None, None, {}, None, [], knows_language)
-    for stop in sorted({*stops, len(said)}):
-        finder.read(reader.read_until(stop))
-        found = finder.names(evidence, judgement, roster, numbers)
-    return {reader.speakers[number]: name for number, name in found.items()}
-
-
-def names(model, said, **options):
-    return {label: found.name for label, found in find(model, said, **options).items()}
 
 
 def as_captions(said):
@@ -95,6 +73,12 @@ def test_the_evidence_is_an_utterance_that_says_the_name(model):
         ("My name is Edgar J. Thistlewood.", "Edgar J. Thistlewood"),
         ("大家好，我是陈晓岚，今天由我主持。", "陈晓岚"),
         ("我叫王磊。", "王磊"),
+        ("大家好，我是海港研究院的首席分析师欧阳岚。", "欧阳岚"),
+        ("大家好，我是陳曉嵐。", "陳曉嵐"),
+        ("I'm your host, Imre Talvik.", "Imre Talvik"),
+        ("I'M YOUR HOST IMRE TALVIK", "Imre Talvik"),
+        ("I'm Hunter Talvik.", "Hunter Talvik"),
+        ("As she said, my name is Greta Holm.", "Greta Holm"),
     ],
 )
 def test_self_introductions(model, text, name):
@@ -110,6 +94,13 @@ def test_self_introductions(model, text, name):
         "I'm Canadian, so I like the cold.",
         "I'm Norwegian.",
         "I'm Laura's manager.",
+        "I'm Tobias Lindqvist's deputy, he is away today.",
+        "I'M TOBIAS LINDQVIST'S DEPUTY",
+        "Hi, I'm James' assistant.",
+        "We have a letter from a listener. It says, hello, my name is Greta Holm and my gate keeps sticking.",
+        "She writes: I'm Greta Holm, and I live by the harbour.",
+        "我是王磊的助理。",
+        "他说，我叫王磊。",
         "If I'm Peter Lindqvist, I take the deal.",
         "Thank you, Mr. Chairman.",
         "Thank you, Madam Chair, and good morning.",
@@ -188,14 +179,16 @@ def test_a_given_name_that_fits_two_on_the_roster_stays_as_said(model):
     assert names(model, [("a", "Hi, I'm John.")], roster=["John Achterberg", "John Mbeki"]) == {"a": "John"}
 
 
-def test_a_clip_needs_more_evidence_than_a_guest(model):
-    def named(role, said):
-        roles = np.eye(3)[[0, role]]
-        return "b" in find(model, said, judgement=Judgement(BROADCAST, roles, np.zeros(2), "test"))
-
-    leads = ["Here's Ann Voss.", "Ann Voss disagrees.", "Ann, listen to this.", "Ann Voss runs it.", "Then came Ann."]
-    talks = [[("a", "The vote is on Monday."), ("a", lead), ("b", "It will not pass.")] for lead in leads]
-    assert {n for n, said in enumerate(talks) if named(2, said)} < {n for n, said in enumerate(talks) if named(1, said)}
+def test_a_clip_does_not_get_the_name_of_the_guest_who_is_asked_to_hear_it(model):
+    said = [
+        ("host", "Joining me now is Ann Voss."),
+        ("host", "Ann, listen to this."),
+        ("clip", "It will not pass."),
+        ("host", "What do you make of that?"),
+        ("guest", "I think that it will pass, and by a wide margin, because nobody wants another election."),
+        ("host", "Thank you, Ann."),
+    ]
+    assert names(model, said, roles={"host": "host", "clip": "soundbite", "guest": "guest"}) == {"guest": "Ann Voss"}
 
 
 def test_in_an_unknown_language_only_self_introductions_and_the_roster_count(model):

@@ -1,19 +1,21 @@
 from pathlib import Path
 from random import Random
 
-import numba
 import numpy as np
-from scipy.sparse import csr_matrix
-from sklearn.neural_network import MLPClassifier
+import pytest
 
 from rolecall_models.names import word_classes
-from rolecall_models.names.fit import as_network, fit_names
-from rolecall_models.names.mentions import SLOTS
-from rolecall_models.names.networks import Activations, activate, probability
-from rolecall_models.names.vote_state import VoteState
+from rolecall_models.names.bearers import is_theirs, names_of_speakers, sounds_like_theirs, words_in
+from rolecall_models.names.claims import FEATURES
+from rolecall_models.names.fit import fit_names
+from rolecall_models.names.fit_mentions import one_hot
+from rolecall_models.names.judging import INPUTS
+from rolecall_models.names.mention_reader import MentionReader, all_mentions
+from rolecall_models.parts import ModelError
 from rolecall_models.text.lists import read_lists
 from rolecall_models.token_blocks import read_as_block
 from rolecall_models.training.examples import Example
+from tests.models.names.finding import names
 from tests.support import transcript_of
 
 
@@ -22,25 +24,17 @@ def test_the_lists_are_in_the_order_of_their_classes():
     assert [getattr(word_classes, name) for name in lists] == list(range(word_classes.OTHER))
 
 
-def test_the_bundled_networks_fit_the_contexts(model):
-    assert len(model.names.after_turn.columns) == SLOTS * word_classes.CLASSES
+def test_the_bundled_networks_fit_their_inputs(model):
+    assert (len(model.names.mentions.columns), len(model.names.cast.columns)) == (INPUTS, len(FEATURES))
 
 
-@numba.njit
-def judge(network, context, output):
-    activations = Activations(np.empty(SLOTS, np.uint32), np.empty(len(network.hidden), np.float32))
-    activate(network, context, activations)
-    return probability(network, output, activations)
-
-
-def test_the_kernel_agrees_with_scikit_learn():
-    contexts = np.random.default_rng(0).integers(word_classes.CLASSES, size=(200, SLOTS), dtype=np.uint8)
-    inputs = csr_matrix(np.eye(word_classes.CLASSES)[contexts].reshape(len(contexts), -1))
-    classifier = MLPClassifier((16,), learning_rate_init=0.1, random_state=0)
-    for _ in range(5):
-        classifier.partial_fit(inputs, contexts[:, :3] > 15, classes=range(3))
-    ours = [[judge(as_network(classifier), context, output) for output in range(3)] for context in contexts]
-    np.testing.assert_allclose(ours, classifier.predict_proba(inputs), atol=1e-4)
+def test_the_kernel_and_the_fit_lay_out_the_inputs_alike(model):
+    said = [("a", "Joining me is Ann Vosberg."), ("b", "Thanks, Bob, and hello."), ("a", "What now, Ann?")]
+    reader = MentionReader(model.names.mentions, model.lexicon)
+    reader.read(block := read_as_block(model.lexicon, transcript_of(*said)))
+    logits = model.names.mentions.logits(one_hot(all_mentions(block, model.lexicon)[1]).toarray())
+    assert len(logits) == 3
+    np.testing.assert_allclose(reader.mentions()["chances"], 1 / (1 + np.exp(-logits)), atol=1e-4)
 
 
 def roll_call(seed, turns=400):
@@ -54,12 +48,21 @@ def roll_call(seed, turns=400):
 
 
 def test_fitted_networks_learn_who_is_called_on(model):
-    networks = fit_names([roll_call(seed) for seed in range(6)], model)
+    fitted = model.with_part("names", "trained", fit_names([roll_call(seed) for seed in range(4)], model))
     unseen = roll_call(99, turns=30)
-    vote_state, text = VoteState(networks), unseen.transcript.text
-    vote_state.read(read_as_block(model.lexicon, unseen.transcript), text)
-    claimed = {
-        unseen.transcript.labels[claim.speaker]: text[claim.start : claim.end].decode()
-        for claim in vote_state.claims(1.0)
-    }
-    assert claimed == unseen.people
+    assert names(fitted, [(line.speaker, line.text) for line in unseen.transcript]) == unseen.people
+
+
+def test_a_few_labels_do_not_replace_the_networks(model):
+    with pytest.raises(ModelError, match="too seldom"):
+        fit_names([roll_call(0, turns=20)], model)
+    with pytest.raises(ModelError, match="--from-scratch"):
+        fit_names([roll_call(0)], model, from_scratch=False)
+
+
+def test_labels_are_matched_through_titles_nicknames_and_slips():
+    people, said = {"a": "SEN. JAMES TALVIK"}, transcript_of(("a", "Hi, I'm Tal, and this is the news."))
+    called = names_of_speakers([Example(str(n), said, "test", "news", "en", people=people) for n in range(3)])[0]["a"]
+    assert all(is_theirs(words_in(name), called) for name in ("Jim Talvik", "Talvik", "Tal"))
+    assert sounds_like_theirs(words_in("James Talvick"), called)
+    assert not sounds_like_theirs(words_in("James Okafor"), called)

@@ -8,6 +8,8 @@ const NAME_EVIDENCE = {
   introduced: "Introduced",
   thanked: "Thanked",
   addressed: "Addressed",
+  title: "Named in the title",
+  roster: "The last one left on the roster",
 };
 
 export const leads = ({ role }) => role === "host" || role === "leader";

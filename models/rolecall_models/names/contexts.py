@@ -1,0 +1,211 @@
+"""Where a name is said, and the context that shows whose it is."""
+
+from typing import Any
+
+import numpy as np
+
+from rolecall_models.kernels import Array, inlined
+from rolecall_models.names.word_classes import (
+    ARTICLE,
+    CAPITALISED,
+    DOUBTFUL,
+    EDGE,
+    GIVEN,
+    GREETING,
+    HERE,
+    I_AM,
+    I_HOST,
+    INITIAL,
+    MY_GUEST,
+    MY_NAME,
+    OTHER,
+    OWNER,
+    PARTICLE,
+    PLACE,
+    PREPOSITION,
+    QUESTION,
+    RARE,
+    TALK_WITH,
+    THIS_IS,
+    TITLE,
+    class_at,
+)
+from rolecall_models.text.characters import decode
+from rolecall_models.text.tokens import BEFORE_PAUSE, BEFORE_PUNCTUATION, BEFORE_QUERY, IDEOGRAPHIC, STARTS_WORD
+
+# Each of these is a set of word classes, with a bit for each.
+BAGS = (
+    "left_classes",  # of the sentence on each side of the name
+    "right_classes",
+    "sentence_before",
+    # These two, and the slots from `to_turn_end` on, are 0 unless another speaker soon follows.
+    "turn_ending",  # the last sentence of the turn
+    "reply",  # the first words of the next
+)
+# Each of these is a number below CLASSES. Counts are on the scale of `scale`.
+SLOTS = (
+    "left",  # the nearest class on each side, the one beyond it, and the words to the sentence's edge
+    "second_left",
+    "left_reach",
+    "right",
+    "second_right",
+    "right_reach",
+    "shape",  # which kind of word the name starts with and, if it has several, which it ends with
+    "titled",
+    "punctuation",  # twice the marks after the name, and one for a comma before it
+    "cased",
+    "plain",  # whether it has the form of a self-introduction
+    "quoted",  # whether the speaker has lately begun to quote somebody
+    "into_turn",
+    "into_conversation",  # in turns
+    "position",
+    "repeats",  # how many mentions back the name, or a part of it, was last said
+    "own_share",  # of the turns so far
+    "last_share",
+    "last_length",
+    "to_turn_end",
+    "names_after",
+    "repeated",  # whether the turn says the name again
+    "next_share",
+    "next_returns",
+    "reply_length",
+)
+CONTEXT = np.dtype([(name, "u8") for name in BAGS] + [(name, "u1") for name in SLOTS], align=True)
+BAG_COUNT, SLOT_COUNT = len(BAGS), len(SLOTS)
+COLUMNS = np.dtype([("bags", "u8", (BAG_COUNT,)), ("slots", "u1", (SLOT_COUNT,))], align=True)
+
+_MOST_TOKENS = 5
+_FURTHEST_WORD = 24
+RARE_SHAPE, GIVEN_SHAPE = (RARE - CAPITALISED) * 5, (GIVEN - CAPITALISED) * 5
+ENDS_RARE = RARE - CAPITALISED + 1
+_QUERY_FOLLOWS = BEFORE_QUERY // BEFORE_PAUSE * 2
+_APOSTROPHE, _CURLY_APOSTROPHE = "'’".encode()[::3]  # the last byte of each
+_CHINESE_OF = ord("的")
+_PRESENTS_ANOTHER = sum(1 << word_class for word_class in range(MY_GUEST, GREETING)) | 1 << GIVEN | 1 << RARE
+
+
+@inlined
+def scale(count: int) -> int:
+    """0, 1, 2 for 2 or 3, 3 for 4 to 7, and so on up to 9."""
+    size = 0
+    while count > 0 and size < 9:
+        count, size = count >> 1, size + 1
+    return size
+
+
+@inlined
+def end_of_name(tokens: Array, words: Array, at: int, first: int, stop: int) -> int:
+    """Where the name that starts at `at` ends, or `at` if none starts there."""
+    opening, cased = class_at(words, at), words[at]["cased"]
+    before = class_at(words, at - 1) if at > first else EDGE
+    announced = before <= TALK_WITH or (before == TITLE and not tokens[at - 1]["marks"] & BEFORE_PAUSE)
+    end, parts = at + 1, 1
+    for ahead in range(at + 1, min(stop, at + _MOST_TOKENS)):
+        word_class, token, previous = class_at(words, ahead), tokens[ahead], tokens[ahead - 1]
+        gap = token["start"] - previous["end"]
+        if gap > 2 if class_at(words, ahead - 1) == INITIAL else gap > 1 or previous["marks"] & BEFORE_PUNCTUATION != 0:
+            break
+        if word_class == INITIAL or word_class == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
+            continue
+        capitalised_place = cased and word_class == PLACE and opening != RARE
+        if (word_class < CAPITALISED and not capitalised_place) or word_class == DOUBTFUL:
+            break
+        if token["marks"] & (STARTS_WORD | IDEOGRAPHIC) == STARTS_WORD:
+            after_given = class_at(words, end - 1) == GIVEN
+            if token["hash"] == previous["hash"]:
+                break
+            given_follows = after_given or (word_class == GIVEN and (opening == CAPITALISED or not cased))
+            if before != MY_NAME and (opening == RARE or opening == CAPITALISED) and given_follows:  # noqa: SIM109
+                return at  # an employer, a place or a rare word, and then the name
+            if parts > 2 or (parts == 2 and before > I_HOST and not (cased and after_given)):
+                break
+            parts += 1
+        end = ahead + 1
+    if opening == CAPITALISED and not (announced and (parts > 1 or before == MY_NAME or before == TITLE)):  # noqa: SIM109
+        # "Hunter Okafor" may be a name, and "Morning Report" is none.
+        return end if parts == 2 and class_at(words, end - 1) == RARE else at
+    if opening == DOUBTFUL and end == at + 1 < stop and before > GREETING and not announced:
+        # "Will you" and "hope so" name nobody, but "Will, ..." and "mark what do you think" may.
+        return end if tokens[at]["marks"] & BEFORE_PUNCTUATION or class_at(words, end) == QUESTION else at
+    return end
+
+
+@inlined
+def is_possessive(text: Array, tokens: Array, words: Array, end: int, stop: int) -> bool:
+    """Whether the name that ends there runs on as in "Tobias Lindqvist's deputy", "James' deputy" or 王总的助理."""
+    if end == stop or tokens[end - 1]["marks"] & BEFORE_PUNCTUATION:
+        return False
+    if tokens[end]["marks"] & IDEOGRAPHIC:
+        return bool(decode(text, int(np.int64(tokens[end]["start"])))[0] == _CHINESE_OF)
+    mark = text[tokens[end]["start"] - 2]
+    return bool(class_at(words, end) == OWNER or mark == _APOSTROPHE or mark == _CURLY_APOSTROPHE)  # noqa: SIM109
+
+
+@inlined
+def _look_aside(words: Array, at: int, edge: int, way: int) -> tuple[int, int, int, int]:
+    """The nearest class, the second, all of them, and their reach, from `at` going `way` and short of `edge`."""
+    nearest = second = EDGE
+    classes = count = 0
+    while at != edge and count < _FURTHEST_WORD and not words[np.uint64(at - (way > 0))]["ends_sentence"]:
+        word_class = class_at(words, at)
+        if count == 0:
+            nearest = word_class
+        elif second == EDGE and (word_class != nearest or word_class == OTHER):
+            second = word_class
+        classes, at, count = classes | 1 << word_class, at + way, count + 1
+    return nearest, second, classes, scale(count)
+
+
+@inlined
+def end_of_title(tokens: Array, words: Array, end: int, stop: int) -> int:
+    """In Chinese the title follows the name."""
+    while end < stop and tokens[end]["marks"] & IDEOGRAPHIC and class_at(words, end) == TITLE:
+        if tokens[end - 1]["marks"] & BEFORE_PUNCTUATION:
+            break
+        end += 1
+    return end
+
+
+@inlined
+def describe(tokens: Array, words: Array, name: tuple[int, int, int], first: int, stop: int, context: Any) -> None:
+    """Fill in what the utterance `tokens[first:stop]` shows of a name, given as its start, end and title's end."""
+    at, end, after = name
+    lead, onward = at, np.sign(stop - first)  # 1, but a constant would compile a step twice
+    while lead > max(first, at - _MOST_TOKENS) and class_at(words, lead - 1) == TITLE:
+        if tokens[lead - 1]["marks"] & BEFORE_PAUSE or words[lead - 1]["ends_sentence"]:
+            break
+        lead -= 1
+    left, right = _look_aside(words, lead - 1, first - 1, -onward), _look_aside(words, after, stop, onward)
+    context["left"], context["second_left"], context["left_classes"], context["left_reach"] = left
+    context["right"], context["second_right"], context["right_classes"], context["right_reach"] = right
+    is_full = words[at]["identity"] != words[end - 1]["identity"]
+    ending = RARE if tokens[at]["marks"] & IDEOGRAPHIC else max(class_at(words, end - 1), CAPITALISED)
+    context["shape"] = (class_at(words, at) - CAPITALISED) * 5 + (ending - CAPITALISED + 1) * is_full
+    context["titled"] = lead < at or after > end
+    paused = lead > first and tokens[lead - 1]["marks"] & BEFORE_PAUSE != 0
+    context["punctuation"] = (tokens[after - 1]["marks"] & BEFORE_PUNCTUATION) // BEFORE_PAUSE * 2 + paused
+    context["cased"] = words[at]["cased"] or tokens[at]["marks"] & IDEOGRAPHIC != 0
+    # 我是 may be far from the name: 我是某公司的分析师王磊.
+    says_post = tokens[at]["marks"] & IDEOGRAPHIC != 0 and is_full and after == end and not paused
+    says_post &= left[2] & (1 << I_AM | _PRESENTS_ANOTHER) == 1 << I_AM and ARTICLE <= left[0] < OTHER
+    context["plain"] = not context["quoted"] and (says_post or _is_plain_self_introduction(context))
+
+
+@inlined
+def _is_plain_self_introduction(context: Any) -> bool:
+    """The forms used on calls and round a table, which leave no doubt."""
+    left, second, right, shape = context["left"], context["second_left"], context["right"], context["shape"]
+    paused = context["punctuation"] % 2 == 1
+    if context["punctuation"] >= _QUERY_FOLLOWS or (paused and left != GREETING and left != I_HOST):
+        return False
+    if left == MY_NAME or left == I_HOST:  # noqa: SIM109
+        return True
+    if left == I_AM:
+        is_name = shape >= GIVEN_SHAPE or (context["cased"] and (shape >= RARE_SHAPE or shape % 5 == ENDS_RARE))
+        return bool(is_name and second != PREPOSITION)
+    if shape < GIVEN_SHAPE:
+        return False
+    if left == THIS_IS:
+        opens = second == EDGE and context["into_turn"] <= 2 and (right == HERE or right == EDGE)  # noqa: SIM109
+        return bool(opens or second == GREETING)
+    return bool(right == HERE and (left == EDGE or left == GREETING) and context["right_reach"] == 1)  # noqa: SIM109
