@@ -7,7 +7,8 @@ from rolecall.readers import json_records
 from rolecall.readers.captions import other_formats, scc, subtitles, ttml
 from rolecall.readers.document import Document, Format
 from rolecall.readers.json_shapes import ROW_LISTS, json_format
-from rolecall.readers.text import nist, not_speech, own_exports, prose, table, teams
+from rolecall.readers.recording import Recording
+from rolecall.readers.text import nist, not_speech, own_exports, table, teams
 from rolecall.readers.vendors import (
     Json,
     assemblyai,
@@ -22,6 +23,14 @@ from rolecall.readers.vendors import (
     speechmatics,
     whisper,
 )
+
+
+def _read_prose(document: Document) -> list[Recording]:
+    """Imported when needed, since its patterns take as long to compile as all the other readers'."""
+    from rolecall.readers.text.prose import read_prose
+
+    return read_prose(document)
+
 
 # The first that fits is taken, so the particular come before the general.
 FORMATS = (
@@ -83,7 +92,7 @@ FORMATS = (
     Format("csv", table.is_table, table.read_table),
     Format("ctm", nist.is_ctm, nist.read_ctm),
     Format("stm", nist.is_stm, nist.read_stm),
-    Format("text", not_speech.is_speech, prose.read_prose),
+    Format("text", not_speech.is_speech, _read_prose),
 )
 
 # Other names for the same readers.

@@ -8,9 +8,6 @@ from rolecall.readers.captions.repeats import SegmentJoiner
 from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Recording
 from rolecall.readers.text.aliases import identify_in
-from rolecall.readers.text.header_forms import CAPTION_FORMS
-from rolecall.readers.text.layout import repeated_headers
-from rolecall.readers.text.lines import Line
 
 _CUES_TRIED = 100
 
@@ -48,11 +45,15 @@ def recording_of_cues(cues: list[Cue]) -> Recording:
 
 def _add_colons(cues: list[Cue]) -> None:
     """Google Meet writes `(Ada)`, and other tools `[Ada]`."""
-    sample = [Line(text) for cue in cues[:_CUES_TRIED] for text in cue.text.split("\n")]
-    rivals = sum(": " in line.text[:60] for line in sample)
-    if rivals > len(sample) / 2 or any(">>" in line.text for line in sample):
+    sample = [text for cue in cues[:_CUES_TRIED] for text in cue.text.split("\n")]
+    rivals = sum(": " in text[:60] for text in sample)
+    if rivals > len(sample) / 2 or any(">>" in text for text in sample):
         return
-    if not repeated_headers(sample, CAPTION_FORMS, rivals=rivals):
+    from rolecall.readers.text.header_forms import CAPTION_FORMS
+    from rolecall.readers.text.layout import repeated_headers
+    from rolecall.readers.text.lines import Line
+
+    if not repeated_headers(list(map(Line, sample)), CAPTION_FORMS, rivals=rivals):
         return
     screens = [[Line(text) for text in cue.text.split("\n")] for cue in cues]
     lines = [line for screen in screens for line in screen]
