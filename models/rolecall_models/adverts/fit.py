@@ -14,6 +14,7 @@ from rolecall_models.adverts.signals import (
     SIGNALS,
     SLOWNESS,
     TIMED,
+    TIMING,
     UNIT,
     AdvertCues,
     read_signals,
@@ -82,7 +83,7 @@ def _variants(signals: Array, inside: Array, random: np.random.Generator) -> Ite
         yield variant if is_timed or random.random() < 0.5 else _with_ordinary_times(variant, random)
     if is_timed and inside.any():
         untimed = signals.copy()
-        untimed[:, [TIMED, PAUSE, SLOWNESS]] = 0
+        untimed[:, TIMING] = 0
         yield untimed
         # Some adverts are in capitals, and some recorded reports are not.
         stretches = np.cumsum(np.diff(inside, prepend=False) | (random.random(len(inside)) < 0.05))

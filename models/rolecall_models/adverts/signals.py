@@ -12,18 +12,24 @@ from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
 # Learnt from words: the text of a commercial, of a sponsor read, of the call to a break, and of the return from one.
 LEARNT = COMMERCIAL, READ, BREAK, RETURN = range(4)
 # Counts of the stock phrases of each list.
-STOCK = SPONSOR, OFFER, THANKS = range(4, 7)
-CUES = 7
+STOCK = SPONSOR, OFFER, THANKS, LEAVING, RETURNING = range(4, 9)
+CUES = 9
 # MIXED_CASE: live captions are in capitals, while an advert brings its own, which mostly are not.
 # KNOWN_VOICE: the speaker was heard well before, which a commercial's seldom is.
-WORDS, TIMED, PAUSE, SLOWNESS, MIXED_CASE, KNOWN_VOICE = range(7, 13)
-SIGNALS = 13
+# AFTER_CALL: the time left, of a usual break's, since one was called.
+WORDS, MIXED_CASE, KNOWN_VOICE, AFTER_CALL = range(9, 13)
+# SILENCE is a pause that is as long as an advert without captions. AFTER_SILENCE fades in the minutes after one.
+TIMING = TIMED, PAUSE, SLOWNESS, SILENCE, AFTER_SILENCE = range(13, 18)
+SIGNALS = 18
+_BREAK_SECONDS, _SILENCE_SECONDS = 240, 15
 
 _WELL_BEFORE = 24  # utterances
 MEMORY = np.dtype(
     [
         ("capitals", "i4"),  # the utterances that were in capitals, less those that were not
         ("voices", "i4"),  # the speakers who were heard well before
+        ("call_fades", "f8"),  # when the last call to a break, and the last silence, cease to count
+        ("silence_fades", "f8"),
     ]
 )
 
@@ -76,6 +82,16 @@ def read_signals(cues: AdvertCues, block: TokenBlock, memory: Array, signals: Ar
             if position and is_measured(utterances, position - 1):
                 pause = np.float32(utterances[position]["start"] - end_of(utterances, position - 1))
                 own[PAUSE] = _whole(min(np.log1p(max(pause, np.float32(0))), 5))
+                own[SILENCE] = _whole(min(max(pause, 0) / _SILENCE_SECONDS, 8))
+                if pause >= _SILENCE_SECONDS:
+                    so_far["silence_fades"] = utterances[position]["start"] + _BREAK_SECONDS / 2
+        now = utterances[position]["start"]
+        if own[RETURNING]:
+            so_far["call_fades"] = so_far["silence_fades"] = now
+        own[AFTER_CALL] = _whole(min(max(so_far["call_fades"] - now, 0) / _BREAK_SECONDS, 1))
+        own[AFTER_SILENCE] = _whole(min(max(so_far["silence_fades"] - now, 0) / _BREAK_SECONDS * 2, 1))
+        if own[LEAVING] or own[BREAK] > 0:
+            so_far["call_fades"] = now + _BREAK_SECONDS
 
 
 @inlined
