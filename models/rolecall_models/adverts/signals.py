@@ -1,4 +1,4 @@
-"""What each utterance, taken alone, shows of being an advert."""
+"""What each utterance shows of being an advert, by its own words and times and by what came before it."""
 
 from typing import NamedTuple
 
@@ -48,50 +48,61 @@ class AdvertCues(NamedTuple):
 @kernel
 def read_signals(cues: AdvertCues, block: TokenBlock, memory: Array, signals: Array) -> None:
     """Fill in the block's rows of `signals`. `memory` is one row of MEMORY."""
-    slots, weights, tokens, utterances = cues.phrases.slots, cues.weights, block.tokens, block.utterances
     sums, so_far = np.empty(CUES, np.float32), memory[0]
     for index in range(len(block.bounds) - 1):
         position, first, stop = block.first + index, block.bounds[index], block.bounds[index + 1]
-        sums[:] = 0
-        lower = 0
-        for at in range(first, stop):
-            lower += tokens[at]["marks"] & (ALL_CAPITALS | NUMERIC | IDEOGRAPHIC) == 0
-            code = tokens[at]["hash"]
-            for after in range(at + 1, min(at + LONGEST_PHRASE, stop) + 1):
-                row = find(slots, code)
-                if row == ABSENT:
-                    break
-                for cue in range(CUES):
-                    sums[cue] += weights[row, cue]
-                code = combine(code, tokens[min(after, stop - 1)]["hash"])
         own, words = signals[position], stop - first
-        for cue in range(CUES):
-            own[cue] = _whole(
-                sums[cue] * length_scale(words) + cues.biases[cue] if cue < SPONSOR else min(sums[cue], 2)
-            )
-        own[WORDS] = _whole(np.log1p(np.float32(words)))
+        lower = _sum_cues(cues, block.tokens, first, stop, sums)
+        for cue in range(SPONSOR):
+            own[cue] = _whole(sums[cue] * length_scale(words) + cues.biases[cue])
+        for cue in range(SPONSOR, CUES):
+            own[cue] = UNIT * min(sums[cue], 2)
+        own[WORDS] = _whole(np.log1p(np.float64(words)))
         mixed = 2 * lower > words
         own[MIXED_CASE] = UNIT * (mixed and so_far["capitals"] > 0)
         so_far["capitals"] += 1 - 2 * mixed
         if position >= _WELL_BEFORE:
-            so_far["voices"] = max(so_far["voices"], utterances[position - _WELL_BEFORE]["speaker"] + 1)
-        own[KNOWN_VOICE] = UNIT * (0 <= utterances[position]["speaker"] < so_far["voices"])
-        if is_measured(utterances, position):
-            own[TIMED] = UNIT
-            own[SLOWNESS] = _whole(min(np.log1p(utterances[position]["duration"] * 3 / np.float32(words + 2)), 2))
-            if position and is_measured(utterances, position - 1):
-                pause = np.float32(utterances[position]["start"] - end_of(utterances, position - 1))
-                own[PAUSE] = _whole(min(np.log1p(max(pause, np.float32(0))), 5))
-                own[SILENCE] = _whole(min(max(pause, 0) / _SILENCE_SECONDS, 8))
-                if pause >= _SILENCE_SECONDS:
-                    so_far["silence_fades"] = utterances[position]["start"] + _BREAK_SECONDS / 2
-        now = utterances[position]["start"]
-        if own[RETURNING]:
-            so_far["call_fades"] = so_far["silence_fades"] = now
-        own[AFTER_CALL] = _whole(min(max(so_far["call_fades"] - now, 0) / _BREAK_SECONDS, 1))
-        own[AFTER_SILENCE] = _whole(min(max(so_far["silence_fades"] - now, 0) / _BREAK_SECONDS * 2, 1))
-        if own[LEAVING] or own[BREAK] > 0:
-            so_far["call_fades"] = now + _BREAK_SECONDS
+            so_far["voices"] = max(so_far["voices"], block.utterances[position - _WELL_BEFORE]["speaker"] + 1)
+        own[KNOWN_VOICE] = UNIT * (0 <= block.utterances[position]["speaker"] < so_far["voices"])
+        _read_times(block.utterances, position, so_far, own)
+
+
+@inlined
+def _sum_cues(cues: AdvertCues, tokens: Array, first: int, stop: int, sums: Array) -> int:
+    """Add up the weights of one utterance's phrases, and count its words that are not in capitals."""
+    sums[:] = 0
+    lower = 0
+    for at in range(first, stop):
+        lower += tokens[at]["marks"] & (ALL_CAPITALS | NUMERIC | IDEOGRAPHIC) == 0
+        code = tokens[at]["hash"]
+        for after in range(at + 1, min(at + LONGEST_PHRASE, stop) + 1):
+            row = find(cues.phrases.slots, code)
+            if row == ABSENT:
+                break
+            for cue in range(CUES):
+                sums[cue] += cues.weights[row, cue]
+            code = combine(code, tokens[min(after, stop - 1)]["hash"])
+    return lower
+
+
+@inlined
+def _read_times(utterances: Array, position: int, so_far: Array, own: Array) -> None:
+    utterance = utterances[position]
+    now = utterance["start"]
+    if is_measured(utterances, position):
+        own[TIMED] = UNIT
+        own[SLOWNESS] = _whole(min(np.log1p(utterance["duration"] * 3 / (utterance["words"] + 2)), 2))
+        if position and is_measured(utterances, position - 1):
+            pause = max(now - end_of(utterances, position - 1), 0)
+            own[PAUSE], own[SILENCE] = _whole(min(np.log1p(pause), 5)), _whole(min(pause / _SILENCE_SECONDS, 8))
+            if pause >= _SILENCE_SECONDS:
+                so_far["silence_fades"] = now + _BREAK_SECONDS / 2
+    if own[RETURNING]:
+        so_far["call_fades"] = so_far["silence_fades"] = now
+    own[AFTER_CALL] = _whole(min(max(so_far["call_fades"] - now, 0) / _BREAK_SECONDS, 1))
+    own[AFTER_SILENCE] = _whole(min(max(so_far["silence_fades"] - now, 0) / _BREAK_SECONDS * 2, 1))
+    if own[LEAVING] or own[BREAK] > 0:
+        so_far["call_fades"] = now + _BREAK_SECONDS
 
 
 @inlined

@@ -42,7 +42,7 @@ _TERMS = """
     mean_weight least_weight head_weight total_salience most_salience least_salience mean_uses least_uses mean_share
     first_term_use openers mean_term_reach most_term_reach promise rank
 """
-_USES = "uses cohesion whole first_use reach same_before same_after topic_words topic_share"
+_USES = "before_question to_question opening opening_sentence uses cohesion whole first_use reach same_before same_after topic_words topic_share"
 # What surrounds its first use.
 _CONTEXT = """
     announced asked jobs_nearby determined after_verb after_link after_name before_verb before_link before_noun
@@ -54,6 +54,7 @@ FEATURES = len(FEATURE.names or ())
 OPENING_WORDS = 40
 _ANNOUNCING_REACH = 5
 _SENTENCE_REACH = 16
+_QUESTION_REACH = 250
 
 
 @inlined
@@ -126,6 +127,23 @@ def describe_uses(row: Array, phrase: Array, topic: tuple[int, int], all_words: 
     row["reach"] = (phrase["last_use"] - phrase["first"]) / size
     row["same_before"], row["same_after"] = recurs and phrase["same_before"], recurs and phrase["same_after"]
     row["topic_words"], row["topic_share"] = log1p(np.float64(size)), size / all_words
+
+
+@inlined
+def first_question_end(words: Array, topic: tuple[int, int]) -> int:
+    """The last word of the question that opens the topic, or else -1."""
+    for at in range(topic[0], min(topic[1], topic[0] + _QUESTION_REACH)):
+        if words[at]["marks"] & BEFORE_QUERY:
+            return at
+    return -1
+
+
+@inlined
+def describe_place(row: Array, phrase: Array, topic: tuple[int, int], question_end: int) -> None:
+    offset = phrase["first"] - topic[0]
+    row["opening"], row["opening_sentence"] = OPENING_WORDS / (OPENING_WORDS + offset), 8 / (8 + offset)
+    row["before_question"] = phrase["first"] <= question_end
+    row["to_question"] = (question_end >= 0) * 10 / (10 + abs(phrase["stop"] - question_end))
 
 
 @inlined

@@ -28,7 +28,7 @@ SHAPE = Shape(units=32, passes=24, dropout=0.05, decay=0.4)
 LEAST_OVERLAP = 0.4  # that some candidate must have with the true title for a topic to be learnt from
 SHARPNESS = 3  # the power of its overlap to which a candidate's target is proportional
 # A publisher's "Testing" may head a chapter whose show is known. Ours must say more.
-BARE_WORD_DISCOUNT = 0.35
+BARE_WORD_DISCOUNT = 0.45
 _GRAMMAR_TALKS = 150
 
 

@@ -8,8 +8,10 @@ from rolecall_models.titles.features import (
     OPENING_WORDS,
     describe_context,
     describe_form,
+    describe_place,
     describe_terms,
     describe_uses,
+    first_question_end,
     log1p,
 )
 from rolecall_models.titles.fragments import is_fragment
@@ -17,7 +19,7 @@ from rolecall_models.titles.phrases import MOST_A_WORD, list_phrases
 from rolecall_models.titles.tally import PHRASE, TERM, count_phrases, count_terms, is_term, salience, slot_of
 from rolecall_models.titles.word_classes import ASKING
 
-SHORTLIST = 20
+SHORTLIST = 24
 
 # A phrase's first word and the one after its last, and the same as byte offsets in the text.
 SPAN = np.dtype([(name, "i4") for name in ("first", "stop", "start", "end", "is_question")])
@@ -41,6 +43,7 @@ def shortlist(words: Array, edges: Array, reading: int) -> tuple[Array, Array, A
         count_terms(words, topic[0], topic[1], terms)
         count = list_phrases(words, topic[0], topic[1], reading, uses)
         count = count_phrases(words, uses[:count], slots[: _table_size(count)], phrases)
+        question_end = first_question_end(words, topic)
         kept = _keep_best(words, terms, phrases[:count], topic[0], reading, best)
         bounds[number + 1] = bounds[number] + kept
         for rank in range(kept):
@@ -51,6 +54,7 @@ def shortlist(words: Array, edges: Array, reading: int) -> tuple[Array, Array, A
             describe_form(row, words, first, stop)
             describe_terms(row, words, terms, phrase, topic)
             describe_uses(row, phrase, topic, len(words))
+            describe_place(row, phrase, topic, question_end)
             describe_context(row, words, first, stop, topic)
             row["promise"], row["rank"] = phrase["promise"] / phrases[best[0]]["promise"], log1p(np.float64(rank))
     return spans[: bounds[-1]], features[: bounds[-1]], bounds
@@ -73,7 +77,7 @@ def _keep_best(words: Array, terms: Array, phrases: Array, topic_first: int, rea
         for at in range(phrase["first"], phrase["stop"]):
             if is_term(words[at]):
                 total, count = total + salience(words[at], terms), count + 1
-        earliness = 1 + np.float32(2 * OPENING_WORDS) / np.float32(OPENING_WORDS + phrase["first"] - topic_first)
+        earliness = 1 + np.float32(5 * OPENING_WORDS) / np.float32(OPENING_WORDS + phrase["first"] - topic_first)
         promise = phrase["promise"] = (
             total * earliness * np.sqrt(np.sqrt(np.float32(phrase["uses"])) / np.float32(count))
         )

@@ -24,10 +24,10 @@ def train(
     smoothing: Annotated[
         float, option("smoothing", "Utterances over which mixtures are smoothed.", min=0.1, max=3)
     ] = 3.0,
-    margin: Annotated[float, option("margin", "The margin detector's least lead of one topic.", min=0, max=1)] = 0.15,
+    margin: Annotated[float, option("margin", "The margin detector's least lead of one topic.", min=0, max=1)] = 0.02,
     least_length: Annotated[
         int, option("least-length", "The margin detector's shortest segment, in utterances.", min=3, max=16)
-    ] = 12,
+    ] = 8,
     detector: Annotated[
         str | None, option("detector", "The method for topic shifts. [default: the best that the labels allow]")
     ] = None,
