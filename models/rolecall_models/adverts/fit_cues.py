@@ -28,7 +28,7 @@ from rolecall_models.training.examples import Example
 from rolecall_models.transcript import NOBODY
 
 _STOCK_PHRASES = Path(__file__).with_name("stock_phrases.txt")
-_MOST_PHRASES = 24_000
+_MOST_PHRASES = 15_000
 _PLAIN_UTTERANCES = 40  # drawn from each conversation that has no advert
 _RUN = 4
 _STRENGTH = 0.4  # the inverse of the penalty on large weights

@@ -42,7 +42,10 @@ _TERMS = """
     mean_weight least_weight head_weight total_salience most_salience least_salience mean_uses least_uses mean_share
     first_term_use openers mean_term_reach most_term_reach promise rank
 """
-_USES = "before_question to_question opening opening_sentence uses cohesion whole first_use reach same_before same_after topic_words topic_share"
+_USES = """
+    before_question to_question opening opening_sentence
+    uses cohesion whole first_use reach same_before same_after topic_words topic_share
+"""
 # What surrounds its first use.
 _CONTEXT = """
     announced asked jobs_nearby determined after_verb after_link after_name before_verb before_link before_noun
