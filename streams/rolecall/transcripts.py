@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from rolecall.events import Utterance
 from rolecall.results import Labels, Topic
 
 if TYPE_CHECKING:
-    from rolecall.archive import Hit
     from rolecall.engine import Engine, Timeline
 
 _TITLE_KEYWORDS = 3
+
+
+class _FromFile(Protocol):
+    @property
+    def conversation_id(self) -> str: ...
+    @property
+    def source(self) -> str | None: ...
 
 
 def is_named_after(conversation_id: str, source: str | None) -> bool:
@@ -21,7 +27,7 @@ def is_named_after(conversation_id: str, source: str | None) -> bool:
     return bool(match and source and PurePath(source).name.startswith(match[1]))
 
 
-def known_as(result: "Labels | Hit") -> str:
+def known_as(result: _FromFile) -> str:
     """What a user would call a conversation: by its file, unless they gave it the id themselves."""
     source, key = result.source, result.conversation_id
     return source if source and is_named_after(key, source) else key

@@ -1,6 +1,5 @@
 """Labelling an archived conversation's speakers again, with corrections or a fuller roster."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from rolecall.engine import Engine
 from rolecall.engine.statements import Statements
 from rolecall.engine.verdicts import revised
 from rolecall.events import Close, Open, RoleVerdict
-from rolecall.results import Labels, identified
+from rolecall.results import Labels, identified, with_topics_opened
 
 
 def stated_by(events: Iterable[Statement]) -> Statements:
@@ -40,8 +39,7 @@ def relabelled(engine: Engine, record: Record, statements: list[Statement], revi
         raise ArchiveError(f"{old.conversation_id} could not be labelled again")
     [new] = found
     topics = [replace(topic, speaker=speakers_at.get(topic.seq)) for topic in old.topics]
-    opened = Counter(topic.speaker for topic in topics)
-    speakers = [replace(speaker, topics_opened=opened[speaker.speaker]) for speaker in new.speakers]
+    speakers = with_topics_opened(new.speakers, topics)
     labels = replace(old, revision=revision, genre=new.genre, leader=new.leader, speakers=speakers, topics=topics)
     if old.status == "revised" and new.genre == old.genre:
         return revised(labels, _verdict_behind(old), revision)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import msgspec
 
 from rolecall.errors import RolecallError
-from rolecall.output import tell
 from rolecall.output.documents import timestamp
+from rolecall.output.streams import tell
 from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
 from rolecall.transcripts import known_as, topic_title

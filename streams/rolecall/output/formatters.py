@@ -4,9 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-from rolecall.output import Format, chapters, spreadsheet, subtitles
+from rolecall.output.chapters import podcast_chapters, webvtt_chapters, youtube_chapters
 from rolecall.output.documents import OneConversation
+from rolecall.output.formats import Format
 from rolecall.output.markdown import markdown
+from rolecall.output.spreadsheet import SpeakerRows, TopicRows, UtteranceRows
+from rolecall.output.subtitles import srt, webvtt
 from rolecall.output.table import Table
 from rolecall.results import Result, encode_result
 from rolecall.sinks import Prepare, Prepared
@@ -42,15 +45,15 @@ class _JsonLines(_Nothing):
 
 _FORMATTERS: dict[Format, Callable[[], Formatter]] = {
     Format.JSONL: _JsonLines,
-    Format.CSV: spreadsheet.SpeakerRows,
-    Format.TOPICS_CSV: spreadsheet.TopicRows,
-    Format.UTTERANCES_CSV: spreadsheet.UtteranceRows,
-    Format.VTT: partial(OneConversation, subtitles.webvtt, timeline_of, Format.UTTERANCES_CSV),
-    Format.SRT: partial(OneConversation, subtitles.srt, timeline_of, Format.UTTERANCES_CSV),
+    Format.CSV: SpeakerRows,
+    Format.TOPICS_CSV: TopicRows,
+    Format.UTTERANCES_CSV: UtteranceRows,
+    Format.VTT: partial(OneConversation, webvtt, timeline_of, Format.UTTERANCES_CSV),
+    Format.SRT: partial(OneConversation, srt, timeline_of, Format.UTTERANCES_CSV),
     Format.MARKDOWN: partial(OneConversation, markdown, merged_transcript, Format.UTTERANCES_CSV),
-    Format.VTT_CHAPTERS: partial(OneConversation, chapters.webvtt_chapters, None, Format.TOPICS_CSV),
-    Format.JSON_CHAPTERS: partial(OneConversation, chapters.podcast_chapters, None, Format.TOPICS_CSV),
-    Format.YOUTUBE_CHAPTERS: partial(OneConversation, chapters.youtube_chapters, None, Format.TOPICS_CSV),
+    Format.VTT_CHAPTERS: partial(OneConversation, webvtt_chapters, None, Format.TOPICS_CSV),
+    Format.JSON_CHAPTERS: partial(OneConversation, podcast_chapters, None, Format.TOPICS_CSV),
+    Format.YOUTUBE_CHAPTERS: partial(OneConversation, youtube_chapters, None, Format.TOPICS_CSV),
     Format.NONE: _Nothing,
 }
 

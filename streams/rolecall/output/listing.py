@@ -6,8 +6,8 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from rolecall.output import emit
 from rolecall.output.cells import csv_lines
+from rolecall.output.streams import emit
 from rolecall.output.text import columns
 
 ListFormat = Literal["table", "jsonl", "csv"]
