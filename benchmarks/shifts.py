@@ -1,8 +1,12 @@
-"""Topic shifts on train splits: on unmet groups, on unmet corpora, and there without each group of features."""
+"""Topic shifts and chapters on train splits, each corpus left out of the fitting, and without each kind of evidence.
+
+The lexicon and topics read no label and are the bundled ones. The few weights and thresholds that turn peaks into
+shifts and chapters are fitted once, to the peaks of all the corpora.
+"""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,67 +14,74 @@ import numpy as np
 from benchmarks.corpora import MODEL_LABELLED_TOPICS, read_split
 from benchmarks.timing import print_table
 from rolecall import Model
-from rolecall_models.shifts import cohesion, fit, signals
-from rolecall_models.shifts.features import FEATURE_NAMES, FEATURES
-from rolecall_models.tracker import Tracker
-from rolecall_models.training.examples import Example
-from rolecall_models.training.folds import FOLDS, by_group
+from rolecall_models.kernels import Array
+from rolecall_models.shifts.features import FEATURE_NAMES
+from rolecall_models.shifts.fit import prepare_lessons, sample, try_unmet
+from rolecall_models.shifts.fit_decisions import Trial, fit_hindsight, fit_live
+from rolecall_models.shifts.hindsight import choose
+from rolecall_models.shifts.peaks import score_of
+from rolecall_models.shifts.variants import CLEAN, VARIANTS
+from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.training.measures import score_segmentation
 
-SCORED = ("ami", "icsi", "datatalks", "vcsum")  # those whose topics people have labelled
-
-Found = Iterator[tuple[Example, list[int]]]
-
-
-def without(*names: str) -> list[int]:
-    return [column for column, name in enumerate(FEATURE_NAMES) if name not in names]
-
-
-ABLATIONS = {
-    "phrases": without("opener", "phrases"),
-    "turn-taking": without(*set(signals.SIGNAL.names[4:13]) - {"opener"}),
-    "pauses": without("pause"),
-    "repeated words": without(*cohesion.MEASURE.names[:6]),
+# Those whose topics people have labelled.
+SCORED = "ami btcpods datatalks ethereum icsi optech syntax tv_captions vcsum w3c_ccg winnipeg".split()  # noqa: SIM905
+SEEDS = 2
+LEFT_OUT = {
+    "nothing": (),
+    "the topic mixtures": ("mixtures",),
+    "phrases": ("phrases", "opener"),
 }
 
 
-def find(model: Model, examples: Iterable[Example]) -> Found:
-    for example in examples:
-        if example.corpus in SCORED and example.topic_starts:
-            tracker = Tracker(model, example.transcript)
-            tracker.finish()
-            yield example, [shift.position for shift in tracker.shifts]
+def found_in(trials: Sequence[Trial]) -> dict[str, list[list[int]]]:
+    (rule, calibration), hindsight = fit_live(trials), fit_hindsight(trials)
+    strong = (trial.peaks[score_of.py_func(trial.peaks, rule) >= calibration.threshold(1)] for trial in trials)
+    pacings = (hindsight.meeting if trial.example.genre == MEETING else hindsight.broadcast for trial in trials)
+    return {
+        "live": [peaks["position"].tolist() for peaks in strong],
+        "at close": [choose(trial.candidates(hindsight), own, 1) for trial, own in zip(trials, pacings, strict=True)],
+    }
 
 
-def find_unmet(examples: Sequence[Example], folds: Sequence[int], columns: Sequence[int] = range(FEATURES)) -> Found:
-    model, dealt = Model.load(), list(zip(examples, folds, strict=True))
-    for left_out in range(FOLDS):
-        shifts = fit.fit_shifts([each for each, fold in dealt if fold != left_out], model.lexicon, 0, columns)
-        yield from find(replace(model, shifts=shifts), (each for each, fold in dealt if fold == left_out))
+def measure(trials: Sequence[Trial], found: Sequence[list[int]], wanted: Callable[[Trial], bool]) -> Array:
+    """F1, the Pk gained over finding nothing, and found per true, each a mean over corpora."""
+    by_corpus = defaultdict(list)
+    for trial, starts in zip(trials, found, strict=True):
+        if trial.example.corpus in SCORED and wanted(trial):
+            ours, silence = (score_segmentation(len(trial.utterances), trial.truth, own) for own in (starts, ()))
+            by_corpus[trial.example.corpus].append((ours.f1, silence.pk - ours.pk, len(starts), len(trial.truth)))
+    means = [np.mean(own, axis=0) for own in by_corpus.values()]
+    return np.mean([(f1, gain, given / true) for f1, gain, given, true in means], axis=0)
 
 
-def row(name: str, found: Found) -> list[str]:
-    scores: dict[str, list[tuple[float, ...]]] = {corpus: [] for corpus in SCORED}
-    for example, starts in found:
-        truth = example.topic_starts or []
-        pk, _, f1 = score_segmentation(len(example.transcript), truth, starts)
-        scores[example.corpus].append((pk, f1, len(starts), len(truth)))
-    means = (np.mean(own, axis=0) for own in scores.values())
-    return [name, *(f"{pk:.3f} / {f1:.2f} / {given / true:.1f}" for pk, f1, given, true in means)]
+def cell(values: Array) -> str:
+    return "{:.3f} / {:.3f} / {:.1f}".format(*values)
 
 
 def main(corpora: Path) -> None:
-    examples = read_split(corpora, "train", labels=(MODEL_LABELLED_TOPICS,))
-    families = [example.corpus.removesuffix("_asr") for example in examples]
-    corpus_folds = [SCORED.index(family) if family in SCORED else FOLDS for family in families]
-    rows = [
-        row("No shifts", ((example, []) for example, _ in find(Model.load(), examples))),
-        row("The paper's rule", find(Model.load().with_detector("margin"), examples)),
-        row("Groups left out", find_unmet(examples, by_group(examples).tolist())),
-        row("The corpus left out", find_unmet(examples, corpus_folds)),
-        *(row(f"and without {name}", find_unmet(examples, corpus_folds, kept)) for name, kept in ABLATIONS.items()),
-    ]
-    print_table(("Pk / F1 / found per true", *SCORED), rows)
+    model, examples = Model.load(), read_split(corpora, "train", labels=(MODEL_LABELLED_TOPICS,))
+    random = np.random.default_rng(0)
+    lessons = prepare_lessons(examples, model, random).unmet_corpus
+    cases = [sample(lesson, model, random) for lesson in lessons]
+    parts: dict[str, Callable[[Trial], bool]] = {
+        "as they are": lambda trial: trial.variant == CLEAN,
+        "all variants": lambda trial: trial.variant != CLEAN,
+        **{name: lambda trial, name=name: trial.variant == name for name in VARIANTS},
+        **{name: lambda trial, name=name: (trial.example.corpus, trial.variant) == (name, CLEAN) for name in SCORED},
+    }
+    for name, dropped in LEFT_OUT.items():
+        columns, runs = [at for at, feature in enumerate(FEATURE_NAMES) if feature not in dropped], []
+        for seed in range(SEEDS if name != "phrases" else 1):
+            trials = list(try_unmet(lessons, cases, model, columns, np.random.default_rng(seed)))
+            moments = found_in(trials).values()
+            runs.append([[measure(trials, found, wanted) for found in moments] for wanted in parts.values()])
+        rows = [(part, *map(cell, means)) for part, means in zip(parts, np.mean(runs, axis=0), strict=True)]
+        spread = [("spread over seeds", *map(cell, np.ptp(runs, axis=0)[0]))]
+        print_table(
+            (f"Without {name}: F1 / gain / per true", "Live", "At close"), rows[: 2 if dropped else None] + spread
+        )
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

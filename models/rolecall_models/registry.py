@@ -113,6 +113,13 @@ PARTS = {
                 "clustering the speakers of the shows",
                 _mostly_shows,
             ),
+            "boosted": Method(
+                "speakers.boosted:BoostedLeader",
+                "speakers.fit_boosted:fit_boosted",
+                "boosting the leader paper's classifier",
+                _labelled_with("leaders"),
+                by_default=False,
+            ),
             "rule": Method(derive=lambda _: resolve("speakers.rule:Rule")()),
         },
         chosen_by="labeller",

@@ -60,6 +60,13 @@ class _State(NamedTuple):
     log: WordLog
 
 
+class _Numbers(NamedTuple):
+    """The records of the signals and of the measure, as plain numbers."""
+
+    signals: Array
+    measure: Array
+
+
 class Features:
     """Follows one conversation."""
 
@@ -108,9 +115,18 @@ class Features:
 @kernel
 def _follow(block: TokenBlock, mixtures: Array, state: _State, features: Array) -> int:
     """Returns the number of uses in the log."""
+    measure = np.empty(1, MEASURE)
+    numbers = _Numbers(state.signals.view(np.float32).reshape(KEPT, SIGNALS), measure.view(np.float32))
+    _follow_each(block, mixtures, state, measure[0], numbers, features)
+    return int(state.log.entries[block.first + len(block.bounds) - 1]["uses_before"])
+
+
+@inlined
+def _follow_each(
+    block: TokenBlock, mixtures: Array, state: _State, measure: Array, numbers: _Numbers, features: Array
+) -> None:
     utterances, sums, signals, count = block.utterances, state.sums[0], state.signals, len(block.bounds) - 1
-    ring, measure = signals.view(np.float32).reshape(KEPT, SIGNALS), np.empty(1, MEASURE)
-    measures = measure.view(np.float32)
+    ring, measures = numbers
     for index in range(count):
         newest, tokens = block.first + index, block.tokens[block.bounds[index] : block.bounds[index + 1]]
         row, words = signals[newest % KEPT], words_among(tokens)
@@ -125,11 +141,10 @@ def _follow(block: TokenBlock, mixtures: Array, state: _State, features: Array) 
         follow_terms(tokens, newest, words, sums["cohesion"], state.terms, signals, state.log)
         position = newest + 1 - AHEAD
         if position >= 0:
-            measure_position(utterances, position, sums["cohesion"], measure[0])
-            compare_mixtures(position, min(newest, len(utterances) - 1), state.drift, measure[0]["mixtures"])
+            measure_position(utterances, position, sums["cohesion"], measure)
+            compare_mixtures(position, min(newest, len(utterances) - 1), state.drift, measure["mixtures"])
             _view_signals(position, ring, sums["history"], features[len(features) - count + index])
             _view_measures(position, measures, sums["history"], features[len(features) - count + index])
-    return int(state.log.entries[block.first + count]["uses_before"])
 
 
 @inlined

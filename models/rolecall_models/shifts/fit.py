@@ -17,7 +17,7 @@ from rolecall_models.model import Model
 from rolecall_models.network import Network
 from rolecall_models.parts import ModelError
 from rolecall_models.shifts.features import FEATURES, Features
-from rolecall_models.shifts.fit_decisions import Trial, fit_hindsight, fit_live
+from rolecall_models.shifts.fit_decisions import Trial, evening, fit_hindsight, fit_live
 from rolecall_models.shifts.fit_opening_phrases import PhraseMatrix, near_starts
 from rolecall_models.shifts.opening_phrases import OpeningPhrases
 from rolecall_models.shifts.peaks import PeakRule, Peaks
@@ -31,9 +31,8 @@ from rolecall_models.training.folds import FOLDS, by_corpus_or_group, by_group
 LEAST_SHIFTS = 100
 SHAPE = Shape(units=32, passes=8, dropout=0.25, decay=0.5)
 # People put the same shift a few utterances apart: the target at each distance, and the share of such rows kept.
-_TARGETS = np.array([0.8, 0.4, 0.25, 0.08, 0.08, 0.08, 0])
+_TARGETS = np.array([1, 0.28, 0.16, 0.06, 0.06, 0.06, 0])
 _KEPT = np.array([1, 1, 1, 0.3, 0.3, 0.3, 0.08])
-_USUAL_RATE = 0.015  # topics to an utterance
 
 
 class Lesson(NamedTuple):
@@ -89,13 +88,12 @@ def prepare_lessons(examples: Sequence[Example], model: Model, random: np.random
 
 def sample(lesson: Lesson, model: Model, random: np.random.Generator) -> Cases:
     """The rows near topic starts, and some of the others."""
-    example, rows = lesson.example, _describe(lesson, model)[0]
+    example, (rows, _, features) = lesson.example, _describe(lesson, model)
     distances = np.full(len(rows), len(_TARGETS) - 1)
     for distance in reversed(range(len(_TARGETS) - 1)):
         distances[near_starts([example], -distance, distance)] = distance
     targets, odds = _TARGETS[distances], _KEPT[distances]
-    # Labellers cut more or less finely. Evening that out keeps the network from learning who labelled what.
-    evened = np.where(targets > 0, 1, len(example.topic_starts or ()) / len(rows) / _USUAL_RATE)
+    evened = np.where(targets > 0, 1, evening(example, features.log))
     kept = random.random(len(rows)) < odds
     return Cases.of_rows(rows[kept], targets[kept], (lesson.weight * evened / odds)[kept])
 

@@ -24,8 +24,9 @@ _LIVE_PACE = {"rate": (-0.1, -0.3, -0.5), "elapsed": (-0.1, 0.0, -0.2, -0.3), "c
 _SHIFTS_PER_TRUE = (0.9, 0.6, 0.7, 0.8, 1.0, 1.15)
 _PACING = {
     "threshold": (-0.7, -1.3, -1.1, -0.9, -0.5, -0.3, -0.1, 0.2, 0.6),
-    "stiffness": (1.0, 0.0, 0.5, 1.5),
-    "cohesion": (0.01, 0.0, 0.02, 0.04),
+    "stiffness": (1.0, 0.5, 1.5),
+    "ceiling": (0.3, -0.5, -0.25, 0.0, 1.0),
+    "cohesion": (0.02, 0.0, 0.05, 0.1, 0.2),
     "evenness": (0.0, 0.25, 0.5),
 }
 _LEAST_GAIN = 0.002  # for which a setting is changed
@@ -56,6 +57,15 @@ class Trial(NamedTuple):
 
     def candidates(self, hindsight: Hindsight) -> Candidates:
         return hindsight.candidates(self.peaks, self.utterances, self.log, ())
+
+
+def evening(example: Example, log: WordLog) -> float:
+    """The weight of a position that opens no topic, as if the conversation had been cut about as finely as is usual.
+
+    Without it a model learns who labelled what, which says nothing about talk that it has not met.
+    """
+    usual = 1.2 * usual_number(log.entries["words_before"][len(example.transcript)] + 1)
+    return float(min(len(example.topic_starts or ()) / usual, 10) ** 0.7)
 
 
 def fit_live(trials: Sequence[Trial]) -> tuple[PeakRule, Calibration]:
@@ -103,8 +113,7 @@ def _regress(trials: Sequence[Trial], evidence: Array) -> Array:
         misses, count = trial.misses, len(trial.utterances)
         nearness = np.maximum(1 - misses / max(count // (len(trial.truth) + 1) // 2, TOLERANCE + 1), 0)
         targets.append((1 - _NEARNESS_SHARE) * (misses <= TOLERANCE) + _NEARNESS_SHARE * nearness)
-        fineness = len(trial.truth) / (1.2 * usual_number(trial.log.entries["words_before"][count]) + 1e-3)
-        weights.append(trial.weight * np.where(misses <= TOLERANCE, 1, min(fineness, 10) ** 0.7))
+        weights.append(trial.weight * np.where(misses <= TOLERANCE, 1, evening(trial.example, trial.log)))
     target, weight = np.concatenate(targets), np.concatenate(weights)
     # A soft target is a right case and a wrong one, which share its weight.
     both = np.append(weight * target, weight * (1 - target)) + 1e-6

@@ -15,7 +15,7 @@ from rolecall_models.shifts.peaks import expected_topics
 from rolecall_models.shifts.signals import log as logarithm
 from rolecall_models.shifts.word_log import CODES, FIRST_WORDS, NO_WORD, WordLog, likeness, weight_of
 
-LEAST_WORDS = 140  # of a chapter, which is most of a minute
+LEAST_WORDS = 110  # of a chapter, which take about 40 seconds
 
 # What a peak is scored on: two fields of PEAK; the likeness of its two sides; and how much more often its first words,
 # and its speaker, are found at the other peaks than elsewhere.
@@ -24,6 +24,7 @@ _HEIGHT, _LOGIT, _LIKENESS, _FIRST_WORDS, _SPEAKER = range(len(EVIDENCE))
 
 _MARK_BONUS = 6.0
 _RETURN = 3  # a peak in this many last utterances of an advert is the programme's return
+_TEASER_WORDS = 60  # a peak this near before an advert announces what comes after it, and moves there too
 _MOVED_LOSS = 0.7  # to the score of any other peak that is moved out of an advert
 _PRIOR_USES = 300  # the weight that the whole conversation's terms have in each chapter's
 _WIDEST = 16  # candidates that one chapter can span, which keeps the cost linear
@@ -39,6 +40,8 @@ class Pacing(NamedTuple):
     cohesion: float = 0.0
     evenness: float = 0.0
     """The weights of a chapter's words, and of the logarithm of its length, beside the scores."""
+    ceiling: float = math.inf
+    """A score that always counts, however many chapters there are."""
 
 
 class Candidates(NamedTuple):
@@ -68,7 +71,8 @@ class Hindsight(NamedTuple):
         words = np.diff(clock)
         for first, stop in adverts:
             words[first:stop] = 0
-            inside = slice(*positions.searchsorted([first, stop]))
+            teaser = min(clock.searchsorted(clock[first] - _TEASER_WORDS), first)
+            inside = slice(*positions.searchsorted([teaser, stop]))
             scores[inside] -= _MOVED_LOSS * (positions[inside] < stop - _RETURN)
             positions[inside] = stop
         clock = np.append(0.0, words.cumsum(dtype=float))
@@ -87,7 +91,9 @@ def choose(candidates: Candidates, pacing: Pacing, granularity: float) -> list[i
     if not len(positions):
         return []
     bars = pacing.threshold + pacing.stiffness * np.log(np.arange(1, len(scores) + 1) / usual_number(words))
-    number = min(int((np.count_nonzero(scores >= bars) or 0.4) * granularity + 0.5), len(scores))
+    number = min(
+        int((np.count_nonzero(scores >= bars.clip(max=pacing.ceiling)) or 0.4) * granularity + 0.5), len(scores)
+    )
     if not number:
         return []
     best = np.argsort(positions[: 2 * number + 4])

@@ -15,6 +15,7 @@ from rolecall_models.transcript import OPENS_TOPIC
 _SHARES = np.array([0.5, 0.8, 1.0, 0.8, 0.5], np.float32)
 LAG = 8  # positions after a peak whose chances are known before it is
 _KEPT = 32
+_FAR_HIGHER = 1.6
 _LOWEST = 0.03  # a lower peak never becomes a shift
 
 _USUAL_WORDS = 1000  # to a topic
@@ -145,23 +146,26 @@ def _add_chance(newest: int, logit: np.float32, rule: PeakRule, state: Array) ->
 
 @inlined
 def _peak_height(position: int, rule: PeakRule, state: Array) -> float:
-    """That of the peak whose likeliest position this is, or 0."""
-    chances, chance = state["chances"], state["chances"][position % _KEPT]
+    """That of the peak which falls on this position, or 0. One falls on a neighbour whose chance is far higher."""
+    chances, heights = state["chances"], state["heights"]
     for centre in range(position - rule.leeway, position + rule.leeway + 1):
-        likeliest = True
-        for other in range(centre - rule.leeway, centre + rule.leeway + 1):
-            likeliest &= chance > chances[other % _KEPT] if other < position else chance >= chances[other % _KEPT]
-        if likeliest and _tops_neighbours(centre, rule, state["heights"]):
-            return float(state["heights"][centre % _KEPT])
+        if _tops_neighbours(centre, rule, heights):
+            likeliest, chance = centre, _FAR_HIGHER * chances[centre % _KEPT]
+            for other in range(centre - rule.leeway, centre + rule.leeway + 1):
+                if chances[other % _KEPT] > chance:
+                    likeliest, chance = other, chances[other % _KEPT]
+            return float(heights[centre % _KEPT]) if likeliest == position else 0.0
     return 0.0
 
 
 @inlined
 def _tops_neighbours(position: int, rule: PeakRule, heights: Array) -> bool:
     height, tops = heights[position % _KEPT], True
-    for offset in range(1, rule.behind + 1):
+    if height <= heights[(position - 1) % _KEPT] or height < heights[(position + 1) % _KEPT]:
+        return False
+    for offset in range(2, rule.behind + 1):
         tops &= height > heights[(position - offset) % _KEPT]
-    for offset in range(1, rule.beyond + 1):
+    for offset in range(2, rule.beyond + 1):
         tops &= height >= heights[(position + offset) % _KEPT]
     return tops
 

@@ -17,7 +17,8 @@ _IDEOGRAPHS = range(0x4E00, 0x9FFF)
 _CIPHER = str.maketrans(
     ascii_letters, "".join(letters[13:] + letters[:13] for letters in (ascii_lowercase, ascii_uppercase))
 ) | {code: code + 1 for code in _IDEOGRAPHS}
-_STOCK_PHRASE = re.compile(rf"\b({'|'.join(map(re.escape, itertools.chain(*STOCK.values())))})\b", re.IGNORECASE)
+_STOCK = frozenset(itertools.chain(*STOCK.values()))
+_WORD = re.compile(r"([\w']+)")
 
 
 def _with_lines(example: Example, lines: Iterable[Line]) -> Example:
@@ -56,7 +57,13 @@ def in_listed_language(example: Example) -> Example:
     """As in a language of which the model knows only some stock phrases."""
 
     def encipher(text: str) -> str:
-        return "".join(part if at % 2 else part.translate(_CIPHER) for at, part in enumerate(_STOCK_PHRASE.split(text)))
+        parts = _WORD.split(text)
+        words = [word.lower() for word in parts[1::2]]
+        pairs = [False, *(f"{one} {other}" in _STOCK for one, other in itertools.pairwise(words)), False]
+        for at, word in enumerate(words):
+            if not (word in _STOCK or pairs[at] or pairs[at + 1]):
+                parts[2 * at + 1] = parts[2 * at + 1].translate(_CIPHER)
+        return "".join(parts)
 
     return _with_lines(example, (line._replace(text=encipher(line.text)) for line in example.transcript))
 

@@ -29,8 +29,8 @@ class TopicSettings(NamedTuple):
     window: int = 5
     least_tokens: int = 5
     smoothing: float = 3.0
-    margin: float = 0.15
-    least_length: int = 12
+    margin: float = 0.02
+    least_length: int = 8
 
     @property
     def radius(self) -> int:

@@ -1,12 +1,7 @@
-"""Cues for a network to be fitted on, which have not met the conversation that they score.
-
-A cue is most right on the talk that it was fitted to, less on other programmes, and least on another kind of talk. A
-network that saw only the first would trust it too far.
-"""
+"""Dealing conversations into folds, so that what is fitted to some can be tried on others that it has not met."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,22 +10,6 @@ from rolecall_models.training.examples import Example
 
 FOLDS = 4
 _NEVER_LEFT_OUT = -1
-
-_Fitted = TypeVar("_Fitted")
-
-
-def fit_without_each(examples: Sequence[Example], fit: Callable[[Array], _Fitted]) -> list[list[_Fitted]]:
-    """For each example, what `fit` gives without its group and, where that can be done, without its whole corpus.
-
-    `fit` is told which examples it may read.
-    """
-    fitted: list[list[_Fitted]] = [[] for _ in examples]
-    for folds in (by_group(examples), by_corpus(examples)):
-        for fold in sorted(set(folds.tolist()) - {_NEVER_LEFT_OUT}):
-            without = fit(folds != fold)
-            for number in np.flatnonzero(folds == fold):
-                fitted[number].append(without)
-    return fitted
 
 
 def by_group(examples: Sequence[Example]) -> Array:

@@ -75,7 +75,7 @@ def test_a_peak_counts_for_less_after_many_others(model, rule):
     ("pacing", "starts"),
     [
         (Pacing(0.85, 0), [2, 4]),
-        (Pacing(0.85, 0, cohesion=1), [6, 12]),
+        (Pacing(0.85, 0, cohesion=10), [6, 12]),
         (Pacing(0.85, 0, evenness=5), [6, 12]),
     ],
 )

@@ -95,9 +95,10 @@ def test_no_chapter_is_tiny_even_if_every_utterance_is_marked(model, example):
     assert np.add.reduceat([len(line.text.split()) for line in transcript], [0, *starts]).min() > 0.9 * LEAST_WORDS
 
 
-def test_a_topic_that_would_open_in_an_advert_opens_after_it(model):
-    chapters = follow(marked(example_transcript(SHOW), {100}), model, adverts=[(90, 130)])[1]
-    assert [start for start in chapters if 90 <= start <= 130] == [130]
+@pytest.mark.parametrize("start", [88, 100, 129])
+def test_a_topic_that_would_open_in_an_advert_or_its_teaser_opens_after_it(model, start):
+    chapters = follow(marked(example_transcript(SHOW), {start}), model, adverts=[(90, 130)])[1]
+    assert [at for at in chapters if 85 <= at <= 130] == [130]
 
 
 def test_it_learns_an_archives_own_cue(model):

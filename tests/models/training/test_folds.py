@@ -1,5 +1,5 @@
 from rolecall_models.training.examples import Example
-from rolecall_models.training.folds import by_corpus, by_group, fit_without_each
+from rolecall_models.training.folds import by_corpus, by_corpus_or_group, by_group
 from rolecall_models.transcript import Transcript
 
 
@@ -17,8 +17,5 @@ def test_corpora_that_share_a_group_go_together_and_the_only_one_of_its_kind_sta
     assert by_corpus(examples).tolist() == [0, 0, 0, 0, 1, -1]
 
 
-def test_nothing_is_fitted_to_the_example_that_it_scores():
-    examples = corpus("one", "abcd") + corpus("two", "efgh")
-    for number, (without_group, without_corpus) in enumerate(fit_without_each(examples, lambda included: included)):
-        assert not without_group[number]
-        assert without_corpus.tolist() == [each.corpus != examples[number].corpus for each in examples]
+def test_a_corpus_that_cannot_be_left_out_is_dealt_by_group():
+    assert by_corpus_or_group(corpus("alone", "abcdab")).tolist() == [0, 1, 2, 3, 0, 1]
