@@ -1,6 +1,7 @@
 """SubStation Alpha and YouTube's json3."""
 
 import re
+import warnings
 
 from rolecall.errors import InputError
 from rolecall.readers.captions.subtitles import recording_of_cues
@@ -20,7 +21,8 @@ def read_substation(document: Document) -> list[Recording]:
     import pysubs2
 
     try:
-        script = pysubs2.SSAFile.from_string(document.text, format_="ass")
+        with warnings.catch_warnings(action="ignore"):  # of margins and styles
+            script = pysubs2.SSAFile.from_string(document.text, format_="ass")
     except pysubs2.exceptions.Pysubs2Error as error:
         raise InputError(f"not valid SubStation Alpha: {error}") from None
     # An event may be drawn several times over, once for each layer of its style.

@@ -23,9 +23,9 @@ def decode_message(key: str | None, value: bytes, connection: str | None) -> Eve
         raise EventError("the message is not UTF-8 text") from None
     if not is_cue(text):
         fields = _object(text.removeprefix("data:"))
-        if fields is not None and not is_event(fields) and (cause := error_in(fields)):
-            raise EventError(f"the recogniser reported an error: {cause}")
         if fields is None or find_message(fields) is None:
+            if fields is not None and not is_event(fields) and (cause := error_in(fields)):
+                raise EventError(f"the recogniser reported an error: {cause}")
             if fields is not None and "conversation_id" not in fields and not is_event(fields):
                 raise EventError(
                     f"neither an event, which needs conversation_id and text, nor a live message of {VENDOR_NAMES}"

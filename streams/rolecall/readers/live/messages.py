@@ -10,6 +10,7 @@ from rolecall.readers.live.detection import VENDOR_NAMES, find_message
 from rolecall.readers.live.updates import Final, Relabelled, Update
 from rolecall.readers.live.vendors import VENDORS
 from rolecall.readers.recording import Cue, Piece
+from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.replies import error_in
 
 
@@ -30,12 +31,16 @@ def parse_message(text: str) -> list[Update] | list[Cue]:
         fields = msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError, InputError) as error:
         raise EventError(f"neither a caption cue nor valid JSON: {error}") from None
-    if isinstance(fields, dict) and (cause := error_in(fields)):
-        raise EventError(f"the recogniser reported an error: {cause}")
     found = find_message(fields) if isinstance(fields, dict) else None
+    updates = _updates(*found) if found else []
+    if not updates and isinstance(fields, dict) and (cause := error_in(fields)):
+        raise EventError(f"the recogniser reported an error: {cause}")
     if found is None:
         raise EventError(f"not a live message of {VENDOR_NAMES}: {text[:100]!a}")
-    vendor, message = found
+    return updates
+
+
+def _updates(vendor: str, message: Json) -> list[Update]:
     try:
         updates = VENDORS[vendor](message)
         for update in updates:
