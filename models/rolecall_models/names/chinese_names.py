@@ -29,6 +29,8 @@ def mark_chinese_names(block: TokenBlock, lexicon_slots: Array, words: Array) ->
             is_word = before != MY_NAME and find(lexicon_slots, tokens[at]["term"]) != ABSENT
             given = at + 1 + words[at + 1]["continues"]  # 欧阳 is one surname
             end = _end_of_name(tokens, words, given, stop, is_word and given == at + 1)
+            if end == given + 2 and tokens[end - 1]["hash"] == tokens[at]["hash"]:
+                end -= 1  # 黄坤黄总 says the surname again before the title
             identity, surname = np.uint64(0), words[at]["identity"]
             for place in range(at, end):
                 words[place]["word_class"] = GIVEN if end > given else RARE

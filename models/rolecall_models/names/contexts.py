@@ -16,6 +16,7 @@ from rolecall_models.names.word_classes import (
     I_AM,
     I_HOST,
     INITIAL,
+    JOB,
     MY_GUEST,
     MY_NAME,
     OTHER,
@@ -28,6 +29,7 @@ from rolecall_models.names.word_classes import (
     TALK_WITH,
     THIS_IS,
     TITLE,
+    VERB,
     class_at,
 )
 from rolecall_models.text.characters import decode
@@ -187,7 +189,9 @@ def describe(tokens: Array, words: Array, name: tuple[int, int, int], first: int
     context["cased"] = words[at]["cased"] or tokens[at]["marks"] & IDEOGRAPHIC != 0
     # 我是 may be far from the name: 我是某公司的分析师王磊.
     says_post = tokens[at]["marks"] & IDEOGRAPHIC != 0 and is_full and after == end and not paused
-    says_post &= left[2] & (1 << I_AM | _PRESENTS_ANOTHER) == 1 << I_AM and ARTICLE <= left[0] < OTHER
+    says_post &= (
+        left[2] & (1 << I_AM | _PRESENTS_ANOTHER) == 1 << I_AM and ARTICLE <= left[0] <= JOB and left[0] != VERB
+    )
     context["plain"] = not context["quoted"] and (says_post or _is_plain_self_introduction(context))
 
 
