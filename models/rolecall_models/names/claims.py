@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.names.contexts import ENDS_RARE, GIVEN_SHAPE, RARE_SHAPE
 from rolecall_models.names.mentions import ADDRESSED, GUEST, HOST, INTRODUCED, LAST, NEXT, OWN, SELF_INTRODUCTION
 from rolecall_models.speakers import labeller
@@ -110,7 +110,7 @@ class Cast(NamedTuple):
     """Each one's probability of each role of a broadcast."""
 
 
-@kernel
+@pinned_kernel
 def gather_claims(mentions: Array, cast: Cast, claims: Array, rows: Array) -> int:
     """Fill in `claims` and their `rows` of zeros, as far as they have room. Return how many there are in all."""
     # Each mention is in a chain for its first word, as the link 2n, and in one for its last word, as 2n + 1.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.names.contexts import BAG_COUNT, SLOT_COUNT
 from rolecall_models.names.mentions import CHANCES, GUEST, HOST, LAST, NEXT, OWN, WAITING, Mentions
 from rolecall_models.names.word_classes import CLASSES
@@ -20,7 +20,7 @@ _WORTH_KEEPING, _LIKELY = 0.03, 0.4
 _PLAIN_CHANCE = 0.97
 
 
-@kernel
+@pinned_kernel
 def judge_mentions(mentions: Mentions, columns: Array, network: Network, kept: Array) -> int:
     """Add the recent mentions to those `kept`, and return how many they are. `columns` views their contexts.
 

@@ -16,7 +16,7 @@ from rolecall_models.token_blocks import TokenBlock
 
 Spans = Sequence[tuple[int, int]]
 
-_MOST_RECENT = 48  # mentions that are let gather before they are judged
+_MOST_RECENT = 24  # mentions that are let gather before they are judged
 
 
 class MentionReader:
@@ -47,7 +47,7 @@ class MentionReader:
         self._kept = with_room(self._kept, min(self._count + self._found, most))
         self._count = judge_mentions(state, state.contexts.view(COLUMNS), self._network, self._kept)
         self._found = min(self._found, WAITING)
-        if len(state.recent) > 4 * _MOST_RECENT:  # a large block's room is not held on to
+        if len(state.recent) > 3 * _MOST_RECENT:  # a large block's room is not held on to
             self.state = state._replace(recent=state.recent[:WAITING].copy(), contexts=state.contexts[:WAITING].copy())
 
 

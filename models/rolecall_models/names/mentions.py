@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.names.contexts import CONTEXT, describe, end_of_name, end_of_title, is_possessive, scale
 from rolecall_models.names.word_classes import (
     CAPITALISED,
@@ -92,7 +92,7 @@ class Mentions(NamedTuple):
         return cls(progress, np.zeros(0, SPEAKER), np.zeros(0, MENTION), np.zeros(0, CONTEXT))
 
 
-@kernel
+@pinned_kernel
 def find_mentions(block: TokenBlock, words: Array, mentions: Mentions) -> int:
     """Add the block's mentions to the recent ones, which must have room, and return how many those are."""
     now, tokens = mentions.progress[0], block.tokens

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.names.claims import is_form_of
 from rolecall_models.speakers.labeller import GUEST, HOST
 
 _CONTENDS = 0.03
 
 
-@kernel
+@pinned_kernel
 def compare_claims(claims: Array, chances: Array, roles: Array, rows: Array) -> int:
     """Move the claims that have some chance to the front, fill in their rivals' chances, and return their number."""
     count, named = 0, np.empty(len(roles), np.float32)

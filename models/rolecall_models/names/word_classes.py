@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.names.word_lists import class_lists, given_names
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import (
@@ -67,7 +67,7 @@ def class_table() -> ClassTable:
     return ClassTable(PhraseTable.of(list(classes)).slots, np.array(list(classes.values()), np.int16))
 
 
-@kernel
+@pinned_kernel
 def classify_words(block: TokenBlock, table: ClassTable, cased_so_far: int, words: Array) -> tuple[int, int, bool]:
     """Fill in a WORD for each token.
 
