@@ -91,7 +91,7 @@ def build_view(engine: Engine, latest: Snapshot | Labels, mentions: Sequence[Men
         speakers=latest.speakers,
         merges=statements.merges,
         topics=labels.topics if labels else timeline.topics,
-        adverts=labels.adverts if labels else [],
+        adverts=labels.adverts if labels else timeline.adverts,
         mentions=[quote_mention(mention) for mention in mentions],
         themes=components,
         theme_step=step,

@@ -3,10 +3,12 @@
 import signal
 
 import pytest
+from msgspec import to_builtins
 from msgspec.json import encode
 from playwright.sync_api import expect
 
 from rolecall.web.summary import Summary
+from tests.adverts import COMMERCIAL, show_with
 from tests.services import wait_until
 from tests.streams.web.harness import MARKUP, edit, event, show, speaker_row
 
@@ -307,3 +309,13 @@ def test_a_channels_parts_lead_to_each_other_and_are_edited_apart(page, start_mo
     page.get_by_role("link", name="Previous part").click()
     expect(speaker_row(page, "Mimi")).to_be_visible()
     wait_until(lambda: sum(len(monitor.view(part)["utterances"]) for part in monitor.rows()) == len(show(talk)))
+
+
+def test_an_advert_is_shaded_while_the_show_goes_on(page, monitor, talk):
+    spoken = show_with(COMMERCIAL, "VOICE", 100)[:180]
+    monitor.say(*(to_builtins(said) | {"conversation_id": talk} for said in spoken))
+    page.goto(monitor.url_of(talk))
+    expect(page.locator(".line")).to_have_count(180)
+    expect(page.locator(".state")).to_have_text("Open")
+    expect(page.locator(".advert-span")).to_be_visible()
+    expect(page.locator("[data-advert]", has_text="Call now for a free quote.")).to_have_count(1)
