@@ -17,7 +17,7 @@ from rolecall_models.adverts.signals import (
     AdvertCues,
     read_signals,
 )
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, pinned_kernel, with_room
 from rolecall_models.network import Network
 from rolecall_models.token_blocks import TokenBlock
 
@@ -96,7 +96,7 @@ def find_spans(network: Network, signals: Array, first: int, inside: bool) -> tu
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True)), settled
 
 
-@kernel
+@pinned_kernel
 def features_near_hints(signals: Array, first: int) -> tuple[Array, Array]:
     """The positions from `first` on that could be in an advert, and their features. Most talk has none."""
     count, origin = len(signals), max(0, first - REACH)
@@ -133,7 +133,7 @@ def _is_hint(signals: Array, at: int) -> bool:
     return bool(max(commercial, read) >= HINT or stands_out or signals[at, SPONSOR] > 0 or signals[at, THANKS] > 0)
 
 
-@kernel
+@pinned_kernel
 def _best_path(positions: Array, logits: Array, first: int, count: int, inside: bool) -> tuple[Array, int]:
     """Viterbi over two states. Gives each advert's start and stop in turn, and a position before which all is final."""
     # For each position and state, whether the best path to it was in an advert one position earlier.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import ALL_CAPITALS, IDEOGRAPHIC, NUMERIC, combine
 from rolecall_models.token_blocks import TokenBlock, end_of, is_measured
@@ -45,7 +45,7 @@ class AdvertCues(NamedTuple):
     biases: Array
 
 
-@kernel
+@pinned_kernel
 def read_signals(cues: AdvertCues, block: TokenBlock, memory: Array, signals: Array) -> None:
     """Fill in the block's rows of `signals`. `memory` is one row of MEMORY."""
     sums, so_far = np.empty(CUES, np.float32), memory[0]

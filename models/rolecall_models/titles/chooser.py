@@ -10,8 +10,8 @@ from rolecall_models.titles.candidates import Candidates
 from rolecall_models.titles.word_classes import Grammar
 from rolecall_models.topics.passages import Passages
 
-Gist = frozenset[str]
-"""What two titles share if they are alike, as "Sale of guns" and "Gun sales" are."""
+Gist = str
+"""A title's main words in order of spelling. "Sale of guns" and "Gun sales" have the same, and so are alike."""
 
 _WORD = re.compile(r"\w+")
 _SMALL_WORDS = frozenset(("the", "a", "an", "of", "in", "and", "for", "on", "to", ""))
@@ -40,7 +40,7 @@ class TitleModel(NamedTuple):
             for first, stop in itertools.pairwise(candidates.bounds.tolist())
         ]
         claims = [scores[rows[0]] - scores[rows[len(rows) > 1]] if rows else 0 for rows in ranked]
-        name_parts = frozenset().union(*map(_gist, names))
+        name_parts = {word for name in names for word in _main_words(name)}
         taken = set() if taken is None else taken
         titles: list[str | None] = [None] * len(ranked)
         for topic in sorted(range(len(ranked)), key=claims.__getitem__, reverse=True):
@@ -49,15 +49,14 @@ class TitleModel(NamedTuple):
                 for keyword in keywords[topic]
             )
             for title in itertools.chain(map(candidates.heading, ranked[topic]), spares):
-                gist = _gist(title)
-                if gist not in taken and not gist <= name_parts:
+                words = _main_words(title)
+                gist = " ".join(sorted(words))
+                if gist not in taken and not words <= name_parts:
                     titles[topic] = title
                     taken.add(gist)
                     break
         return titles
 
 
-def _gist(title: str) -> Gist:
-    return (
-        frozenset([word.removesuffix("s") for word in _WORD.findall(title.casefold().replace("的", ""))]) - _SMALL_WORDS
-    )
+def _main_words(title: str) -> set[str]:
+    return {word.removesuffix("s") for word in _WORD.findall(title.casefold().replace("的", ""))} - _SMALL_WORDS

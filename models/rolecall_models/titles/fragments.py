@@ -2,6 +2,7 @@
 
 from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.tokens import ALL_CAPITALS, CAPITAL, IDEOGRAPHIC
+from rolecall_models.titles.reading import FOREIGN
 from rolecall_models.titles.tally import is_joined, is_term, kind_after, kind_before
 from rolecall_models.titles.word_classes import (
     ARTICLE,
@@ -15,7 +16,7 @@ from rolecall_models.titles.word_classes import (
     VAGUE,
     VERB,
 )
-from rolecall_models.titles.words import FOREIGN, OPENS_SENTENCE
+from rolecall_models.titles.words import OPENS_SENTENCE
 
 _IDEOGRAPH_BYTES = 3
 

@@ -2,6 +2,7 @@
 
 from rolecall_models.kernels import Array, inlined
 from rolecall_models.text.tokens import BEFORE_QUERY, IDEOGRAPHIC, NUMERIC
+from rolecall_models.titles.reading import FAMILIAR
 from rolecall_models.titles.word_classes import (
     ADDRESS,
     ADJECTIVE,
@@ -24,7 +25,7 @@ from rolecall_models.titles.word_classes import (
     TO,
     VAGUE,
 )
-from rolecall_models.titles.words import BREAKS, FAMILIAR, OPENS_SENTENCE
+from rolecall_models.titles.words import BREAKS, OPENS_SENTENCE
 
 MOST_WORDS = 8
 MOST_A_WORD = 3  # phrases for each word of a topic

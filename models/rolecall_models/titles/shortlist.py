@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.titles.features import (
     FEATURE,
     OPENING_WORDS,
@@ -25,7 +25,7 @@ SHORTLIST = 24
 SPAN = np.dtype([(name, "i4") for name in ("first", "stop", "start", "end", "is_question")])
 
 
-@kernel
+@pinned_kernel
 def shortlist(words: Array, edges: Array, reading: int) -> tuple[Array, Array, Array]:
     """For the topics between `edges`: the phrases' spans, their features, and each topic's bounds among them."""
     topics, longest = len(edges) - 1, 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.text.table import ABSENT, find
 from rolecall_models.text.tokens import (
     ALL_CAPITALS,
@@ -16,6 +16,7 @@ from rolecall_models.text.tokens import (
     STARTS_WORD,
     combine,
 )
+from rolecall_models.titles.reading import CAPITALISING, FAMILIAR, is_in_one_case, reading_of
 from rolecall_models.titles.word_classes import (
     ADJECTIVE,
     ADVERB,
@@ -58,10 +59,6 @@ WORD = np.dtype(
 # BREAKS: punctuation or the end of an utterance follows.
 BREAKS, OPENS_SENTENCE, ENDS_IN_S = (1 << bit for bit in range(13, 16))
 
-# How the talk's language is read. In a CAPITALISING one, such as German, every noun has a capital.
-FAMILIAR, FOREIGN, CAPITALISING = range(3)
-
-_SAMPLE = 300  # tokens from which the language is told
 _STEM_BYTES = 7
 _MOST_JOINED = 3  # tokens in a word: more are mostly a web address
 _AFTER_PLURAL = 2.5
@@ -69,10 +66,10 @@ _SURE = 5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
+@pinned_kernel
 def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> tuple[Array, Array, int, bool]:
     """The words, each utterance's bounds among them, how the language was read, and whether all is in one case."""
-    reading = _reading(grammar, tokens)
+    reading = reading_of(grammar, tokens)
     vocabulary = grammar.familiar if reading == FAMILIAR else grammar.foreign
     slots, entries = vocabulary.words.slots, vocabulary.entries
     words, word_bounds, count = np.empty(len(tokens), WORD), np.zeros(len(bounds), np.int64), 0
@@ -101,35 +98,7 @@ def read_words(grammar: Grammar, text: Array, tokens: Array, bounds: Array) -> t
             at, count = after, count + 1
         word_bounds[utterance + 1] = count
     _choose_classes(words[:count], grammar.affinities)
-    return words[:count], word_bounds, reading, _is_in_one_case(tokens)
-
-
-@inlined
-def _is_in_one_case(tokens: Array) -> bool:
-    cased = capitals = all_capitals = 0
-    for at in range(0, len(tokens), 1 + len(tokens) // _SAMPLE):
-        marks = tokens[at]["marks"]
-        cased += marks & (IDEOGRAPHIC | NUMERIC) == 0
-        capitals += marks & CAPITAL != 0
-        all_capitals += marks & ALL_CAPITALS != 0
-    return 2 * cased > min(len(tokens), _SAMPLE) // 2 and (40 * capitals < cased or 2 * all_capitals > cased)
-
-
-@inlined
-def _reading(grammar: Grammar, tokens: Array) -> int:
-    familiar = foreign = capitals = seen = 0
-    for at in range(0, len(tokens), 1 + len(tokens) // _SAMPLE):
-        marks = tokens[at]["marks"]
-        familiar += (
-            marks & (IDEOGRAPHIC | NUMERIC) != 0 or find(grammar.familiar.words.slots, tokens[at]["hash"]) != ABSENT
-        )
-        foreign += find(grammar.foreign.words.slots, tokens[at]["hash"]) != ABSENT
-        inside = at > 0 and not tokens[at - 1]["marks"] & BEFORE_PUNCTUATION
-        capitals += inside and marks & (CAPITAL | ALL_CAPITALS) == CAPITAL
-        seen += 1
-    if 2 * familiar > seen and familiar > 2 * foreign:
-        return FAMILIAR
-    return CAPITALISING if 11 * capitals > seen else FOREIGN
+    return words[:count], word_bounds, reading, is_in_one_case(tokens)
 
 
 @inlined

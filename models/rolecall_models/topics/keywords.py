@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, kernel, pinned_kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.tokens import BEFORE_PUNCTUATION, CAPITAL, IDEOGRAPHIC, KNOWN, NUMERIC
 from rolecall_models.topics.passages import Passages, passages_of
@@ -64,7 +64,7 @@ def _distinct(scores: dict[str, float], excluded: Collection[str]) -> list[str]:
     return list(chosen.values())
 
 
-@kernel
+@pinned_kernel
 def _pick_phrases(tokens: Array, found: Array) -> int:
     """Write the byte offsets and score of the best terms, each grown into the phrase that it is mostly used in."""
     terms, use_before, term_of = _tally(tokens)

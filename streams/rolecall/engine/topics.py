@@ -10,9 +10,10 @@ from rolecall_models.adverts.finder import Span
 from rolecall_models.shifts.detector import MOST_DELAY, STRIDE, Shift
 from rolecall_models.speakers.labeller import BROADCAST
 from rolecall_models.titles.chooser import Gist
+from rolecall_models.titles.reading import discount_foreign_words
 from rolecall_models.token_blocks import ANCHORED, HAS_END, HAS_START
 from rolecall_models.topics.keywords import keywords_by_passage, keywords_of
-from rolecall_models.topics.passages import passages_of
+from rolecall_models.topics.passages import Passages, passages_of
 from rolecall_models.tracker import Tracker
 from rolecall_models.transcript import NOBODY
 
@@ -58,7 +59,7 @@ class ShiftDescriber:
     def _wording(self, shift: Shift) -> tuple[list[str], str | None]:
         tracker, model = self._tracker, self._tracker.model
         adverts = tracker.adverts.spans_near(shift.position, shift.decided_at)
-        passage = passages_of(model.lexicon, tracker.reader.transcript, [shift.position, shift.decided_at + 1], adverts)
+        passage = _passages(tracker, [shift.position, shift.decided_at + 1], adverts)
         keywords = keywords_of(passage)
         self._titled += 1
         return keywords, model.titles.titles(passage, [keywords], taken=self._taken)[0]
@@ -75,7 +76,7 @@ def describe_topics(tracker: Tracker, genre: Genre, names: Collection[str]) -> l
     ends = utterances["start"][starts[-1] :] + utterances["duration"][starts[-1] :]
     timed = int(utterances["timed"][-1])
     closing = _Opening(round(float(ends.max()), 3), not timed & HAS_END, None) if timed & ANCHORED else openings[-1]
-    passages = passages_of(tracker.model.lexicon, transcript, [*starts, len(utterances)], adverts)
+    passages = _passages(tracker, [*starts, len(utterances)], adverts)
     keywords = keywords_by_passage(passages, names)
     wording = zip(keywords, tracker.model.titles.titles(passages, keywords, names), strict=True)
     return [
@@ -103,6 +104,12 @@ def recent_advert_edges(tracker: Tracker) -> list[int]:
     count = tracker.reader.count
     first = count - MOST_DELAY - STRIDE
     return [edge for span in tracker.adverts.spans_near(first, count - 1) for edge in span if first <= edge < count]
+
+
+def _passages(tracker: Tracker, edges: Sequence[int], adverts: Sequence[Span]) -> Passages:
+    passages = passages_of(tracker.model.lexicon, tracker.reader.transcript, edges, adverts)
+    discount_foreign_words(tracker.model.titles.grammar, passages.tokens)
+    return passages
 
 
 def _outside(starts: Sequence[int], adverts: Sequence[Span], count: int) -> list[int]:

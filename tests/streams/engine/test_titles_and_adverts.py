@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from rolecall import Labels, TopicShift
+from rolecall import Labels, TopicShift, Utterance
 from tests.adverts import COMMERCIAL, SPONSOR_READ, show_with
 from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
 
@@ -46,3 +46,13 @@ def test_an_opening_advert_is_no_topic():
 
 def test_a_meeting_has_no_adverts():
     assert labels_of(show_with(SPONSOR_READ, "SPEAKER_00", 100), genre="meeting").adverts == []
+
+
+def test_in_german_keywords_are_not_function_words():
+    said = [
+        "Eigentlich ist die Rente vielleicht sicher.",
+        "Vielleicht reicht die Rente eigentlich nicht für die Miete.",
+    ]
+    [topic] = labels_of([Utterance("talk", text, seq, "A") for seq, text in enumerate(said * 3)]).topics
+    assert topic.keywords[0] == "Rente"
+    assert not {"eigentlich", "vielleicht", "nicht"} & set(" ".join(topic.keywords).lower().split())
