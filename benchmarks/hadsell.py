@@ -1,6 +1,5 @@
 """Table 2 of Hadsell, Kira, Wang and Precoda, on excerpts of train splits, and the detector behind their feature 18."""
 
-import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -26,7 +25,7 @@ from rolecall_models.topics.mixtures import TopicSettings
 from rolecall_models.training.examples import Example
 
 CORPORA = ("icsi", "ami", "congress")
-WINDOWS, TOPIC_COUNTS = (3, 5), (5, 8, 12, 20)
+SETTINGS = ((3, 8), (5, 12))  # the window and the number of topics that did best on each of the paper's corpora
 MARGIN = 30  # utterances left out at each end of a meeting
 FOLDS = 5
 
@@ -41,7 +40,7 @@ def segmenters(examples: Sequence[Example], model: Model) -> Iterator[tuple[str,
     yield "No topic features", lambda _: set()
     if any(example.topic_starts for example in examples):
         yield "True topics", lambda example: {example.transcript.seqs[start] for start in example.topic_starts or ()}
-    for window, count in itertools.product(WINDOWS, TOPIC_COUNTS):
+    for window, count in SETTINGS:
         topics = fit_topics(examples, model.lexicon, TopicSettings(count, window), 0)
         yield f"k={window}, t={count}", partial(detected_by, replace(model, topics=topics).with_detector("margin"))
     yield "Our detector", partial(detected_by, model)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, pinned_kernel, with_room
 from rolecall_models.shifts.cohesion import AHEAD, COHESION, MEASURE, MEASURES, follow_terms, measure_position, no_terms
 from rolecall_models.shifts.drift import compare_mixtures, follow_mixture, no_drift
 from rolecall_models.shifts.opening_phrases import OpeningPhrases, score_phrases
@@ -27,6 +27,7 @@ from rolecall_models.token_blocks import TokenBlock
 
 # Signals are averaged over each of these spans of utterances, counted from the position, and over the whole MEMORY.
 SPANS = np.array([(-AHEAD, -6), (-6, -2), (-2, -1), (-1, 0), (0, 1), (1, 2), (2, 3), (3, 7), (7, AHEAD)])
+_STEP = 48  # utterances
 _EARLIER = 3  # positions over which a measure's change is taken
 
 
@@ -105,14 +106,13 @@ class Features:
         state, speakers = self._state, FIRST_SPEAKER + block.speakers
         utterances, uses = block.first + len(block.bounds), self._logged_uses + len(block.tokens)
         if speakers > len(state.tallies) or utterances > len(state.log.entries) or uses > len(state.log.uses):
-            self._state = state._replace(
-                tallies=with_room(state.tallies, speakers),
-                drift=state.drift if block.first else no_drift(topics),
-                log=WordLog(with_room(state.log.entries, utterances), with_room(state.log.uses, uses)),
-            )
+            # Growing in steps of _STEP spares a young conversation from growing at every block.
+            log = WordLog(with_room(state.log.entries, utterances + _STEP), with_room(state.log.uses, uses + 4 * _STEP))
+            drift = state.drift if block.first else no_drift(topics)
+            self._state = state._replace(tallies=with_room(state.tallies, speakers + 2), drift=drift, log=log)
 
 
-@kernel
+@pinned_kernel
 def _follow(block: TokenBlock, mixtures: Array, state: _State, features: Array) -> int:
     """Returns the number of uses in the log."""
     measure = np.empty(1, MEASURE)

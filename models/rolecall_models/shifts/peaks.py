@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, pinned_kernel, with_room
 from rolecall_models.shifts.cohesion import AHEAD
 from rolecall_models.shifts.detector import LEAST_GAP
 from rolecall_models.shifts.word_log import CODES, WordLog, likeness
@@ -106,7 +106,7 @@ class Peaks:
         return self.read(np.full((LAG, 1), -100, np.float32), utterances, log)
 
 
-@kernel
+@pinned_kernel
 def _find(
     first: int, logits: Array, utterances: Array, log: WordLog, rule: PeakRule, states: Array, peaks: Array
 ) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.text.lexicon import LEAST_WEIGHT, Lexicon
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.token_blocks import TokenBlock, read_as_block
@@ -104,7 +104,7 @@ def _gaussian(sigma: float, radius: int) -> Array:
     return weights
 
 
-@kernel
+@pinned_kernel
 def _follow(block: TokenBlock, window: _Window, smoothed: Array) -> None:
     tokens, bounds, weights, gaussian, recent = (
         block.tokens,

@@ -65,7 +65,7 @@ def test_a_peak_hides_its_lower_neighbours_and_is_found_at_the_very_end(model):
     assert list(peaks_among(model, {0: 9, 20: 1, 23: 0, 40: -1, 59: 0}, PeakRule())) == [20, 40, 59]
 
 
-@pytest.mark.parametrize("rule", [PeakRule(rate=-1), PeakRule(crowding=-2)])
+@pytest.mark.parametrize("rule", [PeakRule(rate=-1.0), PeakRule(crowding=-2.0)])
 def test_a_peak_counts_for_less_after_many_others(model, rule):
     crowded, alone = dict.fromkeys(range(20, 301, 20), 0), {300: 0}
     assert peaks_among(model, crowded, rule)[300] < peaks_among(model, alone, rule)[300] - 0.5
