@@ -110,7 +110,8 @@ def end_of_name(tokens: Array, words: Array, at: int, first: int, stop: int) -> 
         if word_class == INITIAL or word_class == PARTICLE:  # noqa: SIM109 (`in` is slow to compile)
             continue
         capitalised_place = cased and word_class == PLACE and opening != RARE
-        if (word_class < CAPITALISED and not capitalised_place) or word_class == DOUBTFUL:
+        another_chinese = token["marks"] & IDEOGRAPHIC != 0 and word_class != opening
+        if (word_class < CAPITALISED and not capitalised_place) or word_class == DOUBTFUL or another_chinese:
             break
         if token["marks"] & (STARTS_WORD | IDEOGRAPHIC) == STARTS_WORD:
             after_given = class_at(words, end - 1) == GIVEN
