@@ -162,8 +162,14 @@ def test_shifts_are_sent_once_in_order_and_at_most_thirty_utterances_late(chance
     assert [shift.seq for shift in shifts] == sorted({shift.seq for shift in shifts})
     if not messy:
         assert all(0 <= shift.detected_at_seq - shift.seq <= 30 for shift in shifts)
-        topics = only(Labels, results)[0].topics
-        assert [(topic.seq, topic.start) for topic in topics[1:]] == [(shift.seq, shift.start) for shift in shifts]
+
+
+@given(seeds, detectors)
+def test_until_the_close_topics_start_where_the_shifts_did(chance, detector):
+    engine = Engine(detector=detector)
+    shifts = only(TopicShift, [result for said in clean_talk(chance) for result in engine.feed(said)])
+    topics = engine.timeline("talk").topics
+    assert [(topic.seq, topic.start) for topic in topics[1:]] == [(shift.seq, shift.start) for shift in shifts]
 
 
 @pytest.mark.parametrize("detector", [None, "margin"])
