@@ -10,13 +10,20 @@ _INSTRUCTION = (
     "You write chapter titles for transcripts. "
     "Answer with one title of two to seven words, in the transcript's language, and nothing else."
 )
-_REQUEST = "Transcript:\n{excerpt}\n\nKeywords: {keywords}\n\nWrite a short title for this chapter."
-# Small models follow an example better than an instruction.
-_EXAMPLE_EXCERPT = (
-    "Let's turn to the library. The roof has leaked since spring, and the repair would cost ninety thousand. "
-    "We could close one wing for the summer, or borrow from the reserve."
+_REQUEST = 'Transcript: "{excerpt}"\n\nThat was about: {keywords}. Give it a title of a few words.'
+# Small models follow examples better than an instruction. Each is what was said, its keywords and its title.
+_EXAMPLES = (
+    (
+        "Let's turn to the library. The roof has leaked since spring, and the repair would cost ninety thousand.",
+        "roof, library, repair",
+        "Repairing the library roof",
+    ),
+    (
+        "You sailed round the world alone. What was hardest? Sleep, really. You get twenty minutes at a time.",
+        "sleep, sailed, alone",
+        "Sleep on a solo voyage",
+    ),
 )
-_EXAMPLE = _REQUEST.format(excerpt=_EXAMPLE_EXCERPT, keywords="library, roof, repair"), "Repairing the library roof"
 
 _THOUGHTS = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
 _PREFACE = re.compile(r"^(chapter( \d+)?|(chapter |short )?title|here is .*|here's .*|sure\b.*)\s*[:：]", re.IGNORECASE)
@@ -29,11 +36,11 @@ _WRAPPING = " \t*_`\"'“”‘’«»「」《》"
 
 
 def request_for(said: Sequence[str], keywords: Sequence[str]) -> list[dict[str, str]]:
-    turns = (_INSTRUCTION, *_EXAMPLE, _REQUEST.format(excerpt=excerpt_of(said), keywords=", ".join(keywords)))
-    return [
-        {"role": role, "content": text}
-        for role, text in zip(("system", "user", "assistant", "user"), turns, strict=True)
-    ]
+    messages = [{"role": "system", "content": _INSTRUCTION}]
+    for excerpt, words, title in (*_EXAMPLES, (excerpt_of(said), ", ".join(keywords), "")):
+        messages.append({"role": "user", "content": _REQUEST.format(excerpt=excerpt, keywords=words)})
+        messages.append({"role": "assistant", "content": title})
+    return messages[:-1]
 
 
 def excerpt_of(said: Sequence[str]) -> str:
