@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rolecall_models.kernels import Array
-from rolecall_models.speakers.features import SPEAKER_FEATURES, FeatureTracker
+from rolecall_models.speakers.feature_names import SPEAKER_FEATURES
+from rolecall_models.speakers.features import FeatureTracker
 from rolecall_models.speakers.labeller import MEETING, Evidence, Judgement
 from rolecall_models.speakers.trained import SpeakerModel
 from rolecall_models.token_blocks import TokenBlock

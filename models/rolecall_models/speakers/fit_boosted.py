@@ -10,7 +10,7 @@ from rolecall_models.kernels import Array
 from rolecall_models.model import Model
 from rolecall_models.parts import ModelError
 from rolecall_models.speakers.boosted import BoostedLeader, Stumps
-from rolecall_models.speakers.features import GROUPS, SPEAKER_FEATURES
+from rolecall_models.speakers.feature_names import GROUPS, SPEAKER_FEATURES
 from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.speakers.samples import detected_shifts, observe
 from rolecall_models.speakers.trained import SpeakerModel
