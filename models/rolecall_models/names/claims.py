@@ -96,6 +96,7 @@ _LEAST_CHANCE = 0.08  # of a mention, for a claim to be made
 _PRESENTED = 0.3  # a name with this presence is tried on those who speak much, or who first speak soon after it
 _MUCH, _NEXT_VOICES = 0.04, 3
 _SOON = 10  # utterances
+_MOST_KIN = 400  # mentions of one name that are weighed, so that a very common one does not cost its square
 _CHAINS = 512
 _END = -1
 
@@ -163,6 +164,8 @@ def _find_kin(mentions: Array, number: int, heads: Array, links: Array, kin: Arr
         word = last if side else first
         link = heads[word % _CHAINS]
         while link != _END:
+            if count == _MOST_KIN:
+                return count if side or link >> 1 > number else 0
             other = mentions[link >> 1]
             if other["first"] == first and other["last"] == last and link >> 1 < number:
                 return 0
