@@ -9,8 +9,8 @@ from rolecall.output.text import clock, one_line
 from rolecall.results import Labels
 from rolecall.transcripts import in_context, known_as, topic_title
 
-# What is markup anywhere in a line, and then what is so only at its start.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~#$]|&(?=#?\w+;)|^[-+=:]")
+# What is markup anywhere in a line, what is so only at its start, and what would seem to be a turn's time.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~#$]|&(?=#?\w+;)|^[-+=:]|^\((?=-?[\d:]+\): )")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 
 

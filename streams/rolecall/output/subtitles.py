@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # SRT has no escapes. An unseen word joiner after the first character keeps a player from taking text for markup.
 _SRT_MARKUP = re.compile(r"<(?=/?[A-Za-z\d])|\{(?=\\|\w:)|&(?=#?\w+;)|--(?=>)|\\(?=[Nnh])")
+# SRT has no comments either. By these spaces after the last words, our reader knows that each cue is one utterance.
+_SRT_ENDING = "   \n\n"
 
 
 class _Cue(NamedTuple):
@@ -32,17 +34,32 @@ def webvtt(labels: Labels, timeline: "Timeline") -> str:
     note = [f"{name}: {one_line(value).replace('-->', '->')}\n" for name, value in details.items() if value]
     blocks = ["WEBVTT\n", "".join(["NOTE\nWritten by rolecall: each cue is one utterance.\n", *note])]
     for start, end, voice, text in _cues(labels, timeline):
-        span = f"<v {html.escape(voice, quote=False)}>" if voice else ""
-        blocks.append(f"{timestamp(start)} --> {timestamp(end)}\n{span}{html.escape(text, quote=False)}\n")
+        span = f"<v {_webvtt_text(voice)}>" if voice else ""
+        blocks.append(f"{timestamp(start)} --> {timestamp(end)}\n{span}{_webvtt_text(text)}\n")
     return "\n".join(blocks)
 
 
 def srt(labels: Labels, timeline: "Timeline") -> str:
-    blocks = []
-    for number, (start, end, voice, text) in enumerate(_cues(labels, timeline), 1):
-        line = _SRT_MARKUP.sub("\\g<0>\u2060", f"{voice}: {text}" if voice else text)
-        blocks.append(f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{line}\n\n")
-    return "".join(blocks)
+    blocks, cues = [], _cues(labels, timeline)
+    seems_named = all(": " in cue.text for cue in cues)
+    for number, (start, end, voice, text) in enumerate(cues, 1):
+        if voice:
+            text = f"{_without_label(voice)}: {text}"
+        elif seems_named:
+            text = _without_label(text)
+        line = _SRT_MARKUP.sub("\\g<0>\u2060", text)
+        blocks.append(f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{line}")
+    return "\n\n".join(blocks) + _SRT_ENDING
+
+
+def _webvtt_text(text: str) -> str:
+    """Many readers also obey SubStation's codes, which begin with a backslash."""
+    return html.escape(text, quote=False).replace("\\", "&#92;")
+
+
+def _without_label(text: str) -> str:
+    """With no colon that would seem to end a speaker's name."""
+    return text.replace(": ", ":\u2060 ")
 
 
 def _cues(labels: Labels, timeline: "Timeline") -> list[_Cue]:

@@ -47,7 +47,7 @@ def test_webvtt_names_each_voice_and_keeps_text_as_text():
     assert (header, "-->" in note, len(cues)) == ("WEBVTT", False, len(MARKUP))
     assert cues[0] == (
         "00:00:00.000 --> 00:00:01.000\n<v Ada &lt;O&gt; *K*>"
-        "&lt;b&gt;Tom&lt;/b&gt; &amp;amp; Jerry --&gt; {\\an8} &lt;script&gt;x&lt;/script&gt;"
+        "&lt;b&gt;Tom&lt;/b&gt; &amp;amp; Jerry --&gt; {&#92;an8} &lt;script&gt;x&lt;/script&gt;"
     )
 
 
