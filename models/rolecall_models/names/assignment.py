@@ -68,11 +68,15 @@ def guest_of_title(
     return {guests[0]: FoundName(left[0].name, "title", None)}
 
 
-def last_on_roster(entries: Sequence[str], speakers: Collection[int], named: Mapping[int, str]) -> dict[int, FoundName]:
+def last_on_roster(
+    entries: Sequence[str], speakers: Collection[int], hosts: Collection[int], named: Mapping[int, str]
+) -> dict[int, FoundName]:
     """If the roster has as many people as there are speakers, and all but one are found, the last is the last."""
     unnamed, left = [speaker for speaker in speakers if speaker not in named], set(entries) - set(named.values())
     if not (len(entries) == len(speakers) > 1 and len(unnamed) == len(left) == 1):
         return {}
+    if unnamed[0] not in hosts and all(speaker in hosts for speaker in named):
+        return {}  # the roster may list only the regular hosts, one of whom is away
     name = left.pop()
     return {} if _is_among(name, map(words_of, named.values())) else {unnamed[0]: FoundName(name, "roster", None)}
 

@@ -111,4 +111,4 @@ class NameFinder:
         )
         hosts, guests = ([speaker for speaker, own in enumerate(roles) if own == role] for role in (HOST, GUEST))
         live = [speaker for speaker, role in enumerate(roles) if role != SOUNDBITE]
-        return guest_of_title(self._in_title, hosts, guests, named) or last_on_roster(given.roster, live, named)
+        return guest_of_title(self._in_title, hosts, guests, named) or last_on_roster(given.roster, live, hosts, named)

@@ -79,9 +79,14 @@ def test_other_titles_name_nobody(model, title):
 
 
 def test_the_last_one_left_on_a_full_roster(model):
-    said, roster = [("host", "I'm Imre Talvik."), *TALK], ["Ada Okafor", "Imre Talvik"]
-    assert find(model, said, roles=ROLES, roster=roster)["guest"] == ("Ada Okafor", "roster", None)
-    assert "guest" not in find(model, said, roles=ROLES, roster=[*roster, "Nora Vance"])
+    said, roster = [("host", "My guest today is Ada Okafor."), *TALK], ["Ada Okafor", "Imre Talvik"]
+    assert find(model, said, roles=ROLES, roster=roster)["host"] == ("Imre Talvik", "roster", None)
+    assert "host" not in find(model, said, roles=ROLES, roster=[*roster, "Nora Vance"])
+
+
+def test_a_guest_does_not_get_the_name_of_a_host_who_is_away(model):
+    said = [("host", "I'm Imre Talvik."), *TALK]
+    assert names(model, said, roles=ROLES, roster=["Imre Talvik", "Nora Vance"]) == {"host": "Imre Talvik"}
 
 
 @pytest.mark.parametrize(
