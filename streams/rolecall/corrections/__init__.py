@@ -12,6 +12,7 @@ from rolecall.corrections.label_files import read_labels
 from rolecall.corrections.labelling import Labelling, names_of_file
 from rolecall.corrections.roster_file import read_roster
 from rolecall.corrections.speakers import speaker_events
+from rolecall.engine.part_ids import channel_of
 from rolecall.errors import InputError
 from rolecall.events import Event, Open, SpeakerUpdate
 from rolecall.limits import MAX_ROSTER
@@ -121,17 +122,32 @@ class Corrector:
             )
         return (*leading, event)
 
+    def for_part(self, part: str) -> list[Event]:
+        """The events to feed once one has gone to this part. Only the engine knows where a later part begins."""
+        if part in self._labellings or part not in self._corrections.labellings:
+            return []
+        channel, labelling = channel_of(part), self._labelling_for(part, [part])
+        stated = speaker_events(part, labelling, self._conversations().get(channel), self._complain)
+        self._stated.update(((channel, event.speaker), event) for event in stated)
+        self.applied.append(Applied(part, [part], stated))
+        opening = Open(part, genre=labelling.genre, language=labelling.language)
+        return [*stated] if opening == Open(part) else [opening, *stated]
+
+    def _labelling_for(self, key: str, called: Iterable[str]) -> Labelling:
+        labelling = Labelling(key)
+        for name in called:
+            for later in self._corrections.labellings[name]:
+                labelling = labelling.updated(later)
+        self._labellings[key] = labelling
+        return labelling
+
     def _begin(self, first: Event) -> list[Event]:
         key, known = first.conversation_id, self._corrections.labellings
         whole = self._conversations() if self._file_names or key in known else {}
         called = [
             name for name in dict.fromkeys([*(self._file_names if len(whole) == 1 else ()), key]) if name in known
         ]
-        labelling = Labelling(key)
-        for name in called:
-            for later in known[name]:
-                labelling = labelling.updated(later)
-        self._labellings[key] = labelling
+        labelling = self._labelling_for(key, called)
         stated = speaker_events(key, labelling, whole.get(key), self._complain) if called else []
         self._stated.update(((key, event.speaker), event) for event in stated)
         self.applied += [Applied(key, called, stated)] if called else []
@@ -150,8 +166,9 @@ class Corrector:
         """Every conversation of the job, with its events if the labels may be about it."""
         if self._whole is None:
             self._whole = {}
+            labelled = set(map(channel_of, self._corrections.labellings))
             for event in self._read_ahead() if self._read_ahead else ():
                 events = self._whole.setdefault(event.conversation_id, [])
-                if len(self._whole) == 1 or event.conversation_id in self._corrections.labellings:
+                if len(self._whole) == 1 or channel_of(event.conversation_id) in labelled:
                     events.append(event)
         return self._whole

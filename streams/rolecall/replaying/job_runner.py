@@ -146,7 +146,8 @@ class _JobRun:
     def _accept_corrected(self, event: Event) -> None:
         assert self._corrector
         for corrected in self._corrector(event):
-            self._engine.accept(corrected)
+            for stated in self._corrector.for_part(self._engine.accept(corrected)):
+                self._engine.accept(stated)
 
     def _take_batch(self) -> ResultBatch:
         """The batch so far, with the engine's results and what the sinks need of the conversations that closed."""
