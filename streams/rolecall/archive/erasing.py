@@ -3,16 +3,27 @@
 from collections.abc import Iterable
 
 from rolecall.archive.database import ArchiveError, Database, digest
+from rolecall.archive.records import Record
 from rolecall.archive.tables import Tables
-from rolecall.engine.part_ids import canonical_id, exact_id
+from rolecall.engine.part_ids import canonical_id, exact_id, part_id, part_number
 from rolecall.results import Labels
 
+_REFUSE_CONTENT = """INSERT OR IGNORE INTO erased
+    SELECT content_digest FROM analyses WHERE conversation_id = ? AND content_digest IS NOT NULL"""
 
-def is_erased(database: Database, labels: Labels) -> bool:
-    """By its channel, or by its own id. A first part has the channel's id, and is named alone as `CHANNEL~part1`."""
-    own = labels.conversation_id
-    ids = (labels.channel, exact_id(own) if own == labels.channel else own)
-    return bool(database.value("SELECT 1 FROM erased WHERE id_digest IN (?, ?)", [*map(digest, ids)]))
+
+def is_erased(database: Database, record: Record) -> bool:
+    """By its channel, its own id or its file's content. A first part is named alone as `CHANNEL~part1`."""
+    own, channel = record.labels.conversation_id, record.labels.channel
+    digests = [digest(channel), digest(exact_id(own) if own == channel else own), record.content_digest]
+    return bool(database.value("SELECT 1 FROM erased WHERE id_digest IN (?, ?, ?)", digests))
+
+
+def has_erased_part(database: Database, last: Labels) -> bool:
+    """Whether a part before this one was erased, or the one in which it goes on."""
+    numbers = range(1, part_number(last.conversation_id) + 1 + (last.closed_by == "split"))
+    digests = (digest(exact_id(part_id(last.channel, number))) for number in numbers)
+    return any(database.value("SELECT 1 FROM erased WHERE id_digest = ?", [each]) for each in digests)
 
 
 def erase(database: Database, ids: Iterable[str]) -> set[str]:
@@ -28,6 +39,7 @@ def erase(database: Database, ids: Iterable[str]) -> set[str]:
             sql = "SELECT conversation_id FROM conversations WHERE channel = ? OR conversation_id = ?"
             keys = database.column(sql, [given, canonical_id(given)])
             for key in keys:
+                database.run(_REFUSE_CONTENT, [key])
                 tables.delete(key)
                 database.run("DELETE FROM corrections WHERE conversation_id = ?", [key])
                 database.run("DELETE FROM person_rules WHERE conversation_id = ?", [key])

@@ -1,10 +1,10 @@
 """Which person a speaker is, judged from the names in their own conversation.
 
-Nothing else in the archive is consulted, so the order in which conversations are added makes no difference. A person's
-id is a digest of what identifies them, and rules that users made are kept under those ids: a change to these keys needs
-a migration.
+The rest of the archive is consulted only to tell namesakes apart by their middle initials. A person's id is a digest
+of what identifies them, and rules that users made are kept under those ids: a change to these keys needs a migration.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rolecall.archive.database import digest
@@ -21,26 +21,53 @@ class Identity(NamedTuple):
     folded_name: str
 
 
-def identify(labels: Labels) -> dict[str, Identity]:
-    """The identity of each speaker that has a name."""
+def identify(labels: Labels, names_of: Callable[[str], list[str]]) -> dict[str, Identity]:
+    """The identity of each speaker that has a name. `names_of` gives the plain names that a person has so far."""
     names = {speaker.speaker: name for speaker in labels.speakers if (name := _name_of(speaker))}
     full_names = [name for name in names.values() if name.is_full]
-    identities = {}
+    identities: dict[str, Identity] = {}
+
+    def initials_of(key: list[str]) -> set[str]:
+        person = _person_id(key)
+        here = [identity.plain_name for identity in identities.values() if identity.person == person]
+        return set(map(_middle_initials, [*names_of(person), *here])) - {""}
+
     for speaker in labels.speakers:
         if own := names.get(speaker.speaker):
-            beside = {full.words: full for full in full_names if not own.is_full and is_short_for(own, full)}
-            name = next(iter(beside.values())) if len(beside) == 1 else own
+            name = own if own.is_full else _full_name_for(own, full_names) or own
             key = [*name.words]
             if not name.is_full:
                 is_regular = labels.programme and speaker.role in ("host", "leader")
                 key += [folded(labels.programme or "")] if is_regular else [labels.conversation_id, speaker.speaker]
                 key += [name.initial, name.honorific]
-            identities[speaker.speaker] = Identity(digest("\0".join(key)), name.plain, folded(own.plain))
+            elif (own_initials := _middle_initials(name.plain)) and (
+                initials_of([*key, own_initials]) or initials_of(key) - {own_initials}
+            ):
+                key.append(own_initials)
+            identities[speaker.speaker] = Identity(_person_id(key), name.plain, folded(own.plain))
     return identities
+
+
+def _full_name_for(short: PersonName, full_names: list[PersonName]) -> PersonName | None:
+    """The only person whom a surname can mean."""
+    fitting = [full for full in full_names if is_short_for(short, full)]
+    initials = {_middle_initials(full.plain) for full in fitting} - {""}
+    return fitting[-1] if len({full.words for full in fitting}) == 1 and len(initials) <= 1 else None
+
+
+def _person_id(key: list[str]) -> str:
+    return digest("\0".join(key))
+
+
+def _middle_initials(name: str) -> str:
+    """`hw` of `George H. W. Bush`."""
+    return "".join(word for word in folded(name).split()[1:-1] if len(word) == 1 and word.isascii())
 
 
 def _name_of(speaker: Speaker) -> PersonName | None:
     name, title = name_in_label(speaker.name or speaker.speaker)
     if speaker.name and not name and speaker.name != speaker.speaker:
-        name = speaker.name  # a user's word for somebody, such as `pk910`
+        # A user's word for somebody, such as `pk910` or `Audience Member`, does not say who that is in another show.
+        word = parse_name(speaker.name, "")
+        return word and word._replace(is_full=False)
     return parse_name(name or "", f"{title or ''} {speaker.title or ''}")

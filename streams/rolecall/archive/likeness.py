@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from rolecall.archive.search_terms import index_text
 from rolecall.events import Utterance
+from rolecall.results import Labels
 
 _LEAST_TO_JUDGE = 30
 _MOST_OF_A_BEGINNING = 0.8  # with more, the last lines have rather been cut on purpose
@@ -27,7 +28,7 @@ def likeness_of(added: Sequence[Utterance], kept: Sequence[Utterance], is_later:
         not is_later
         and len(added) <= _MOST_OF_A_BEGINNING * len(kept)
         and len(kept) >= _LEAST_TO_JUDGE
-        and added == kept[: len(added)]
+        and all(new.text == old.text for new, old in zip(added, kept, strict=False))
     ):
         return Likeness.BEGINNING
     new, old = _word_runs(added), _word_runs(kept)
@@ -37,9 +38,13 @@ def likeness_of(added: Sequence[Utterance], kept: Sequence[Utterance], is_later:
 
 
 def is_edit(edited: Sequence[Utterance], original: Sequence[Utterance]) -> bool:
-    """Whether most of the original's words are still there, in their order."""
-    runs = _word_runs(original)
-    return len(runs & _word_runs(edited)) >= _SHARED_BY_EDITS * len(runs) > 0
+    """Whether most of the words of the shorter are in the longer, in their order."""
+    new, old = _word_runs(edited), _word_runs(original)
+    return len(new & old) >= _SHARED_BY_EDITS * min(len(new), len(old)) > 0
+
+
+def dates_differ(one: Labels, other: Labels) -> bool:
+    return len({one.date, other.date} - {None}) > 1
 
 
 def _word_runs(utterances: Sequence[Utterance]) -> set[tuple[str, ...]]:

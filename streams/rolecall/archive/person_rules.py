@@ -2,12 +2,15 @@
 
 import json
 import secrets
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from rolecall.archive.database import ArchiveError, Database
 from rolecall.person_names import folded
 from rolecall_models.names.labels import name_in_label
 
 _COLUMNS = "found_person, folded_name, programme, conversation_id, speaker, person"
+_LAST_NUMBER = "SELECT max(coalesce(max(number), 0), 0) FROM person_rules"
 _APPLY = """
     UPDATE speakers SET person = coalesce((
         SELECT r.person FROM person_rules r JOIN conversations c ON c.conversation_id = speakers.conversation_id
@@ -18,8 +21,35 @@ _APPLY = """
     WHERE found_person IN (SELECT found_person FROM person_rules) AND """
 
 
+class RuledSpeaker(NamedTuple):
+    """A speaker whose person has been joined or parted."""
+
+    speaker: str
+    folded_name: str
+    person: str
+
+
 def apply_rules(database: Database, conversation_id: str) -> None:
     database.run(f"{_APPLY} conversation_id = ?", [conversation_id])
+
+
+def take_people(database: Database, conversation_id: str) -> list[RuledSpeaker]:
+    """Who the rules made of a conversation's speakers. Those that name its id are removed, since that will change."""
+    sql = """SELECT speaker, folded_name, person FROM speakers
+        WHERE conversation_id = ? AND person IN (SELECT person FROM person_rules)"""
+    speakers = [RuledSpeaker(*row) for row in database.rows(sql, [conversation_id])]
+    database.run("DELETE FROM person_rules WHERE conversation_id = ?", [conversation_id])
+    return speakers
+
+
+def keep_people(database: Database, conversation_id: str, speakers: Iterable[RuledSpeaker]) -> None:
+    """Make these speakers the people that they were under an earlier id, if they still have the same names."""
+    sql = f"""INSERT INTO person_rules (number, {_COLUMNS})
+        SELECT ({_LAST_NUMBER}) + 1, found_person, folded_name, '', conversation_id, speaker, :person FROM speakers
+        WHERE conversation_id = :id AND speaker = :speaker AND folded_name = :folded_name AND person != :person"""
+    for speaker in speakers:
+        database.run(sql, speaker._asdict() | {"id": conversation_id})
+    apply_rules(database, conversation_id)
 
 
 def join(database: Database, kept: str, other: str) -> None:
@@ -66,7 +96,7 @@ def part(
         )
         new = secrets.token_hex(8)
         new_rules = [(found, own_name, *scope, new) for found in sorted(set(moved))]
-        last = database.value("SELECT max(coalesce(max(number), 0), 0) FROM person_rules")
+        last = database.value(_LAST_NUMBER)
         numbered = [(number, *rule) for number, rule in enumerate((*new_rules, *earlier), last + 1)]
         database.insert("person_rules", f"number, {_COLUMNS}", numbered)
         database.run(f"{_APPLY} person = ?", [person])

@@ -27,8 +27,14 @@ class Record(Struct):
     """Those statements that `--labels` made. They are kept as corrections."""
     file_digest: str | None = None
     """Of the path of the file, where the conversation's id is made from the file's content."""
+    content_digest: str | None = None
+    """Of that content, without the file's name."""
     regulars: tuple[str, ...] = ()
     """The names that the archive itself put on the roster."""
+
+
+def opening_of(utterances: list[Utterance]) -> str:
+    return "\n".join(said.text for said in utterances[:10])
 
 
 def record_of(engine: "Engine", labels: Labels, method: str = "") -> Record:

@@ -9,7 +9,7 @@ from rolecall.archive.records import Record, Statement
 from rolecall.engine import Engine
 from rolecall.engine.statements import Statements
 from rolecall.engine.verdicts import revised
-from rolecall.events import Close, Open, RoleVerdict
+from rolecall.events import Close, Open, RoleVerdict, SpeakerUpdate
 from rolecall.results import Labels, identified, with_topics_opened
 
 
@@ -22,6 +22,14 @@ def stated_by(events: Iterable[Statement]) -> Statements:
         else:
             statements.update(event)
     return statements
+
+
+def is_in_force(update: SpeakerUpdate, events: Iterable[Statement]) -> bool:
+    """Whether the events already state all that the update does."""
+    statements = stated_by(events)
+    before = dict(statements.by_speaker()), statements.merges
+    statements.update(update)
+    return before == (statements.by_speaker(), statements.merges)
 
 
 def relabelled(engine: Engine, record: Record, statements: list[Statement], revision: int) -> Labels:

@@ -100,10 +100,12 @@ CREATE TABLE analyses (
     added_revision INTEGER NOT NULL,
     fingerprint TEXT NOT NULL,
     file_digest TEXT,
+    content_digest TEXT,
     statements TEXT NOT NULL,
     labels TEXT NOT NULL
 );
 CREATE INDEX analyses_by_file ON analyses (file_digest) WHERE file_digest IS NOT NULL;
+CREATE INDEX analyses_by_content ON analyses (content_digest) WHERE content_digest IS NOT NULL;
 
 CREATE TABLE corrections (
     number INTEGER PRIMARY KEY,

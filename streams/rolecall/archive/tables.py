@@ -20,7 +20,7 @@ _CONVERSATION = (
 )
 _SPEAKER = "speaker, name, title, role, confidence, talk_time, times_estimated, words, turns"
 _TOPIC = 'conversation_id, seq, start, "end", times_estimated, speaker, title, keywords'
-_ANALYSIS = "conversation_id, added_revision, fingerprint, file_digest, statements, labels"
+_ANALYSIS = "conversation_id, added_revision, fingerprint, file_digest, content_digest, statements, labels"
 # Python binds None and booleans several times slower than text and numbers, so empty text stands for null.
 _INSERT_SPEECH = """
     INSERT INTO speech (id, seq, speaker, merged_label, start, "end", opens, topic_seq, advert, text, index_text)
@@ -42,8 +42,10 @@ class Tables:
             number = last if taken is None else taken - 1
         database.insert("conversations", f"number, {_CONVERSATION}", [(number, *_fields(labels, _CONVERSATION))])
         database.insert("conversation_words", "number, words", [(number, _words_to_find_by(labels))])
-        stored = (_json(record.statements), _json(labels))
-        database.insert("analyses", _ANALYSIS, [(key, added_revision, record.fingerprint, record.file_digest, *stored)])
+        digests = (record.fingerprint, record.file_digest, record.content_digest)
+        database.insert(
+            "analyses", _ANALYSIS, [(key, added_revision, *digests, _json(record.statements), _json(labels))]
+        )
         topics = [
             (key, t.seq, t.start, t.end, t.times_estimated, t.speaker, topic_title(t, place), ", ".join(t.keywords))
             for place, t in enumerate(labels.topics, 1)
@@ -85,7 +87,7 @@ class Tables:
             self._unindexed.clear()
 
     def _insert_speakers(self, labels: Labels, first_seqs: Mapping[str, int | None]) -> None:
-        identities, rows = identify(labels), []
+        identities, rows = identify(labels, self._names_of), []
         for speaker in labels.speakers:
             who = identities.get(speaker.speaker, (None, None, None))
             rows.append(
@@ -94,6 +96,10 @@ class Tables:
         columns = f"conversation_id, {_SPEAKER}, first_seq, person, found_person, plain_name, folded_name"
         self._database.insert("speakers", columns, rows)
         apply_rules(self._database, labels.conversation_id)
+
+    def _names_of(self, person: str) -> list[str]:
+        sql = "SELECT DISTINCT plain_name FROM speakers WHERE person = ? AND found_person = person"
+        return self._database.column(sql, [person])
 
 
 def _speech_rows(record: Record, merges: Mapping[str, str], number: int) -> list[tuple[Any, ...]]:

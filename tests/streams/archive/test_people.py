@@ -108,3 +108,17 @@ def test_namesakes_stay_parted_by_programme_or_conversation(archive):
     archive.join(john, sporting)
     add_cast(archive, "f", "John Smith", programme="Sport")
     assert cast(archive) == [("John Smith", 1), ("John Smith", 5)]
+
+
+def test_middle_initials_that_disagree_tell_namesakes_apart(archive):
+    add_cast(archive, "a", "George W. Bush", "George H. W. Bush")
+    add_cast(archive, "b", "GEORGE H.W. BUSH")
+    add_cast(archive, "c", "George W. Bush")
+    assert cast(archive) == [("George H. W. Bush", 2), ("George W. Bush", 2)]
+
+
+@pytest.mark.parametrize("name", ["Audience Member", "The President", "Unidentified Male", "主持人"])
+def test_a_description_is_not_one_person_across_shows(archive, name):
+    for key in "ab":
+        add_cast(archive, key, "Ada Okafor", name)
+    assert cast(archive) == sorted([("Ada Okafor", 2), (name, 1), (name, 1)])

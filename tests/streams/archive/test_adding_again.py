@@ -1,0 +1,170 @@
+"""However a file has changed since it was added, its speech counts once and what users said of it holds."""
+
+import shutil
+
+import pytest
+from msgspec.structs import replace
+from typer.testing import CliRunner
+
+import rolecall
+from rolecall import Close, Labels, Open, SpeakerUpdate
+from rolecall.archive.writer import Outcome
+from rolecall.cli import build_app
+from rolecall.events import encode_event
+from tests.streams.archive.episodes import add, add_cast, cast, contents
+from tests.support import MEETING, SHOW, only, utterances_of
+
+LENGTH = len(utterances_of(MEETING))
+app = build_app(["replay"])
+
+
+@pytest.fixture
+def talk(tmp_path):
+    (tmp_path / "shows").mkdir()
+    return shutil.copy(MEETING, tmp_path / "shows" / "talk.vtt")
+
+
+def replay(archive, *arguments):
+    done = CliRunner().invoke(app, ["replay", *map(str, arguments), "--archive", str(archive.path)])
+    assert done.exit_code == 0, (done.stderr, done.exception)
+    return done.stderr
+
+
+def speech(archive):
+    return len(contents(archive.path)["speech"])
+
+
+def edit(path):
+    path.write_text(path.read_text().replace(" the ", " the zebra ", 1))
+
+
+@pytest.mark.parametrize("options", [(), ("--split-every", 120)])
+def test_a_renamed_file_replaces_its_former_self(archive, talk, options):
+    replay(archive, talk.parent, *options)
+    archive.writer().correct(SpeakerUpdate(min(archive.conversations.ids()), "Tom Brennan", name="Thomas Brennan"))
+    talk.rename(talk.with_name("2024-03-01 planning.vtt"))
+    assert "added" not in replay(archive, talk.parent, *options)
+    assert speech(archive) == LENGTH
+    assert {(labels.source, labels.date) for labels in archive.conversations.newest()} == {
+        ("2024-03-01 planning.vtt", "2024-03-01")
+    }
+    assert ("Thomas Brennan", 1) in cast(archive)
+
+
+@pytest.mark.parametrize("name", ["talk (1).vtt", "Backup/talk.vtt"])
+def test_a_copy_counts_once_and_adding_both_again_changes_nothing(archive, talk, name):
+    (talk.parent / "Backup").mkdir()
+    shutil.copy(talk, talk.parent / name)
+    assert "1 passed over as a copy" in replay(archive, talk.parent)
+    before = contents(archive.path)
+    assert "1 unchanged" in replay(archive, talk.parent)
+    assert (contents(archive.path), speech(archive)) == (before, LENGTH)
+
+
+def test_a_repeat_on_another_date_is_another_show(archive, talk):
+    shutil.copy(talk.rename(talk.with_name("2024-03-01.vtt")), talk.with_name("2024-03-08.vtt"))
+    assert "2 added" in replay(archive, talk.parent)
+    assert "2 unchanged" in replay(archive, talk.parent)
+
+
+def test_an_edit_is_known_after_a_move_and_when_it_cuts_most(archive, talk):
+    replay(archive, talk.parent)
+    talk = talk.parent.rename(talk.parent.with_name("moved")) / talk.name
+    replay(archive, talk.parent)
+    cues = talk.read_text().split("\n\n")
+    talk.write_text("\n\n".join(cues[: len(cues) // 3]))
+    assert "1 replaced" in replay(archive, talk.parent)
+    assert speech(archive) == len(utterances_of(talk))
+
+
+def test_files_of_one_name_are_kept_apart_and_each_can_be_edited(archive, talk, tmp_path):
+    other = tmp_path / "talk.vtt"
+    other.write_text(CliRunner().invoke(app, ["replay", str(SHOW), "--format", "vtt"]).stdout)
+    assert "2 added" in replay(archive, talk, other)
+    edit(other)
+    assert "1 unchanged, 1 replaced" in replay(archive, talk, other)
+
+
+def test_an_erased_file_does_not_come_back_under_another_name(archive, talk):
+    replay(archive, talk)
+    archive.erase(archive.conversations.ids())
+    replay(archive, talk.rename(talk.with_name("other.vtt")), "--split-every", 120)
+    assert speech(archive) == 0
+
+
+def test_a_joining_and_a_parting_outlast_an_edit(archive, talk):
+    talk.write_text(talk.read_text().replace("Tom Brennan", "Tom"))
+    replay(archive, talk)
+    [key] = archive.conversations.ids()
+    add_cast(archive, "other", "Thomas Brennan", "Wei Zhang")
+    archive.join(archive.people.called("Thomas Brennan"), archive.people.called("Tom"))
+    archive.part(archive.people.called("Wei Zhang"), conversation_id=key)
+    before = cast(archive)
+    edit(talk)
+    replay(archive, talk)
+    assert cast(archive) == before
+
+
+@pytest.mark.parametrize("path", [MEETING, SHOW])
+def test_other_parts_replace_the_old_and_keep_their_corrections(archive, path):
+    spoken = utterances_of(path)
+    replay(archive, path)
+    archive.writer().correct(SpeakerUpdate(*archive.conversations.ids(), spoken[0].speaker, name="Lena Voss"))
+    for seconds in (100, 250, 60, None):
+        replay(archive, path, *(("--split-every", seconds) if seconds else ()))
+        parts = only(Labels, rolecall.replay(path, split_every=seconds))
+        assert sorted(archive.conversations.ids()) == sorted(part.conversation_id for part in parts)
+        assert speech(archive) == len(spoken)
+        assert archive.people.get(archive.people.called("Lena Voss")).conversations == sum(
+            any(speaker.speaker == spoken[0].speaker for speaker in part.speakers) for part in parts
+        )
+
+
+def test_an_edit_replaces_every_part(archive, talk):
+    replay(archive, talk, "--split-every", 120)
+    edit(talk)
+    replay(archive, talk, "--split-every", 120)
+    assert (speech(archive), len(archive.search.hits("zebra"))) == (LENGTH, 1)
+
+
+def test_other_parts_neither_bring_back_what_was_erased_nor_lose_the_end(archive, tmp_path):
+    spoken, beginning = utterances_of(SHOW), tmp_path / "first.jsonl"
+    beginning.write_bytes(b"\n".join(map(encode_event, spoken[: len(spoken) // 2])))
+    (tmp_path / "all.jsonl").write_bytes(b"\n".join(map(encode_event, spoken)))
+    replay(archive, tmp_path / "all.jsonl", "--split-every", 200)
+    replay(archive, beginning, "--split-every", 60)
+    assert speech(archive) == len(spoken)
+    archive.erase(["talk~part2"])
+    before = contents(archive.path)
+    for options in ((), ("--split-every", 60), ("--split-every", 200)):
+        replay(archive, tmp_path / "all.jsonl", *options)
+        assert contents(archive.path) == before
+
+
+def test_another_days_talk_under_the_same_id_is_kept_though_it_opens_alike(archive):
+    opening = ("Ada Okafor", "Good morning and welcome to the daily meeting.")
+    add(archive, "daily", opening, ("Ada Okafor", "The zebra has left by the north gate again."), date="2024-03-01")
+    said = ("Ada Okafor", "Prices of hay rose sharply over the weekend.")
+    assert add(archive, "daily", opening, said, date="2024-03-02") is Outcome.RENAMED
+
+
+def test_the_corrections_of_a_later_part_apply_in_another_replay(archive, tmp_path):
+    replay(archive, MEETING, "--split-every", 120)
+    key = next(key for key in archive.conversations.ids() if key.endswith("~part2"))
+    label = archive.conversations.utterances(key)[0].speaker
+    archive.writer().correct(SpeakerUpdate(key, label, name="Lena Voss"))
+    (sheet := tmp_path / "labels.csv").write_bytes(archive.corrections_as_csv())
+    first, second, *_ = only(Labels, rolecall.replay(MEETING, split_every=120, labels=sheet))
+    assert ["Lena Voss" in {speaker.name for speaker in part.speakers} for part in (first, second)] == [False, True]
+    assert second.revision == 1
+    assert "unused" not in replay(archive, MEETING, "--split-every", 120, "--labels", sheet)
+
+
+def test_labels_do_not_name_the_speakers_of_another_day_on_the_same_channel(archive, tmp_path):
+    monday, tuesday = utterances_of(SHOW), utterances_of(MEETING)
+    tuesday = [replace(said, speaker="SPEAKER_00") for said in tuesday]
+    events = [Open("talk", date="2024-03-04"), *monday, Close("talk"), Open("talk", date="2024-03-05"), *tuesday]
+    (tmp_path / "log.jsonl").write_bytes(b"\n".join(map(encode_event, events)))
+    (tmp_path / "labels.csv").write_text("conversation,speaker,name\ntalk,SPEAKER_00,Lena Voss\n")
+    replay(archive, tmp_path / "log.jsonl", "--labels", tmp_path / "labels.csv")
+    assert (archive.conversations.count(), ("Lena Voss", 1) in cast(archive)) == (2, True)
