@@ -1,10 +1,11 @@
 """Each speaker's structural counts: how much, how often and after whom they speak."""
 
+import itertools
 from collections import Counter, defaultdict
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel, with_room
+from rolecall_models.kernels import Array, pinned_kernel, with_room
 from rolecall_models.token_blocks import end_of, is_measured
 from rolecall_models.transcript import NOBODY
 from rolecall_models.turn_boundaries import opens_turn
@@ -17,6 +18,7 @@ COUNTS = np.dtype(
 )
 
 SHARES = ("word_share", "utterance_share", "turn_share", "talk_share", "longest_turn_share", "span_share")
+SUMMARY = np.dtype([(name, "f8") for name in ("talk_time", "longest_turn", "span", "words_per_minute", *SHARES)])
 
 
 class Structure:
@@ -34,26 +36,42 @@ class Structure:
         self._rows = with_room(self._rows, speakers)
         _count(utterances, self._counted, self._rows)
         voices = utterances["speaker"][max(self._counted - 1, 0) :].tolist()
-        for (before, after), turns in Counter(zip(voices, voices[1:], strict=False)).items():  # noqa: RUF007
-            if before != after and NOBODY not in (before, after):
-                self.follows[after][before] += turns
+        for before, after in itertools.pairwise(voices):
+            if before != after and before != NOBODY and after != NOBODY:
+                self.follows[after][before] += 1
         self._counted = len(utterances)
         return self._rows[:speakers]
 
 
-def shares(counts: Array) -> Array:
-    """The counts normalised for the conversation's length: a row a speaker, and a column for each of SHARES."""
-    if not len(counts):
-        return np.zeros((0, len(SHARES)))
-    sums = [counts[name] for name in ("words", "utterances", "turns", "talk_time")]
-    values = np.column_stack([*sums, counts["longest_turn"], counts["last_end"] - counts["first_start"]])
-    totals = values.sum(axis=0)
-    totals[-2:] = totals[3], counts["last_end"].max() - counts["first_start"].min()
-    normalised: Array = values / np.maximum(totals, 1e-9)
-    return normalised
+def summarise(counts: Array) -> Array:
+    """A row of SUMMARY for each speaker. Shares are of the whole conversation."""
+    summary = np.empty(len(counts), SUMMARY)
+    _summarise(counts, summary)
+    return summary
 
 
-@kernel
+@pinned_kernel
+def _summarise(counts: Array, summary: Array) -> None:
+    words = utterances = turns = talk_time = 0.0
+    start, end = np.inf, -np.inf
+    for own in counts:
+        words, utterances, turns = words + own["words"], utterances + own["utterances"], turns + own["turns"]
+        talk_time += own["talk_time"]
+        start, end = min(start, own["first_start"]), max(end, own["last_end"])
+    for speaker in range(len(counts)):
+        own, row = counts[speaker], summary[speaker]
+        span = own["last_end"] - own["first_start"]
+        row["talk_time"], row["longest_turn"], row["span"] = own["talk_time"], own["longest_turn"], span
+        row["words_per_minute"] = 60 * own["measured_words"] / max(own["measured_time"], 1e-9)
+        row["word_share"] = own["words"] / max(words, 1e-9)
+        row["utterance_share"] = own["utterances"] / max(utterances, 1e-9)
+        row["turn_share"] = own["turns"] / max(turns, 1e-9)
+        row["talk_share"] = own["talk_time"] / max(talk_time, 1e-9)
+        row["longest_turn_share"] = own["longest_turn"] / max(talk_time, 1e-9)
+        row["span_share"] = span / max(end - start, 1e-9)
+
+
+@pinned_kernel
 def _count(utterances: Array, first: int, counts: Array) -> None:
     for position in range(first, len(utterances)):
         utterance = utterances[position]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rolecall_models.structure import Structure, shares
+from rolecall_models.structure import SHARES, Structure, summarise
 from rolecall_models.text.fit import EMPTY_LEXICON
 from rolecall_models.token_blocks import ANCHORED, HAS_START, MEASURED, BlockReader, read_as_block
 from tests.support import transcript_of
@@ -35,7 +35,7 @@ def test_talk_time_leaves_out_pauses_and_counts_a_speakers_own_overlap_once():
         ("A", "one", 0, 4), ("A", "two", 3, 5), ("A", "in", 3.5, 4), ("A", "three", 10, 12), ("B", "four", 12, 13)
     )
     assert counts[["talk_time", "longest_turn", "turns"]].tolist() == [(7, 7, 1), (1, 1, 1)]
-    assert shares(counts)[0] == pytest.approx([4 / 5, 4 / 5, 1 / 2, 7 / 8, 7 / 8, 12 / 13])
+    assert summarise(counts)[list(SHARES)][0].tolist() == pytest.approx([4 / 5, 4 / 5, 1 / 2, 7 / 8, 7 / 8, 12 / 13])
 
 
 def test_a_clock_that_restarts_makes_no_overlaps_and_loses_no_time():

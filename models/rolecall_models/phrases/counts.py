@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, pinned_kernel, with_room
 from rolecall_models.phrases.news import NewsCounts
 from rolecall_models.text.table import ABSENT, PhraseTable, find
 from rolecall_models.text.tokens import combine
@@ -67,7 +67,7 @@ class PhraseCounts:
         return [[phrases.item(row - 1) for row in best if row] for best in self.rows["best"][:speakers].tolist()]
 
 
-@kernel
+@pinned_kernel
 def _count(block: TokenBlock, weights: _Weights, rows: Array) -> None:
     tokens, bounds = block.tokens, block.bounds
     for index in range(len(bounds) - 1):

@@ -8,9 +8,11 @@ import numpy as np
 from rolecall_models.fit_network import Cases
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.feature_names import SPEAKER_FEATURES
-from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, SOUNDBITE, UNLABELLED
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, HOST, MEETING, SOUNDBITE, UNLABELLED
 from rolecall_models.speakers.samples import Sample
 
+_STAND_IN = 0.15  # where nobody leads, the speaker with the most turns is the best guess, and not whoever asks
+_WITHOUT_CLIPS = 0.15
 _SOME_CLIPS = 0.15  # of the speakers: more than the stray voices of variants make up
 
 
@@ -21,24 +23,45 @@ def genre_cases(samples: Sequence[Sample]) -> Cases:
     return Cases.of_rows(rows, meetings, weights / np.bincount(meetings, weights)[meetings])
 
 
-def role_cases(samples: Sequence[Sample], without_clips: float = 1.0) -> Cases:
-    """Each labelled speaker. Those of a corpus that has hardly any soundbites weigh `without_clips` as much."""
-    shows = [sample for sample in samples if (sample.roles != UNLABELLED).any()]
-    sizes = np.array([len(show.roles) for show in shows], int)
+def role_cases(samples: Sequence[Sample]) -> Cases:
+    """Each labelled speaker. Corpora weigh the same, and a speaker counts for more in a small cast."""
+    shows = _shows(samples)
+    return _labelled_speakers(shows, _cast_sizes(shows) ** -0.5 / _corpus_sizes(shows))
+
+
+def clip_cases(samples: Sequence[Sample]) -> Cases:
+    """The same speakers, with most of the weight on the corpora that have soundbites."""
+    shows = _shows(samples)
+    corpora = np.unique([show.example.corpus for show in shows], return_inverse=True)[1]
+    clips = np.bincount(corpora, [np.count_nonzero(show.roles == SOUNDBITE) for show in shows])
+    has_clips = clips > _SOME_CLIPS * np.bincount(corpora, _cast_sizes(shows))
+    return _labelled_speakers(shows, np.where(has_clips, 1, _WITHOUT_CLIPS)[corpora] * _corpus_sizes(shows) ** -0.5)
+
+
+def _shows(samples: Sequence[Sample]) -> list[Sample]:
+    return [sample for sample in samples if (sample.roles != UNLABELLED).any()]
+
+
+def _cast_sizes(samples: Sequence[Sample]) -> Array:
+    return np.array([len(sample.roles) for sample in samples], int)
+
+
+def _labelled_speakers(shows: Sequence[Sample], weights: Array) -> Cases:
     roles = np.concatenate([np.zeros(0, int), *(show.roles for show in shows)])
-    corpora = np.unique([show.example.corpus for show in shows], return_inverse=True)[1].repeat(sizes)
-    has_clips = np.bincount(corpora, roles == SOUNDBITE) > _SOME_CLIPS * np.bincount(corpora)
-    weights = np.repeat(_corpus_sizes(shows) ** -0.5, sizes) * np.where(has_clips, 1, without_clips)[corpora]
     known = roles != UNLABELLED
-    targets = np.eye(len(BROADCAST_ROLES))[roles[known]]
-    return Cases(_speaker_rows(shows)[known], targets, np.ones(len(targets), np.int64), weights[known])
+    targets, weights = np.eye(len(BROADCAST_ROLES))[roles[known]], weights.repeat(_cast_sizes(shows))[known]
+    return Cases(_speaker_rows(shows)[known], targets, np.ones(len(targets), np.int64), weights)
 
 
 def leader_cases(samples: Sequence[Sample]) -> Cases:
-    """A meeting's speakers compete. In a stretch of it that the leader is silent in, nobody wins."""
+    """A meeting's speakers compete. In a stretch of it that the leader is silent in, mostly nobody wins."""
     meetings = [sample for sample in samples if sample.leads is not None]
-    leads = [sample.leads for sample in samples if sample.leads is not None]
-    targets = np.concatenate([np.zeros(0), *(own / max(own.sum(), 1) for own in leads)])
+    leads = [
+        own.leads / own.leads.sum() if own.leads.any() else _STAND_IN * (own.by_rule == HOST)
+        for own in samples
+        if own.leads is not None
+    ]
+    targets = np.concatenate([np.zeros(0), *leads])
     sizes = np.array([len(own) for own in leads], np.int64)
     return Cases(_speaker_rows(meetings), targets[:, None], sizes, _corpus_sizes(meetings) ** -0.5)
 

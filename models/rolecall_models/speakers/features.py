@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel
+from rolecall_models.kernels import Array, pinned_kernel
 from rolecall_models.speakers.around_shifts import AroundShifts
 from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES, MEASURES, SETTING, SPEAKER_FEATURES, VIEWS
 from rolecall_models.speakers.labeller import Evidence
@@ -52,7 +52,7 @@ class FeatureTracker:
         return Features(rows, conversation)
 
 
-@kernel
+@pinned_kernel
 def _compare(turns: Array, setting: Array, rows: Array) -> None:
     for column in range(_MEASURES):
         best = second = np.float32(-np.inf)
@@ -76,7 +76,7 @@ def _compare(turns: Array, setting: Array, rows: Array) -> None:
             rows[speaker, _SETTING + column] = setting[0, column]
 
 
-@kernel
+@pinned_kernel
 def _summarise(rows: Array, setting: Array, conversation: Array) -> None:
     for speaker in range(len(rows)):
         share = rows[speaker, _WORD_SHARE] * rows[speaker, _WORD_SHARE]

@@ -32,6 +32,8 @@ def fit_speakers(examples: Sequence[Example], model: Model, seed: int) -> Speake
         raise ModelError(f"it takes roles or leaders in at least {FOLDS} conversations")
     labelled = [example for example in examples if example.is_labelled]
     base = model.speakers if isinstance(model.speakers, SpeakerModel) else None
+    if base and not base.rehearsal and isinstance(bundled := Model.load().speakers, SpeakerModel):
+        base = base._replace(rehearsal=bundled.rehearsal)  # the first release kept none
     ngrams, samples = gather_samples(labelled, model, seed)
     without = {genre: _unlearnt_languages(labelled, model, genre) for genre in (BROADCAST, MEETING)}
     if base:

@@ -6,10 +6,10 @@ import numpy as np
 
 from rolecall_models.fit_network import Cases, Shape, averaged, fit_network, joined
 from rolecall_models.network import Network
-from rolecall_models.speakers.cases import genre_cases, leader_cases, role_cases
+from rolecall_models.speakers.cases import clip_cases, genre_cases, leader_cases, role_cases
 from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES
 from rolecall_models.speakers.inputs import GENRE_STOCK_COLUMNS, LEXICAL, SPEAKER_STOCK_COLUMNS, STRUCTURAL
-from rolecall_models.speakers.labeller import BROADCAST, GUEST, HOST, MEETING, SOUNDBITE
+from rolecall_models.speakers.labeller import BROADCAST, BROADCAST_ROLES, GUEST, HOST, MEETING, SOUNDBITE
 from rolecall_models.speakers.rehearsal import rehearsed
 from rolecall_models.speakers.samples import Sample
 from rolecall_models.speakers.trained import Classifiers, SpeakerModel
@@ -21,8 +21,9 @@ SHAPES = {
 }
 # How far the mean score of words for a meeting is off on a kind of talk that was not met.
 _SCORE_DRIFT = 0.25
-# What a corpus with no clips weighs for the network that tells soundbites from guests.
-_WITHOUT_CLIPS = 0.15
+_CO_HOST_SHAPE = Shape(units=20, passes=6, dropout=0.4, decay=2.0)
+_CO_HOST_SHARE = 0.75
+_GOOD_ENOUGH = 0.9
 
 Unlearnt = Mapping[str, Collection[str]]
 """For each genre, the languages in which its speakers are not judged by learnt words."""
@@ -38,10 +39,11 @@ def fit_classifiers(samples: Sequence[Sample], unlearnt: Unlearnt, seed: int) ->
 
     genres, leaders = _with_drift(genre_cases(samples), random), leader_cases(meetings)
     by_structure = fit("genre", _undecided_without_speakers(genres), LEXICAL.genre[0])
-    for_clips = fit("roles", role_cases(shows, without_clips=_WITHOUT_CLIPS), LEXICAL.roles[0])
+    for_clips = fit("roles", clip_cases(shows), LEXICAL.roles[0])
+    for_co_hosts = fit_network(role_cases(shows), LEXICAL.roles[1], _CO_HOST_SHAPE, random)
     lexical = Classifiers(
         averaged([by_structure, fit("genre", genres, LEXICAL.genre[1])]),
-        _with_soundbites_by_first(for_clips, fit("roles", role_cases(shows), LEXICAL.roles[1])),
+        _blended(for_clips, for_co_hosts),
         averaged([fit("leader", leaders, columns) for columns in LEXICAL.leader]),
     )
     structural = (
@@ -58,7 +60,7 @@ def adjust_classifiers(
     random = np.random.default_rng(seed)
 
     def adjust(task: str, cases: Cases, network: Network, pair: list[list[int]]) -> Network:
-        if not len(cases.rows):
+        if not len(cases.rows) or (task == "genre" and _tells_genre(network, cases)):
             return network
         taught = joined([cases, *rehearsed(base.rehearsal, task, network)])
         return fit_network(taught, sorted({*pair[0], *pair[1]}), SHAPES[task], random, network)
@@ -70,6 +72,13 @@ def adjust_classifiers(
         Classifiers(*map(adjust, Classifiers._fields, lexical, base.lexical, LEXICAL)),
         Classifiers(*map(adjust, Classifiers._fields, structural, base.structural, STRUCTURAL)),
     )
+
+
+def _tells_genre(network: Network, cases: Cases) -> bool:
+    """Whether it is right already, on all but brief excerpts. Labels of one genre could then only bias it."""
+    lengths = cases.rows[:, CONVERSATION_FEATURES.index("chunks")]
+    long = lengths >= np.median(lengths)
+    return bool(np.mean((network.logits(cases.rows[long]) > 0) == cases.targets[long]) >= _GOOD_ENOUGH)
 
 
 def _in_learnt_languages(samples: Sequence[Sample], unlearnt: Collection[str]) -> list[Sample]:
@@ -95,11 +104,15 @@ def _undecided_without_speakers(cases: Cases) -> Cases:
     return cases._replace(targets=np.where(labelled, cases.targets, 0.5))
 
 
-def _with_soundbites_by_first(first: Network, second: Network) -> Network:
-    """The mean of both, except that the odds of a soundbite against a guest are the first's alone."""
-    first.output[SOUNDBITE] = 2 * first.output[SOUNDBITE] - first.output[GUEST]
-    second.output[SOUNDBITE] = second.output[GUEST]
-    return averaged([first, second])
+def _blended(for_clips: Network, for_co_hosts: Network) -> Network:
+    """One network that takes the odds of a soundbite against a guest from the first, and of a host from both."""
+    shares = np.zeros((2, len(BROADCAST_ROLES), 1), np.float32)
+    shares[:, HOST, 0], shares[0, SOUNDBITE] = (1 - _CO_HOST_SHARE, _CO_HOST_SHARE), 1
+    parts = [
+        network._replace(output=network.output[GUEST] + 2 * share * (network.output - network.output[GUEST]))
+        for network, share in zip((for_clips, for_co_hosts), shares, strict=True)
+    ]
+    return averaged(parts)
 
 
 def _structural_cases(samples: Sequence[Sample], task: str, random: np.random.Generator) -> Cases:

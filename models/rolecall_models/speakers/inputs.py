@@ -30,8 +30,7 @@ _SIZE = ("all_words", "speakers", "voices", "punctuated")
 STRUCTURE = (*GROUPS["amounts"], *GROUPS["questions"], *GROUPS["turns"], *GROUPS["floor"], *_SIZE)
 _OUTLINE = (
     *(*_SIZE, "words", "word_share", "span", "entry", "exit", "presence", "question_share", "opening_share"),
-    *("turns", "turn_share", "met", "longest", "visits", "return_rate", "top_partner", "answers"),
-    *("longest_exchange", "turns_a_visit", "with_busiest"),
+    *("turns", "met"),
 )
 
 _GENRE_RATES = ("meeting_phrases", "broadcast_phrases")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.speakers.around_shifts import SHIFT_FEATURES
 from rolecall_models.speakers.feature_names import (
     GROUPS,
@@ -56,7 +56,7 @@ def _bits(mask: np.uint64) -> int:
     return count
 
 
-@kernel
+@pinned_kernel
 def measure_speakers(tallies: Tallies, rows: Array) -> None:
     counts, turns, phrases, shifts, pools = tallies
     words = utterances = time = 1e-9
@@ -152,7 +152,7 @@ def _measure_turns(turns: Array, length: int, rows: Array) -> None:
         row["opens"] = 1.0 * (speaker == 0)
 
 
-@kernel
+@pinned_kernel
 def measure_setting(counts: Array, pools: Array, settings: Array) -> None:
     setting = settings[0]
     words = squares = turns = marks = 0.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, kernel, pinned_kernel, with_room
 from rolecall_models.speakers.span_classifiers import (
     BODY,
     CHUNK,
@@ -90,8 +90,9 @@ class NgramScores:
 
     def pools(self, speakers: int) -> Array:
         """A row of POOL for NOBODY and then for each speaker, as if the last turn had ended."""
-        pools = np.frombuffer(bytearray(self._state.pools[: speakers + 1].data), POOL).reshape(-1, WIDTH)
-        _end_last_turn(self._state._replace(sums=self._state.sums.copy(), pools=pools), self._model.biases)
+        cursor, sums, running, invites = self._state
+        pools = np.frombuffer(bytearray(running[: speakers + 1].data), POOL).reshape(-1, WIDTH)
+        _end_last_turn(_Scoring(cursor, sums.copy(), pools, invites), self._model.biases)
         return pools
 
 
@@ -146,12 +147,12 @@ def _end_turn(following: int, state: _Scoring, biases: Array) -> None:
         state.sums[column] = 0
 
 
-@kernel
+@pinned_kernel
 def _end_last_turn(state: _Scoring, biases: Array) -> None:
     _end_turn(NOBODY, state, biases)
 
 
-@kernel
+@pinned_kernel
 def _score(block: TokenBlock, model: NgramModel, state: _Scoring) -> None:
     utterances, first, tokens, bounds = block.utterances, block.first, block.tokens, block.bounds
     slots, placeholders, weights, biases = model.phrases.slots, model.placeholders, model.weights, model.biases

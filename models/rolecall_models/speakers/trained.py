@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel
+from rolecall_models.kernels import Array, inlined, pinned_kernel
 from rolecall_models.network import Network, chances
 from rolecall_models.speakers.features import Features, FeatureTracker
 from rolecall_models.speakers.labeller import BROADCAST, HOST, MEETING, Evidence, Judgement, main_host_scores
@@ -41,7 +41,7 @@ def role_chances(logits: Array) -> Array:
     return roles
 
 
-@kernel
+@pinned_kernel
 def _to_role_chances(roles: Array) -> None:
     hostless = 1.0
     for own in roles:

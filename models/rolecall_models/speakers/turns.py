@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, kernel, pinned_kernel, with_room
 from rolecall_models.transcript import NOBODY
 
 LONG_TURN = 50
@@ -75,7 +75,7 @@ class TurnTaking:
         return ended[1:]
 
 
-@kernel
+@pinned_kernel
 def _count(utterances: Array, first: int, recent: Array, rows: Array, recent_ended: Array, ended: Array) -> None:
     turn = recent[0]
     for position in range(first, len(utterances)):

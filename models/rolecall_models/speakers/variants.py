@@ -192,7 +192,7 @@ def vary(example: Example, lines: list[Line], random: Random) -> tuple[Example, 
         lines = lines[first : first + size]
     elif example.genre == BROADCAST and random.random() < 0.3:
         lines = one_segment(example, lines, random)
-    elif example.genre == MEETING and random.random() < 0.15:
+    elif example.genre == MEETING and random.random() < 0.3:
         lines = as_briefing(example, lines[: random.randint(100, 600)])
     lines, chance = lines[:LONGEST], random.random()
     if example.genre == BROADCAST and chance < 0.22:

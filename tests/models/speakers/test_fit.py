@@ -9,14 +9,22 @@ from rolecall_models.parts import ModelError
 from rolecall_models.speakers.fit import fit_speakers
 from rolecall_models.speakers.labeller import HOST
 from rolecall_models.speakers.rule import Rule
+from rolecall_models.speakers.splices import splice
 from rolecall_models.speakers.trained import role_chances
-from rolecall_models.speakers.variants import DEGRADATIONS, among_equals, with_co_hosts
+from rolecall_models.speakers.variants import (
+    DEGRADATIONS,
+    among_equals,
+    with_co_hosts,
+    with_roll_calls,
+    without_speakers,
+)
+from rolecall_models.training.examples import Example
 from tests import shows
 from tests.support import MEETING, SHOW, example_transcript, labels_of, utterances_of
 
 
-def labelled(number, role_of=shows.role_of):
-    example = shows.example(number)
+def labelled(number, role_of=shows.role_of, **shape):
+    example = shows.example(number, **shape)
     return replace(example, roles={speaker: role_of(speaker) for speaker in example.transcript.labels})
 
 
@@ -85,3 +93,41 @@ def test_a_gathering_of_equals_has_low_scores_and_says_so(model):
     led, unled = labels_for(lines), labels_for(among_equals(lines, Random(0)), genre="meeting")
     assert (led.warnings, max(speaker.leader_score for speaker in led.speakers) > 0.8) == ([], True)
     assert unled.warnings == ["Nobody clearly leads, so the leader is only a guess."]
+
+
+def test_labels_in_a_new_language_leave_the_known_ones_alone(model):
+    taught = [replace(labelled(number), language="de") for number in range(4)]
+    fitted = with_speakers_fitted(model, taught)
+    assert fitted.speakers.without_roles.tolist() == ["de"]
+    assert np.array_equal(fitted.speakers.lexical.roles.hidden, model.speakers.lexical.roles.hidden)
+    before, after = (labels_of(utterances_of(SHOW), model=own) for own in (model, fitted))
+    assert [speaker.role for speaker in after.speakers] == [speaker.role for speaker in before.speakers]
+
+
+def test_adjusting_to_shows_alone_keeps_meetings_meetings(model):
+    fitted = with_speakers_fitted(model, [labelled(number) for number in range(4)])
+    labels = labels_of(utterances_of(MEETING), model=fitted)
+    assert (labels.genre, labels.leader) == ("meeting", "Nadia Haddad")
+
+
+@pytest.mark.parametrize(("path", "genre"), [(SHOW, "broadcast"), (MEETING, "meeting")])
+def test_the_words_alone_tell_the_genre(model, path, genre):
+    assert labels_for(without_speakers(list(example_transcript(path)))).genre == genre
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whoever_calls_the_roll_does_not_lead(model, seed):
+    meeting = Example(
+        "talk", example_transcript(MEETING), "made up", "group", "en", "meeting", leaders=["Nadia Haddad"]
+    )
+    assert labels_for(with_roll_calls(meeting, list(meeting.transcript), Random(seed))).leader == "Nadia Haddad"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_splice_keeps_the_start_and_gives_everybody_a_role(seed):
+    example, donor = (labelled(number, guests=1, soundbites=0) for number in (0, 1))
+    example, lines = with_co_hosts(example, list(example.transcript), Random(seed))
+    spliced, said = splice(example, lines, donor, Random(seed))
+    assert said[0].speaker == lines[0].speaker
+    assert len(said) != len(lines)
+    assert {line.speaker for line in said} <= set(spliced.roles)
