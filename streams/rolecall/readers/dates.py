@@ -40,4 +40,4 @@ def find_date(text: str) -> str | None:
 
 
 def has_day_and_month(text: str) -> bool:
-    return text[-1].isdigit() and bool(re.search(rf"{_MONTH} \d|\d[-./]\d+[-./]\d", text.lower()))
+    return text[-1].isdigit() and bool(re.search(rf"{_MONTH} \d|\d[-./]\d\d?[-./]\d", text.lower()))

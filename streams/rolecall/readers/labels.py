@@ -8,6 +8,7 @@ from typing import Any, cast, get_args
 from rolecall.events import Role, SpeakerUpdate
 from rolecall.limits import MAX_LABEL_LENGTH
 from rolecall.readers.recording import Person
+from rolecall.readers.sentences import ends_sentence, has_inner_stop
 from rolecall_models.names.labels import name_in_label
 
 _NOBODY = frozenset(
@@ -45,6 +46,7 @@ _OPENERS = frozenset(
     "also example fact finally first listen look next quote remember reminder second so third tip update "  # noqa: SIM905
     "warning".split()
 )
+_AFTER_OWN_NAME = re.compile(r"[,(]| [-|] ")
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 
 
@@ -130,6 +132,12 @@ def looks_like_name(text: str) -> bool:
     if name[0] >= "\u2e80":  # scripts without capitals
         return len(name) <= 8 and not any(mark in name for mark in "，。？！、")
     return not words[0][0].islower() and all(not word[0].islower() or word in _PARTICLES for word in words)
+
+
+@lru_cache(maxsize=1024)
+def holds_speech(name: str) -> bool:
+    """A sentence ends inside it, as in "Good evening. Our top story:"."""
+    return bool(has_inner_stop(name)) and any(map(ends_sentence, _AFTER_OWN_NAME.split(name)[0].split()[:-1]))
 
 
 class LabelCounts:

@@ -5,7 +5,7 @@ from operator import eq
 
 from rolecall.events import Opens
 from rolecall.readers.captions.repeats import RollUp
-from rolecall.readers.labels import LabelCounts, is_function, label, looks_like_name
+from rolecall.readers.labels import LabelCounts, holds_speech, is_function, label, looks_like_name
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import divide
 from rolecall.readers.sentences import unwrapped
@@ -16,6 +16,7 @@ _PREFIX = re.compile(
     r"(?:- ?)?(?:[\[(]((?i:speaker)[ _]?\w\d*(?=[\])])|[^\[\]\n]{1,80}(?=\]:))[\])]:?"
     r"|(?:\[[^\[\]]{1,40}\] ?)?([^\s:：\[][^:：\n]{0,79}?)(?::(?=\s|$)|：))\s*"
 )
+_BRACKETED_NAME = re.compile(r"[\[(]([^\[\]():]{1,60})[\])](?!:)\s*")
 _DASH_AND_NAME = re.compile(r"- ?\[([A-Z][^\[\]:]{0,60})\](?!:)\s*")
 # A name in brackets stays with its words on the next line.
 _LINE_BREAK = re.compile(r"(?<!\])\n|\n(?=[-\[>]|[^:\n]{1,40}: )")
@@ -144,6 +145,9 @@ class CueReader:
         if dash := _DASH.match(text):
             text = text[dash.end() :]
             self._speaker = None if self._dashed_names and text else self._speaker
+        if self._has_names and (bracketed := _BRACKETED_NAME.match(text)) and bracketed[1] in self._labels.counts:
+            self._speaker = label(bracketed[1])
+            return text[bracketed.end() :], bool(dash)
         prefix = _PREFIX.match(text) if self._has_names else None
         if prefix and (prefix[1] or self._is_name(prefix[2], is_first=is_first or is_marked)):
             name = prefix[1] or prefix[2]
@@ -156,6 +160,8 @@ class CueReader:
 
     def _is_name(self, candidate: str, *, is_first: bool) -> bool:
         labels = self._labels
+        if holds_speech(candidate):
+            return False
         # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
         if not (is_first or candidate in labels.counts or candidate.isupper()):
             return False

@@ -10,9 +10,10 @@ from xml.etree.ElementTree import Element, fromstring
 from rolecall.readers.captions.subtitles import recording_of_cues
 from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Recording
-from rolecall.readers.times import clock, clock_origin, seconds
+from rolecall.readers.times import HOUR, clock, clock_origin, seconds
 
 _has_root = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:\w+:)?tt[\s>]", re.DOTALL).match
+_TEN_HOURS = 10 * HOUR - 300  # where broadcasters start a programme, less its lead-in
 _OFFSET = re.compile(r"([\d.]+)(h|ms|m|s|f|t)")
 
 
@@ -32,7 +33,9 @@ def read_ttml(document: Document) -> list[Recording]:
     recording = recording_of_cues(cues)
     recording.details.title = root.findtext("head//title", "").strip() or None
     first = next((cue.start for cue in cues if cue.start is not None), 0.0)
-    recording.origin = clock_origin(first, is_timecode=True) if root.get("timeBase") == "smpte" else 0.0
+    recording.origin = (
+        clock_origin(first, is_timecode=True) if root.get("timeBase") == "smpte" or first >= _TEN_HOURS else 0.0
+    )
     return [recording]
 
 

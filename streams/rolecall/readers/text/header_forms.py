@@ -8,9 +8,9 @@ from functools import lru_cache
 from msgspec import Struct
 
 from rolecall.readers.dates import has_day_and_month
-from rolecall.readers.labels import is_anonymous, looks_like_name
+from rolecall.readers.labels import holds_speech, is_anonymous, looks_like_name
 from rolecall.readers.regroup import BACKCHANNELS
-from rolecall.readers.sentences import ends_sentence, has_inner_stop
+from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.lines import TIMES, Line, is_surely_time, take_time, times_of
 from rolecall.readers.text.notes import is_sound
 from rolecall.readers.times import SPELLED_TIME
@@ -30,8 +30,10 @@ Headers = dict[int, Header]
 """By the index of the line."""
 Form = Callable[[list[Line]], Headers]
 
+USUAL_SHARE = 0.65  # of the headers
+_LONGEST_DISPLAY_NAME = 50  # characters
 _find_time = re.compile(r"\d(?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
-_TIME_AFTER_NAME = re.compile(rf"(?=\d){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
+_TIME_AFTER_NAME = re.compile(rf"(?=\d)(?!\d+\.\d+\] \d+:){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
 _SPELLED_AFTER_NAME = re.compile(rf"(?<=\s)(?P<start>{SPELLED_TIME})(?P<end>)(?P<colon>)$")
 _COLON = re.compile(r"(?:\[[^\[\]:]{1,40}\] (?=\w))?([^\s:：][^:：]{0,199}+)(?::(?=\s|$|[^\W\d_])|：)\s*")
 # A title may quote one with a colon: `ADA OKAFOR, AUTHOR, "BOATS: A HISTORY": Hello`
@@ -71,28 +73,32 @@ def _with_time(text: str) -> Header | None:
         time = _SPELLED_AFTER_NAME.search(text)
     if not time:
         return None
-    before, words, (start, end) = text[: time.start()], text[time.end() :], times_of(time)
-    name = before.rstrip(" \t-–—|•·@[(,")
-    mark = before[len(name) :]
-    if start is None or not mark or not _may_precede_time(name, mark):
+    name, mark = _name_and_mark(text[: time.start()])
+    start, end = times_of(time) if name else (None, None)
+    if start is None:
         return None
-    if name[0] == "[":
-        return Header(name.strip("[]"), words, "[]", start, end)
-    return Header(name, words, ":" if time["colon"] else mark[:2], start, end)
+    return Header(name, text[time.end() :], ":" if time["colon"] and mark != "[]" else mark, start, end)
 
 
 @lru_cache(maxsize=1024)
-def _may_precede_time(name: str, mark: str) -> bool:
-    """Not so in "See you at 10:30", nor in "Recorded May 3 - 20:00"."""
-    is_clause = mark == " " and " " in name and name.rpartition(" ")[2].islower() and not name.islower()
-    return bool(name) and not (is_clause or ":" in name or has_day_and_month(name) or _holds_speech(name))
+def _name_and_mark(before: str) -> tuple[str, str]:
+    """Of what stands before a time. There is no name in "See you at 10:30", nor in "Recorded May 3 - 20:00"."""
+    name = before.rstrip(" \t-–—|•·@[(,")
+    mark = before[len(name) :]
+    if not name or not mark or ":" in name:
+        return "", ""
+    if name[0] == "[":  # the bracket closes after the name, or after the time
+        return name[1:].removesuffix("]"), "[]"
+    last_word = name.rpartition(" ")[2]
+    is_clause = mark == " " and last_word.islower() and last_word[-1] != ")" and not name.islower()
+    return ("", "") if is_clause or has_day_and_month(name) or holds_speech(name) else (name, mark[:2])
 
 
 def _with_colon(text: str) -> Header | None:
     if ":" not in text and "：" not in text:
         return None
     prefix = _COLON.match(text.lstrip("> ") if text[0] == ">" else text)
-    if prefix is None or _holds_speech(prefix[1]):
+    if prefix is None or holds_speech(prefix[1]):
         return None
     if '"' in prefix[1] or "“" in prefix[1]:
         prefix = _COLON_AFTER_QUOTE.match(text) or prefix
@@ -100,11 +106,6 @@ def _with_colon(text: str) -> Header | None:
     if name.lower() == "speaker" and words[-1:].isalnum() and (looks_like_name(words) or is_anonymous(words)):
         return Header(words, "", ":")  # `SPEAKER: S1`
     return Header(name[1:-1] if name[0] + name[-1] == "[]" else name, words, ":")
-
-
-@lru_cache(maxsize=1024)
-def _holds_speech(name: str) -> bool:
-    return bool(has_inner_stop(name)) and any(map(ends_sentence, re.split(r"[,(]", name)[0].split()[:-1]))
 
 
 def could_be_name(text: str) -> bool:
@@ -153,7 +154,39 @@ def _lone_headers(lines: list[Line]) -> Headers:
             del headers[following]
         if following is not None and following not in headers:
             headers[index] = Header(name, "", "")
-    return dict(reversed(headers.items()))
+    return dict(sorted((headers | _in_a_names_place(headers, lines)).items()))
+
+
+def _in_a_names_place(headers: Headers, lines: list[Line]) -> Headers:
+    """People join as `ann lee`, `iPhone (2)` or a telephone number. Only its place shows that such a line is a name."""
+    if len(headers) < 2:
+        return {}
+    [(usual, count)] = Counter(_place_of(lines, index) for index in headers).most_common(1)
+    if usual is None or count < USUAL_SHARE * len(headers):
+        return {}
+    found = {
+        index: Header(line.text, "", "")
+        for index, line in enumerate(lines)
+        if index not in headers
+        and 0 < len(line.text) < _LONGEST_DISPLAY_NAME
+        and _place_of(lines, index) == usual
+        and not (ends_sentence(line.text) and not (" " in line.text and looks_like_name(line.text)))
+        and not (is_avatar(line.text) or is_sound(line.text) or line.text.lower() in BACKCHANNELS)
+        and headers.keys().isdisjoint((index - 1, index + 1))
+        and (usual != "above a time" or (index - 2 not in headers and (not index or lines[index - 1].text)))
+    }
+    counts = Counter(header.name for header in found.values())
+    return {index: header for index, header in found.items() if "time" in usual or counts[header.name] > 2}
+
+
+def _place_of(lines: list[Line], index: int) -> str | None:
+    """What sets a line apart as a header, whatever it says."""
+    line, below = lines[index], lines[index + 1 : index + 3]
+    if not below or not below[0].text:
+        return "above a time" if len(below) == 2 and below[1].text else None
+    if below[0].start is None and (line.start is not None or (index and not lines[index - 1].text)):
+        return "after a time"
+    return line.decoration or ("above its paragraph" if line.opens_paragraph and not below[0].opens_paragraph else None)
 
 
 def is_avatar(text: str) -> bool:

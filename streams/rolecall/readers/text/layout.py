@@ -14,6 +14,7 @@ from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.header_forms import (
     HONORIFIC,
     UNMARKED_FORMS,
+    USUAL_SHARE,
     Form,
     Header,
     Headers,
@@ -25,7 +26,6 @@ from rolecall.readers.text.notes import without_label
 from rolecall_models.names.labels import name_in_label
 from rolecall_models.names.word_lists import given_names
 
-_USUAL = 0.65  # of the headers
 _MOST_LINES_A_TURN = 25  # on average
 _has_capital_word = re.compile(r"^[^a-z]*[A-Z][^a-z]*$|[A-Z]{3}(?![^()]*\))").search
 _is_surely_person = re.compile(rf"(?i:speaker).*|(?:(?i:{HONORIFIC})\.?|The) [^,]*[A-Z]{{3}}[\w ]*").fullmatch
@@ -78,14 +78,14 @@ def repeated_headers(lines: list[Line], forms: Sequence[Form], *, rivals: int) -
 
 def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
     counts = Counter(header.name for header in headers.values())
-    if sum(count for name, count in counts.items() if _is_surely_person(name)) > len(headers) * _USUAL:
+    if sum(count for name, count in counts.items() if _is_surely_person(name)) > len(headers) * USUAL_SHARE:
         return True
     counts = Counter(surname_in(header.name) for header in headers.values())
     if len(headers) < 2 or len(headers) * _MOST_LINES_A_TURN < len(lines):
         return False
     recurring = sum(count for count in counts.values() if count > 1)
     styles = [_style(header, lines, index) for index, header in headers.items()]
-    if sum(style.has_time_before or style.has_time_after for style in styles) > len(headers) * _USUAL:
+    if sum(style.has_time_before or style.has_time_after for style in styles) > len(headers) * USUAL_SHARE:
         # Chapters have times too, but do not recur, and have no ends.
         are_turns = all(" " in header.name or lines[index - 1].end for index, header in headers.items())
         return recurring > len(headers) / 2 or (are_turns and len(headers) <= 4)
@@ -101,6 +101,7 @@ def _style(header: Header, lines: list[Line], index: int) -> Style:
     line = lines[index]
     is_alone = not header.words
     follows_time = index > 0 and not lines[index - 1].text
+    precedes_time = is_alone and index + 1 < len(lines) and lines[index + 1].start is not None
     return Style(
         header.mark,
         line.decoration,
@@ -108,7 +109,7 @@ def _style(header: Header, lines: list[Line], index: int) -> Style:
         is_alone,
         line.start is not None or follows_time,
         header.start is not None or (is_alone and index + 1 < len(lines) and not lines[index + 1].text),
-        line.opens_paragraph or follows_time,
+        line.opens_paragraph or follows_time or precedes_time,
     )
 
 
@@ -154,12 +155,12 @@ def _usual_style(counts: dict[tuple[str, Style], int]) -> Style:
     traits: Counter[tuple[str, Any]] = Counter()
     for (_, style), count in counts.items():
         traits.update(dict.fromkeys(zip(Style._fields, style, strict=True), count))
-    least = sum(counts.values()) * _USUAL
+    least = sum(counts.values()) * USUAL_SHARE
     return Style(**{trait: value for (trait, value), count in traits.items() if count > least})
 
 
 def _is_short_label(name: str, style: Style) -> bool:
-    is_set_off = style.decoration or style.in_capitals or style.has_time_after
+    is_set_off = style.decoration or style.in_capitals or style.has_time_after or not style.mark
     return len(name.split()) <= (8 if is_set_off else 1) and not is_heading(name)
 
 

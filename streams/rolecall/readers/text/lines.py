@@ -18,6 +18,7 @@ _LEADING_TIME = re.compile(
     rf"(?P<mark>[\[(<{{@]* ?)(?:{SPELLED_TIME}(?=\d+:))?{TIMES}"
     rf"(?:{SPELLED_TIME}|(?: ?[\])>}}]+)?(?:\s*[-–—:|•](?:\s+|$)|\s+|$|(?<=[\])])))"
 )
+_is_time_in_words = re.compile(SPELLED_TIME).fullmatch
 _DECORATION = re.compile(r"(?:(#{1,6})\s+|[-*+•]\s+|>\s+|>$)+")
 _UNDERSCORES = re.compile(r"(?<![^\W_])__|__(?![^\W_])")
 _ITALIC_OPENING = re.compile(r"([*_])([^\W_][^*_]{0,80})\1(?=[:\s]|$)")
@@ -67,6 +68,8 @@ def split_lines(text: str) -> list[Line]:
             whole = line.text
             if not whole:
                 opens = True
+                continue
+            if lines and not lines[-1].text and _is_time_in_words(whole):  # the time above, again
                 continue
             if not whole[0].isalpha() and take_time(line) and not is_surely_time(whole) and line.text:
                 doubtful[len(lines)] = whole

@@ -8,6 +8,7 @@ from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Piece, Recording
 from rolecall.readers.sentences import ends_sentence, join_words
 from rolecall.readers.text.aliases import identify
+from rolecall.readers.text.clocks import settle_times, use_closing_times
 from rolecall.readers.text.details import take_front_matter
 from rolecall.readers.text.layout import Style, label_lines
 from rolecall.readers.text.line_breaks import with_line_breaks
@@ -18,11 +19,16 @@ from rolecall.readers.text.official_records import (
     label_questions_and_answers,
     without_line_numbers,
 )
-from rolecall.readers.text.surroundings import is_aside, is_topic_heading, take_surroundings, with_notices_apart
-from rolecall.readers.timeline import FASTEST_SPEECH
+from rolecall.readers.text.surroundings import (
+    is_aside,
+    is_topic_heading,
+    is_unmarked_title,
+    take_surroundings,
+    with_notices_apart,
+)
 from rolecall.readers.times import HOUR, clock_origin, has_timecode
 
-_DAY = 24 * HOUR
+_LINES_TRIED = 200
 _CHANGE = re.compile(r"(>{2,})")
 _LABELLED_CHANGE = re.compile(r"^[^:\n>]{0,30}(?:>> ?)?[^:\n>]{1,60}:(?:\s|$)", re.MULTILINE)
 
@@ -38,14 +44,15 @@ def read_prose(document: Document) -> list[Recording]:
         join_wrapped_labels(lines)
         style = label_lines(lines)
         lines, left_out = take_surroundings(lines, details)
-        _settle_times(lines, style)
+        settle_times(lines, style)
         speakers, people = identify([line.label for line in lines if line.label])
         recording = Recording([_pieces(lines, speakers, style, left_out)], people=people, display_names=True)
         if words := sum(len(line.split()) for line in left_out):
             recording.warnings.append(
                 f"{words} words of headings and notes were left out, from {left_out[0][:40]!r} on."
             )
-        first = next((line.start for line in lines if line.start is not None), 0.0)
+        times = (time for piece in recording.tracks[0] for time in (piece.start, piece.end))
+        first = next((time for time in times if time is not None), 0.0)
         # Zoom's saved captions always give the time of day, and only they have the name in brackets.
         is_zoom = style.mark == "[]" and style.has_time_after and first >= HOUR
         recording.origin = first if is_zoom else clock_origin(first, is_timecode=bool(has_timecode(text, 0, 2000)))
@@ -81,6 +88,8 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
     opens: Opens | None = None
     # In Otter, a time with no name heads a voice that has none. Elsewhere it continues the turn.
     has_unnamed_voices = style.has_time_after and style.mark.isspace()
+    sample = [line.text for line in lines[:_LINES_TRIED] if line.text]
+    is_punctuated = sum(map(ends_sentence, sample)) >= 0.75 * len(sample)
     for index, line in enumerate(lines):
         text = line.text
         if line.label:
@@ -97,6 +106,10 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             if is_aside(line) and not ends_sentence(text):
                 left_out += [text] if ":" in text and without_notes(text.partition(":")[2]).strip() else []
                 continue
+            if is_punctuated and texts and time is None and is_unmarked_title(line, texts[-1], after):
+                left_out.append(text)
+                opens = "topic"
+                continue
         timed, time = line if line.start is not None or time is None else time, None
         if line.label or timed.start is not None or opens or not paragraphs or (texts and _is_apart(line, texts[-1])):
             texts = []
@@ -104,6 +117,7 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             opens = None
         if text:
             texts.append(text)
+    use_closing_times(paragraphs)
     return [piece for paragraph in paragraphs for piece in _spoken(*paragraph)]
 
 
@@ -119,38 +133,3 @@ def _spoken(piece: Piece, texts: list[str]) -> list[Piece]:
     piece.text, *rest = _CHANGE.split(piece.text)
     marked = zip(rest[::2], rest[1::2], strict=True)
     return [piece, *(Piece(text, opens="topic" if len(mark) > 2 else "turn") for mark, text in marked)]
-
-
-def _settle_times(lines: list[Line], style: Style) -> None:
-    """Text is already in order, so a time that runs backwards is past noon or midnight, or else no use."""
-    timed = [(line, line.start) for line in lines if line.start is not None]
-    if not timed:
-        return
-    # A network's occasional `[21:05:00]` is the time of day, with the breaks left in.
-    is_network = style.in_capitals and not (style.has_time_before or style.has_time_after) and timed[0][1] >= HOUR
-    scale = 60 if _are_hours_and_minutes(timed, lines) else 1
-    latest = days = 0.0
-    for (line, start), (_, following) in zip(timed, [*timed[1:], timed[-1]], strict=True):
-        is_mistyped = latest - days <= following * scale < start * scale and start - following < _DAY / 4
-        start *= scale
-        days += _DAY if latest - (start + days) > _DAY * 0.75 else _DAY / 2 if _passed_one(latest - days, start) else 0
-        if is_network or is_mistyped or start + days < latest:
-            line.start = line.end = None
-        else:
-            latest = line.start = start + days
-            line.end = line.end and line.end * scale + days
-
-
-def _passed_one(before: float, after: float) -> bool:
-    """On a clock of twelve hours."""
-    return before // HOUR == 12 and after // HOUR == 1
-
-
-def _are_hours_and_minutes(timed: list[tuple[Line, float]], lines: list[Line]) -> bool:
-    """`14:02` is a time of day, if as minutes and seconds it would leave no time for what is said."""
-    first, last = timed[0][1], timed[-1][1]
-    if not 60 <= first < last < 24 * 60 or timed[0][0].end is not None:
-        return False
-    return (
-        sum(len(line.text) for line in lines[: lines.index(timed[-1][0])]) > FASTEST_SPEECH / 2 * (last - first) + 100
-    )

@@ -7,7 +7,8 @@ from itertools import pairwise
 from rolecall.readers.dates import find_date
 from rolecall.readers.labels import is_heading
 from rolecall.readers.recording import Details
-from rolecall.readers.sentences import ends_sentence, has_word
+from rolecall.readers.regroup import BACKCHANNELS
+from rolecall.readers.sentences import ends_sentence, has_inner_stop, has_word
 from rolecall.readers.text.details import field_of, names_in, state
 from rolecall.readers.text.lines import Line
 
@@ -25,7 +26,7 @@ _is_notice = re.compile(
 ).match
 _is_page_furniture = re.compile(
     r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*"
-    r"|watch videos?|search|(?:\d+h )?\d+m \d+s"
+    r"|watch videos?|search|(?:\d+h )?\d+m \d+s|(?-i:(?:(?:[A-Z]\S*|hon\.) ){2,4}rose ?[—–-]+)"
     r"|ai-generated content may be incorrect|watch the latest video.*|transcript\. use arrow keys.*)$"
 ).match
 _AIRED = re.compile(r"Aired \w+ \d+, \d{4}")
@@ -35,6 +36,10 @@ _is_appendix = re.compile(
     r"(?i)(?:\w+ )?(?:summary|notes|action items|next steps|links|resources|references)\W*"
 ).fullmatch
 _is_agenda_item = re.compile(r"(?i)(?:agenda item|item|topic|chapter|part|segment)(?: [\dIVX]+\b|:)|\d+\. ").match
+_has_word_of_talk = re.compile(
+    r"(?i)\b(?:i|me|my|we|you|he|she|it|they|that|this|thanks|please|sorry|bye|goodbye|hello|hi|um|uh)\b"
+    r"|^(?:and|but|so|or|because|well|oh|yeah|yes|no|okay|good)\b|\b(?:a|an|the|and|but|or|of|to|is|was)$"
+).search
 _LONGEST_MARGIN = 15  # lines above or below speech that has no labels
 _LONGEST_HEADING = 12  # words
 
@@ -91,6 +96,15 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     )
     is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
     return is_above_turn and (is_title or bool(_is_agenda_item(line.text)))
+
+
+def is_unmarked_title(line: Line, before: str, after: Line | None) -> bool:
+    """Where speech is punctuated, a chapter's title shows by its lack of a stop, between a sentence and a turn."""
+    text = line.text
+    is_between = ends_sentence(before) and after is not None and bool(after.label or not after.text)
+    is_phrase = text[0].isupper() and text[-1].isalnum() and text.count(" ") < _LONGEST_HEADING
+    is_talk = _has_word_of_talk(text) or has_inner_stop(text) or text.lower() in BACKCHANNELS
+    return is_between and is_phrase and line.start is None and not is_talk
 
 
 def _first_speech(lines: list[Line]) -> int:
@@ -153,11 +167,6 @@ def _read_preamble(texts: list[str], details: Details) -> list[str]:
         if field := field_of(text):
             state(details, *field)
             is_roster, is_published = field[0] == "roster", is_published or field[0] == "programme"
-        elif is_roster and ":" not in text and (names := names_in(text)) and not _TRANSCRIPT_HEADING.fullmatch(text):
-            is_wrapped = details.roster and " " not in details.roster[-1] and " " not in names[0] and last[-1] != ","
-            if is_wrapped and "," in last:  # in the midst of a name
-                names[0] = f"{details.roster.pop()} {names[0]}"
-            details.roster += names
         elif _AIRED.match(text):  # under the programme's name and the headline
             state(details, "date", text)
             for meaning in ("title", "programme"):
@@ -167,6 +176,11 @@ def _read_preamble(texts: list[str], details: Details) -> list[str]:
                 state(details, "programme", programme[1])
                 state(details, "date", text)
             is_published = is_published or "rush" in text.lower()
+        elif is_roster and ":" not in text and (names := names_in(text)) and not _TRANSCRIPT_HEADING.fullmatch(text):
+            is_wrapped = details.roster and " " not in details.roster[-1] and " " not in names[0] and last[-1] != ","
+            if is_wrapped and "," in last:  # in the midst of a name
+                names[0] = f"{details.roster.pop()} {names[0]}"
+            details.roster += names
         else:
             is_roster = False
             free.append(text)

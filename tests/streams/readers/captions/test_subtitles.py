@@ -210,3 +210,19 @@ def test_scc_pop_on_captions_from_a_tape_that_starts_at_one_hour(reading):
     rows = [("01:00:01;00", caption), ("01:00:03;00", "942f 942f"), ("01:00:05;00", "942c 942c")]
     result = reading("Scenarist_SCC V1.0\n\n" + "".join(f"{time}\t{codes}\n\n" for time, codes in rows))
     assert (result.said, result.times) == ([(None, "CAFÉ.")], [(3, 5)])
+
+
+def numbered_cues(*texts):
+    return "".join(
+        f"{n + 1}\n00:00:{2 * n:02},000 --> 00:00:{2 * n + 2:02},000\n{text}\n\n" for n, text in enumerate(texts)
+    )
+
+
+def test_a_sentence_before_a_colon_is_not_a_name(reading):
+    result = reading(numbered_cues(">>> GOOD EVENING. OUR TOP STORY:", ">> REPORTER: A FIRE.", ">> ANCHOR: THANKS."))
+    assert [text for _, text in result.said] == ["GOOD EVENING.", "OUR TOP STORY:", "A FIRE.", "THANKS."]
+
+
+def test_a_name_in_brackets_needs_no_dash_once_it_is_known(reading):
+    result = reading(numbered_cues("- [Ada] We sail.", "- [Ben] When?", "*door slams*", "[Ada] At dawn."))
+    assert result.said == [("Ada", "We sail."), ("Ben", "When?"), ("Ada", "At dawn.")]

@@ -31,3 +31,8 @@ def test_agents_are_speakers_and_times_nest(reading):
 
 def test_broken_xml_is_refused_with_its_place(reading):
     assert "line 2" in reading(ttml("<p>Hi.")).reasons
+
+
+def test_a_programme_that_starts_at_ten_hours_counts_from_there(reading):
+    text = '<tt><body><div><p begin="10:00:02.000" end="10:00:04.000">We sail at dawn.</p></div></body></tt>'
+    assert reading(text).times == [(2, 4)]

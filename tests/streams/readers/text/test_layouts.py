@@ -287,3 +287,65 @@ def test_a_word_document_may_be_a_table(reading):
 def test_what_nobody_said_is_refused(reading, text):
     result = reading(text)
     assert (result.events, "transcript" in result.reasons) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "name", ["Ann Lee (she/her)", "ann lee", "iPhone (2)", "Ann's iPad", "+1 555-123-4567", "Ann Lee Jr.", "Room 4.12"]
+)
+@pytest.mark.parametrize(
+    "layout",
+    ["[{n}] {T}\n{w}\n\n", "{n}  {t}\n{w}\n\n", "{t} - {n}\n{w}\n\n", "{n}\n{t}\n{w}\n\n", "{T}:00\n{n}\n{w}\n\n"],
+)
+def test_any_display_name_is_a_speaker_in_a_names_place(reading, layout, name):
+    turns = [*TURNS[:3], (name, "Thank You"), *TURNS[4:]]
+    result = reading(written(layout, turns=turns))
+    assert [text for _, text in result.said] == [text for _, text in turns]
+    assert result.said[3][0] == name.removesuffix(" (she/her)")
+
+
+def test_a_short_paragraph_above_a_time_that_continues_the_turn_is_speech(reading):
+    result = reading("Ada Okafor\n0:04\nWell then\n0:09\nWe sail.\nBen Marsh\n0:12\nGood.\nAda Okafor\n0:15\nYes.\n")
+    assert {speaker for speaker, _ in result.said} == {"Ada Okafor", "Ben Marsh"}
+    assert "Well then" in result.said[0][1]
+
+
+@pytest.mark.parametrize("stamp", ["[{T}]", "({t})", "#{T}-0#"])
+def test_a_time_after_each_turn_is_where_it_ends(reading, stamp):
+    result = reading(written(f"{{n}}: {{w}} {stamp}\n\n"))
+    assert result.said == TURNS
+    assert result.times == list(zip([None, *STARTS], STARTS, strict=False))
+
+
+def test_times_after_the_turns_are_starts_if_the_first_is_zero(reading):
+    result = reading(written("{n}: {w} [{T}]\n", begin=-STARTS[0]))
+    assert [start for start, _ in result.times] == [start - STARTS[0] for start in STARTS]
+
+
+def test_a_time_that_is_given_again_in_words_is_not_speech(reading):
+    result = reading(written("{t}\n{s}\n{w}\n", turns=TURNS[::2]))
+    assert [u.text for u in result.utterances] == [text for _, text in TURNS[::2]]
+
+
+@pytest.mark.parametrize("layout", ["{n}: {w}\n\n", "{n}: {w}\n", "{n}\n({T}) {w}\n"])
+def test_an_unmarked_title_between_turns_opens_a_topic(reading, layout):
+    turns = [(name, text.rstrip(".?") + ".") for name, text in TURNS]
+    text = written(layout, turns=turns).replace("Zoë", "The price of fuel\nZoë")
+    result = reading(text)
+    assert result.said == turns
+    assert result.utterances[3].opens == "topic"
+    assert "The price of fuel" in result.warnings
+
+
+@pytest.mark.parametrize("words", ["And then the", "I was going to say", "Thanks everyone", "Okay"])
+def test_speech_with_no_stop_is_not_a_title(reading, words):
+    result = reading(written("{n}: {w}\n\n").replace("Zoë", f"{words}\n\nZoë"))
+    assert ("Ada Okafor", words) in result.said
+
+
+def test_a_notice_under_the_guests_is_not_one_of_them(reading):
+    result = reading("Guests: Ben Marsh\n\nTHIS IS A RUSH TRANSCRIPT.\n\n" + written("{n}: {w}\n"))
+    assert result.opens[0].roster == ("Ben Marsh",)
+
+
+def test_members_who_rise_to_speak_are_not_speech(reading):
+    assert reading(written("{n}\n{w}\n\n").replace("Zoë", "Several hon. Members rose—\n\nZoë")).said == TURNS
