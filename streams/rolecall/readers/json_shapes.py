@@ -37,6 +37,8 @@ def json_format(name: str, read: Callable[[Json], list[Recording]], *signs: str)
 
     def read_document(document: Document) -> list[Recording]:
         value = find(document) or document.json or {}
+        if isinstance(people := (document.json or {}).get("speakers"), list | dict):  # they may be named outside it
+            value = {"speakers": people} | value
         recordings = read(value)
         if len(recordings) == 1:
             add_separate_speakers(recordings[0], value)

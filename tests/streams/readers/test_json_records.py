@@ -110,3 +110,23 @@ def test_text_alone_says_how_to_get_speakers(reading):
 def test_when_unsure_it_refuses_and_names_the_cause(reading, document, cause):
     result = reading(document)
     assert (result.events, cause in result.reasons) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"detail": {"status": "quota_exceeded", "message": "No credit is left."}},
+        {"detail": [{"loc": ["body"], "msg": "No credit is left."}]},
+        {"success": False, "text": "No credit is left."},
+    ],
+)
+def test_a_services_refusal_is_quoted(reading, reply):
+    result = reading(reply)
+    assert not result.utterances
+    assert "error reply" in result.reasons
+    assert "No credit is left." in result.reasons
+
+
+def test_speakers_may_be_named_outside_the_envelope(reading):
+    result = reading({"result": {"utterances": [{"speaker": 0, "text": "We sail."}]}, "speakers": ["Ada Okafor"]})
+    assert result.people["0"][0] == "Ada Okafor"

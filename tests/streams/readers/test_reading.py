@@ -131,3 +131,10 @@ def test_the_nesting_limit_counts_no_bracket_in_a_string(reading, levels, is_rea
     deep = "[" * (levels - 1) + "]" * (levels - 1)
     result = reading(f'{{"segments": [{{"text": "Hi."}}], "note": "\\"{"[" * 200}\\\\", "deep": {deep}}}')
     assert (result.said == [(None, "Hi.")], "limit is 100 levels" in result.reasons) == (is_read, not is_read)
+
+
+@pytest.mark.parametrize("fence", ["```", "```json", "```jsonl"])
+def test_a_code_fence_round_events_is_passed_over(reading, fence):
+    lines = '{"conversation_id":"a","speaker":"Ada","text":"We sail."}\n{"conversation_id":"a","text":"Good."}\n'
+    result = reading(f"{fence}\n{lines}```\n")
+    assert (result.said, result.rejected) == ([("Ada", "We sail."), (None, "Good.")], [])

@@ -5,7 +5,18 @@ from typing import Any
 from rolecall.readers.vendors import Json
 
 _ERROR_FIELDS = frozenset({"error", "errors", "err_msg", "err_code", "error_code", "errormessage", "innererror"})
-_CAUSE_FIELDS = ("message", "reason", "err_msg", "errormessage", "description", "detail", "error", "title", "code")
+_CAUSE_FIELDS = (
+    "message",
+    "reason",
+    "err_msg",
+    "errormessage",
+    "description",
+    "detail",
+    "error",
+    "title",
+    "msg",
+    "code",
+)
 _BESIDE_A_CAUSE = frozenset({*_CAUSE_FIELDS, "status", "statuscode", "status_code", "__type", "type", "request_id"})
 _HTTP_REFUSALS = ("Unauthorized", "Forbidden")
 
@@ -18,6 +29,10 @@ def error_in(reply: Json) -> str | None:
             return _cause(fields if isinstance(value, str | int) and key != "error" else value)
     kinds = [str(fields.get(key)).lower() for key in ("type", "message", "status")]
     is_failure = any(kind in ("error", "failed", "fatalerror") for kind in kinds)
+    if reply.get("success") is False or reply.get("ok") is False:
+        return _cause(fields)
+    if fields.keys() == {"detail"} and not isinstance(fields["detail"], str):  # FastAPI
+        return _cause(fields["detail"])
     text = fields.get("message", fields.get("detail"))
     is_bare = fields.keys() <= _BESIDE_A_CAUSE and isinstance(text, str) and (" " in text or text in _HTTP_REFUSALS)
     return _cause(fields) if is_failure or is_bare else None
