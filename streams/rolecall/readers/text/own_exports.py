@@ -14,6 +14,8 @@ from rolecall.readers.text.details import field_of, state, take_front_matter
 from rolecall.readers.times import clock, seconds
 
 _WEBVTT_OPENING = "WEBVTT\n\nNOTE\nWritten by rolecall: each cue is one utterance.\n"
+_SRT_ENDING = "   \n\n"
+_SRT_CUE = re.compile(r"\d+\n([\d:,]+) --> ([\d:,]+)\n(.*\S)")
 _is_markdown = re.compile(r"---\n(?:\w+: .*\n){0,5}generator: rolecall\n---\n").match
 _TURN_HEADER = re.compile(r"(?:\*\*((?:[^\\*]|\\.)++)\*\*)? ?(?:\((-?[\d:]+)\))?: ")
 _ESCAPE = re.compile(r"\\(\W|_)")
@@ -21,15 +23,36 @@ _CSV_OPENING = "conversation_id,revision,seq,start,end,speaker,name,role,topic,t
 
 
 def is_own_export(document: Document) -> bool:
-    return document.text.startswith((_WEBVTT_OPENING, _CSV_OPENING)) or bool(_is_markdown(document.text))
+    text = document.text
+    return text.startswith((_WEBVTT_OPENING, _CSV_OPENING)) or bool(_is_markdown(text) or _srt_cues(text))
 
 
 def read_own_export(document: Document) -> list[Recording]:
     text = document.text
     if text.startswith(_CSV_OPENING):
         return _read_csv(text)
+    if cues := _srt_cues(text):
+        return [Recording([_read_srt(cues)], is_verbatim=True)]
     pieces, details = _read_webvtt(text) if text.startswith("WEBVTT") else _read_markdown(text)
-    return [Recording([pieces], details=details, display_names=True, is_verbatim=True)]
+    return [Recording([pieces], details=details, is_verbatim=True)]
+
+
+def _srt_cues(text: str) -> list[re.Match[str]]:
+    """Empty unless the file is laid out as it was written. One that an editor has reflowed is like any other."""
+    if not (text.startswith("1\n") and text.endswith(_SRT_ENDING)):
+        return []
+    blocks = text.removesuffix(_SRT_ENDING).split("\n\n")
+    cues = list(filter(None, map(_SRT_CUE.fullmatch, blocks)))
+    return cues if len(cues) == len(blocks) else []
+
+
+def _read_srt(cues: list[re.Match[str]]) -> list[Piece]:
+    """Either every cue has a name or none has. Word joiners were put in to keep text from being taken for markup."""
+    pieces, has_names = [], all(": " in cue[3] for cue in cues)
+    for start, end, line in (cue.groups() for cue in cues):
+        voice, text = (part.replace("\u2060", "") for part in (line.split(": ", 1) if has_names else ("", line)))
+        pieces.append(Piece(text, clock(start), clock(end), label(voice)))
+    return pieces
 
 
 def _read_webvtt(text: str) -> tuple[list[Piece], Details]:
