@@ -24,7 +24,9 @@ _PAUSE = re.compile(f"(?<={_UNSPACED})[,.!?;:、。]+ ?(?={_UNSPACED})")
 _PAUSE_WORD = " \ue000 "
 _UNSEEN = re.compile("[\u00ad\u200c\u200d\u2060\ufe00-\ufe0f]")
 _QUOTE = '"“”„「」『』«»'
-_TERM = re.compile(f"[{_QUOTE}]([^{_QUOTE}]*)[{_QUOTE}]|([^\\s{_QUOTE}]+)")
+# Chinese lists its words with commas and no spaces. A comma between digits is part of a number.
+_WORD = rf"(?:[^\s,;，；、。{_QUOTE}]|(?<=\d),(?=\d))+"
+_TERM = re.compile(rf"[{_QUOTE}]([^{_QUOTE}]*)[{_QUOTE}](\*?)|({_WORD})")
 
 
 def index_text(text: str) -> str | None:
@@ -43,7 +45,7 @@ def query_terms(query: str) -> list[str]:
     if len(query) > MAX_QUERY_LENGTH:
         raise ArchiveError(f"a query may have at most {MAX_QUERY_LENGTH:,} characters")
     query = re.sub("[\0\ud800-\udfff]", " ", query)
-    terms = (phrase.strip() or word for phrase, word in _TERM.findall(query))
+    terms = (phrase.strip() + star or word for phrase, star, word in _TERM.findall(query))
     return list(dict.fromkeys(term for term in terms if any(map(str.isalnum, term))))
 
 

@@ -117,3 +117,10 @@ def test_matches_are_counted_by_person_and_by_date(seasons):
 def test_an_ambiguous_date_is_refused():
     with pytest.raises(ArchiveError, match="2026-03-31"):
         Scope(since="01/02/2024")
+
+
+@pytest.mark.parametrize("query", ["美国，中国", "美国、中国", "river,levee", '"sand chan"*', "1,000"])
+def test_commas_part_a_querys_words_and_a_phrase_may_end_in_a_stem(archive, query):
+    said = ["The levee, the sand channel and 1,000 miles of river, 中国和美国。", "Sand, 1 river and 000 in 中国。"]
+    add(archive, "a", *(("Ada Okafor", text) for text in said))
+    assert [hit.seq for hit in archive.search.hits(query)] == [0]
