@@ -20,6 +20,7 @@ from rolecall.limits import MAX_ROSTER
 Complain = Callable[[str], None]
 
 _APPLIED = ("people", "roles", "leaders", "speaker_titles", "merges", "genre", "language")
+_MOST_MESSAGES = 5
 
 
 class Applied(NamedTuple):
@@ -87,9 +88,8 @@ class Corrections:
             for name, labellings in self.labellings.items()
             if name not in used
         ]
-        return (
-            messages if len(messages) <= 6 else [*messages[:5], f"the labels of {len(messages) - 5:,} more are unused"]
-        )
+        more = len(messages) - _MOST_MESSAGES
+        return [*messages[:_MOST_MESSAGES], f"the labels of {more:,} more are unused"] if more > 1 else messages
 
 
 class Corrector:
@@ -106,7 +106,8 @@ class Corrector:
     ) -> None:
         self.applied: list[Applied] = []
         self._corrections, self._read_ahead, self._complain = corrections, read_ahead, complain
-        self._file_names = [name for name in names_of_file(path) if name in corrections.labellings]
+        names = names_of_file(path) if corrections.labellings else []
+        self._file_names = [name for name in names if name in corrections.labellings]
         self._whole: dict[str, list[Event]] | None = None
         self._labellings: dict[str, Labelling] = {}
         self._regulars: dict[str, tuple[str, ...]] = {}

@@ -28,7 +28,8 @@ COLUMNS = (
     "language",
     "genre",
 )
-_OTHER_NAMES = {"conversation_id": "conversation", "file": "conversation"}
+_OTHER_NAMES = {"conversation_id": "conversation", "file": "conversation", "speaker_name": "name", "full_name": "name"}
+_SPEAKER_FIELDS = {"role": "roles", "name": "people", "speaker_title": "speaker_titles", "same_as": "merges"}
 _MOST_TITLE_LINES = 30
 
 
@@ -53,13 +54,12 @@ def _add_row(labelling: Labelling, row: dict[str, str]) -> None:
     speaker, role, start = row.get("speaker"), _choice(row, "role", get_args(Role)), row.get("topic_start")
     if not speaker and (role or any(map(row.get, ("name", "speaker_title", "same_as")))):
         raise ValueError("a role, name or same_as needs a speaker")
-    if speaker and role:
-        if (labelling.roles or {}).get(speaker, role) != role:
-            raise ValueError(f"{speaker} has been given another role above")
-        labelling.roles = (labelling.roles or {}) | {speaker: role}
-    for column, field in (("name", "people"), ("speaker_title", "speaker_titles"), ("same_as", "merges")):
-        if row.get(column):
-            setattr(labelling, field, (getattr(labelling, field) or {}) | {speaker: row[column]})
+    for column, field in _SPEAKER_FIELDS.items():
+        if value := role if column == "role" else row.get(column):
+            stated = getattr(labelling, field) or {}
+            if stated.get(speaker, value) != value:
+                raise ValueError(f"{speaker} has been given another {column} above")
+            setattr(labelling, field, stated | {speaker: value})
     if start and re.fullmatch(r"#\d+", start):
         labelling.topic_starts = [*(labelling.topic_starts or ()), int(start[1:])]
     elif start:

@@ -1,6 +1,6 @@
 """What a user has said about one conversation, in whichever kind of file."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec import Struct
@@ -34,15 +34,22 @@ class Labelling(Struct):
     """The first `seq` of each advert, and the one after its last."""
 
     def updated(self, later: "Labelling") -> "Labelling":
+        """What `later` says of a speaker replaces what was said of that speaker, and leaves the others alone."""
         given = {name: value for name, value in msgspec.structs.asdict(later).items() if value is not None}
+        for name in ("roles", "people", "speaker_titles", "merges"):
+            if name in given:
+                given[name] = (getattr(self, name) or {}) | given[name]
         if later.topic_starts is not None:
             given["topic_titles"] = later.topic_titles
         return msgspec.structs.replace(self, **given)
 
 
 def names_of_file(path: Path) -> list[str]:
-    """What a person may call a file: its stem, or its path from any folder above it."""
-    return [path.stem, *("/".join(path.parts[at:]) for at in reversed(range(len(path.parts))))]
+    """What a person may call a file: its path from any folder above it, with or without its ending."""
+    parts = path.absolute().parts
+    paths = [PurePosixPath(*parts[at:]) for at in reversed(range(len(parts)))]
+    names = [name for each in paths for name in (str(each.parent / each.stem), str(each))]
+    return list(dict.fromkeys([*names, *(name.replace("/", "\\") for name in names), f"./{path}"]))
 
 
 def speaker_called(name: str, labels: Labels, given: Labelling) -> str:

@@ -108,3 +108,24 @@ def test_speaker_events_in_another_file_reach_their_conversation(tmp_path, name)
     [alone] = only(Labels, rolecall.replay(tmp_path))
     write(tmp_path / name, encode_event(SpeakerUpdate(alone.conversation_id, "Wei Zhang", name="Zhang Wei")).decode())
     assert speakers(rolecall.replay(tmp_path))["Wei Zhang"].name == "Zhang Wei"
+
+
+def test_a_second_sheet_adds_to_the_first_and_wins_where_they_differ(tmp_path):
+    header = "conversation,speaker,name\n"
+    first = write(tmp_path / "1.csv", f"{header}talk-show,SPEAKER_01,Lena Voss\n,SPEAKER_03,Bo Kim\n")
+    second = write(tmp_path / "2.csv", f"{header}talk-show,SPEAKER_03,Bo Kimura\n")
+    found = speakers(rolecall.replay(SHOW, labels=[first, second]))
+    assert (found["SPEAKER_01"].name, found["SPEAKER_03"].name) == ("Lena Voss", "Bo Kimura")
+
+
+def test_two_names_for_one_speaker_are_refused(tmp_path):
+    sheet = write(tmp_path / "l.csv", "conversation,speaker,name\ntalk-show,SPEAKER_01,Lena\n,SPEAKER_01,Bo\n")
+    with pytest.raises(RolecallError, match=r"l\.csv:3: SPEAKER_01 has been given another name above"):
+        rolecall.replay(SHOW, labels=sheet)
+
+
+@pytest.mark.parametrize("name", ["./meeting.vtt", "examples/meeting", "examples\\meeting.vtt", str(MEETING)])
+def test_labels_may_call_a_file_by_any_path_to_it(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(MEETING.parent)
+    sheet = write(tmp_path / "l.csv", f"file,speaker,full name\n{name},Tom Brennan,Thomas Brennan\n")
+    assert speakers(rolecall.replay("meeting.vtt", labels=sheet))["Tom Brennan"].name == "Thomas Brennan"
