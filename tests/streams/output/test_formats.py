@@ -15,6 +15,7 @@ from rolecall.output import Format
 from rolecall.output.cells import csv_lines, unguarded
 from rolecall.output.chapters import youtube_chapters
 from rolecall.output.formatters import formatter_for
+from rolecall.readers import read
 from rolecall.results import Advert
 from tests.support import SHOW, labels_of, only, utterances_of
 
@@ -131,3 +132,35 @@ def test_chapters_take_the_titles_of_topics():
     topics = [Topic(0, 0, 60, False, None, ["levee"], "The flood"), Topic(9, 60, 90, False, None, ["prices", "rates"])]
     chapters = json.loads(written("json-chapters", utterances_of(SHOW), topics=topics))["chapters"]
     assert [chapter["title"] for chapter in chapters] == ["The flood", "Prices, rates"]
+
+
+AWKWARD = [
+    *MARKUP,
+    "I would say --",
+    "and so on [inaudible] (laughs) ♪",
+    "- Now then. Two sentences. >> Reporter: three.",
+    "(12:30): see C:\\new & {\\i1}",
+    "Ada: yes",
+    "Ada: yes",
+    "42",
+    "房价：很高。",
+]
+
+
+def voices_and_words(events):
+    names = {speaker.speaker: speaker.name or speaker.speaker for speaker in labels_of(events).speakers}
+    return [(names.get(said.speaker), " ".join(said.text.split())) for said in only(Utterance, events)]
+
+
+@pytest.mark.parametrize("name", ["vtt", "srt", "markdown", "utterances-csv"])
+@pytest.mark.parametrize("texts", [AWKWARD, ["Note: one.", "Ada Okafor: two."]])
+@pytest.mark.parametrize("voices", [[None], ["COU"], ["Ada Okafor", None, "SPEAKER_01", "me013", "王小明", "Room: 2"]])
+def test_what_is_written_reads_back_the_same(tmp_path, name, texts, voices):
+    events = [
+        Utterance("t", text, seq, voices[seq % len(voices)], seq * 2, seq * 2 + 3) for seq, text in enumerate(texts)
+    ]
+    (tmp_path / "t").write_bytes(written(name, events).encode())
+    back = [event for batch in read(tmp_path / "t") for event in batch.events]
+    assert voices_and_words(back) == voices_and_words(events)
+    if name != "markdown":
+        assert [(said.start, said.end) for said in only(Utterance, back)] == [(said.start, said.end) for said in events]
