@@ -45,4 +45,6 @@ def take_corrections(database: Database, conversation_id: str) -> list[StoredCor
 
 
 def put_corrections(database: Database, conversation_id: str, corrections: Iterable[StoredCorrection]) -> None:
-    database.insert("corrections", _COLUMNS, [(conversation_id, *correction) for correction in corrections])
+    """Parts that are put together again have the same corrections. Only the last of each counts."""
+    last_first = dict.fromkeys(reversed(list(corrections)))
+    database.insert("corrections", _COLUMNS, [(conversation_id, *correction) for correction in reversed(last_first)])

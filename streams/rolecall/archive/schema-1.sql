@@ -99,8 +99,8 @@ CREATE TABLE analyses (
     conversation_id TEXT PRIMARY KEY REFERENCES conversations (conversation_id) ON DELETE CASCADE,
     added_revision INTEGER NOT NULL,
     fingerprint TEXT NOT NULL,
-    file_digest TEXT,
-    content_digest TEXT,
+    file_digest TEXT,  -- of the file's path, by which it is known after an edit
+    content_digest TEXT,  -- of the file's content, by which it is known under another name
     statements TEXT NOT NULL,
     labels TEXT NOT NULL
 );

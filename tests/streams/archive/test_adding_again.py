@@ -118,6 +118,7 @@ def test_other_parts_replace_the_old_and_keep_their_corrections(archive, path):
         assert archive.people.get(archive.people.called("Lena Voss")).conversations == sum(
             any(speaker.speaker == spoken[0].speaker for speaker in part.speakers) for part in parts
         )
+    assert len(contents(archive.path)["corrections"]) == 1
 
 
 def test_an_edit_replaces_every_part(archive, talk):
