@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rolecall.cli.convert import Include
 from rolecall.cli.live_options import with_live_settings
 from rolecall.cli.options import Files, InputFormat, LabelFiles, option
 from rolecall.errors import RolecallError
@@ -28,6 +29,7 @@ def send(
     ] = None,
     labels: LabelFiles = None,
     roster: Annotated[Path | None, option("roster", "A file of the people who may speak, a name a line.")] = None,
+    include: Include = None,
     input_format: InputFormat = None,
 ) -> None:
     """Publish transcripts to Kafka and close each. Sending a file again changes nothing."""
@@ -37,13 +39,13 @@ def send(
     from rolecall.corrections import Corrections
     from rolecall.live.final_events import FinalEvents
     from rolecall.live.outages import OutageError
-    from rolecall.replaying.jobs import list_inputs
+    from rolecall.replaying.jobs import folders_among, list_inputs
 
     if speed is not None and not 0 < speed < float("inf"):
         raise typer.BadParameter("it must be a number above 0", param_hint="--speed")
-    inputs, complain = list_inputs(files, leave_out=[roster, *(labels or ())]), Complaints()
+    inputs, complain = list_inputs(files, leave_out=[roster, *(labels or ())], include=include or ()), Complaints()
     corrections = Corrections.read(labels, roster, inputs)
-    reader = FinalEvents(input_format, {path for path in files if path.is_dir()}, corrections, complain)
+    reader = FinalEvents(input_format, folders_among(files), corrections, complain)
     try:
         asyncio.run(_send(inputs, reader, settings, speed, complain))
     except OutageError as outage:

@@ -43,6 +43,7 @@ class Applier:
         self._gap_until = gap_until
         self._first_positions: dict[str, Position] = {}
         self._last_timestamps: dict[str, int] = {}
+        self._erased_at: dict[str, int] = {}
         self._restated: set[str] = set()
 
     def admit(self, name: str, stored: StoredChannel) -> None:
@@ -106,11 +107,14 @@ class Applier:
         """Learn of a record that went to this part. The journal needs the first."""
         self._first_positions.setdefault(conversation_id, position)
 
+    def note_erased(self, name: str, timestamp: int) -> None:
+        self.refusals[name], self._erased_at[name] = ERASED, timestamp
+
     def erase_channel(self, name: str, position: Position) -> None:
         self.collect()
         self.drop(name)
-        self.refusals[name] = ERASED
-        self.write.erased_channels.append(name)
+        self.note_erased(name, position.timestamp)
+        self.write.erased_channels[name] = str(position.timestamp)
         self._withdraw(
             [message.conversation_id for message in self.write.outbox if channel_of(message.conversation_id) == name]
         )
@@ -127,8 +131,10 @@ class Applier:
             )
 
     def reject(self, item: Item, reason: str) -> None:
-        """What is said to an erased conversation is not copied."""
+        """What is said to an erased conversation is not copied, and what was said before is passed over in a rebuild."""
         name = item.request.conversation_id
+        if item.position.timestamp < self._erased_at.get(channel_of(name), item.position.timestamp):
+            return
         is_erased = self.refusals.get(channel_of(name)) == ERASED or (
             name != channel_of(name) and self._is_erased(name)
         )

@@ -12,7 +12,7 @@ from operator import itemgetter
 from rolecall.engine import Engine
 from rolecall.engine.part_ids import channel_of, part_id, part_number
 from rolecall.events import Close, Utterance, Verdict, encode_event
-from rolecall.live.applier import ERASED, Applier
+from rolecall.live.applier import Applier
 from rolecall.live.channels import LARGE_CHARACTERS, CachedChannel, StoredChannel
 from rolecall.live.micro_batch import CHANNEL_SECONDS, CLOSE_DELAY_MILLISECONDS
 from rolecall.live.partition import Partition
@@ -97,7 +97,7 @@ class Job:
     def _restore(self, name: str) -> None:
         stored = self._stored.get(name)
         if stored and "erased" in stored.record:
-            self.applier.refusals[name] = ERASED
+            self.applier.note_erased(name, int(stored.record["erased"]))
         elif stored and name not in self._channels:
             self.applier.admit(name, stored)
         elif stored:

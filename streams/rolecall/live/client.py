@@ -262,7 +262,9 @@ class LiveClient:
             name = channel_of(event.conversation_id)
             key, home, headers = name.encode(), homes[name], [upload.header()] if upload else None
             partition = kafka.java_partition(key, count) if home is None else home % count
-            deliveries.append(await self._producer.send(topic, encode_event(event), key, partition, headers=headers))
+            deliveries.append(
+                await kafka.send(self._producer, topic, partition, value=encode_event(event), key=key, headers=headers)
+            )
         try:
             await asyncio.gather(*deliveries)
         except MessageSizeTooLargeError:

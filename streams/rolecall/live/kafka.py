@@ -10,6 +10,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import UnknownTopicOrPartitionError
 from aiokafka.partitioner import murmur2
 
 from rolecall.errors import RolecallError
@@ -71,6 +72,15 @@ async def start_producer(settings: LiveSettings) -> AIOKafkaProducer:
         await stop_producer(producer)
         raise
     return producer
+
+
+async def send(producer: AIOKafkaProducer, topic: str, partition: int, **message: Any) -> "asyncio.Future[Any]":
+    """Queue a message, and return its delivery. aiokafka only asserts that the partition is still there."""
+    try:
+        delivery: asyncio.Future[Any] = await producer.send(topic, partition=partition, **message)
+    except AssertionError:
+        raise UnknownTopicOrPartitionError(f"{topic} no longer has a partition {partition}") from None
+    return delivery
 
 
 async def stop_producer(producer: AIOKafkaProducer) -> None:

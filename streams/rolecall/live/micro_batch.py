@@ -40,7 +40,7 @@ class MicroBatch:
     def admit(self, name: str, stored: StoredChannel, home: int | None) -> None:
         """Take in one of the `missing` channels, or learn what to do with its events."""
         if "erased" in stored.record:
-            self.applier.refusals[name] = ERASED
+            self.applier.note_erased(name, int(stored.record["erased"]))
         elif home not in (None, self.partition.number):
             self._elsewhere.add(name)
         elif stored.is_queued or stored.is_scattered:

@@ -1,6 +1,5 @@
 """One partition: where its reading stands, and its channels, cached in an engine."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable
 
@@ -11,11 +10,9 @@ from rolecall.live.records import FetchedRange, Record
 from rolecall.live.store import Claim
 from rolecall.live.writes import Message, PartitionWrite
 
-logger = logging.getLogger(__name__)
-
 # What a conversation takes in memory, as measured: a fixed part, and a part for each character of its stored log.
-CONVERSATION_BYTES = 40_000
-BYTES_A_LOG_CHARACTER = 1.6
+CONVERSATION_BYTES = 50_000
+BYTES_A_LOG_CHARACTER = 2.0
 
 
 class Partition:
@@ -95,18 +92,18 @@ class Partition:
         """The offsets that a fetch passed over. They held transactions' markers, or retention has deleted them."""
         return range(self.reached, fetched.records[0].offset if fetched.records else fetched.end)
 
-    def unread(self, fetched: FetchedRange) -> list[Record] | None:
-        """The fetched records that are new, or None if they are from another log, which must be read from its start."""
-        records = fetched.records
+    def is_replaced(self, fetched: FetchedRange) -> bool:
+        """Whether the records are from another log than the offset counts in."""
+        first = fetched.records[0] if fetched.records else None
+        if first is None or first.offset >= self.offset:
+            return False
+        return (first.offset, str(first.timestamp)) != (self.offset - 1, self.timestamp)
+
+    def unread(self, fetched: FetchedRange) -> list[Record]:
         if jump := self.jump(fetched):
             self.passed = jump.stop
-        if not records or records[0].offset >= self.offset:
-            return records
-        if (records[0].offset, str(records[0].timestamp)) == (self.offset - 1, self.timestamp):
-            return records[1:]
-        logger.error("%s has been replaced or cut back since offset %d; reading it afresh", self.name, self.offset)
-        self.offset = self.position = self.passed = 0
-        return None
+        records = fetched.records
+        return records[1:] if records and records[0].offset < self.offset else records
 
     def is_known(self, name: str) -> bool:
         """Whether it is known what to do with this channel's events."""

@@ -22,6 +22,7 @@ from rolecall.live.background import Job
 from rolecall.live.backlog import BATCH_RESTORES, BATCH_SECONDS, BATCH_SNAPSHOTS, Backlog, first_to_name, share
 from rolecall.live.metrics import Metrics
 from rolecall.live.micro_batch import MicroBatch
+from rolecall.live.outages import OutageError
 from rolecall.live.partition import Partition
 from rolecall.live.records import FetchedRange, read_record
 from rolecall.live.recovery import migrate, read_journal_into
@@ -89,42 +90,46 @@ class PartitionProcessor:
         return await read_journal_into(self._settings, self.store, self._on_progress)
 
     async def restore_topics(self) -> bool:
-        """Make again any topic that has been deleted, and tell whether one had."""
-        settings, counts = self._settings, await kafka.partition_counts(self._settings)
-        missing = [name for name in (settings.input_topic, settings.journal_topic) if name not in counts]
+        """Make again any topic that has been deleted, and tell whether one had, or the input has changed its size."""
+        settings, counts, before = self._settings, await kafka.partition_counts(self._settings), self._partition_count
+        missing = [name for name in settings.topics if name not in counts]
         for name in missing:
-            logger.error("the topic %s has been deleted, with any events that were unread; making it again", name)
+            logger.error("the topic %s has been deleted, with whatever was unread in it; making it again", name)
         if missing:
-            counts = await ensure_topics(
-                replace(settings, partitions=settings.partitions or self._partition_count or None)
-            )
+            counts = await ensure_topics(replace(settings, partitions=settings.partitions or before or None))
         self._partition_count = counts[settings.input_topic]
-        return bool(missing)
+        return bool(missing) or before != self._partition_count
 
     async def deliver(self) -> None:
         if messages := [message for partition in self.partitions.values() for message in partition.outbox]:
-            await self._sender.send(messages)
+            try:
+                await self._sender.send(messages)
+            except OutageError:
+                if not await self.restore_topics():
+                    raise
+                await self._sender.send(messages)
             for partition in self.partitions.values():
                 partition.outbox = []
             self._metrics.sent(message.kind for message in messages)
 
     def jumps(self, fetch: Mapping[int, FetchedRange]) -> dict[int, range]:
-        """The offsets that a fetch passed over, for `note_deletions`."""
+        """The offsets that a fetch passed over, for `note_losses`."""
         return {each.number: jump for each, fetched in self._fitting(fetch) if (jump := each.jump(fetched))}
 
-    async def note_deletions(self, fetch: Mapping[int, FetchedRange], beginnings: Mapping[int, int]) -> None:
-        """Where Kafka has deleted what a fetch passed over, mark the conversations that may have lost events."""
-        for number, jump in self.jumps(fetch).items():
+    async def note_losses(self, fetch: dict[int, FetchedRange], beginnings: Mapping[int, int]) -> None:
+        """Where Kafka has replaced a log, or deleted what a fetch passed over, mark what may have lost events."""
+        for partition, fetched in self._fitting(fetch):
+            if partition.is_replaced(fetched):
+                logger.error("%s has been replaced or cut back; reading it afresh", partition.name)
+                partition.offset = partition.position = partition.passed = 0
+                await self._mark_gap(partition, 0)
+                del fetch[partition.number]
+        for number, jump in self.jumps(fetch).items() if beginnings else ():
             partition, records = self.partitions[number], fetch[number].records
             if (lost := min(jump.stop, beginnings[number]) - jump.start) <= 0:
                 continue
             resumed_at = records[0].timestamp if records else int(time.time() * 1000)
-            batch = MicroBatch(partition, set())
-            batch.write.gap_until = str(gap_until := resumed_at + int(max(self._limits.idle, Limits.idle) * 1000))
-            with _abandoning([batch]):
-                await self._commit([batch])
-            partition.empty_cache()
-            partition.gap_until = gap_until
+            await self._mark_gap(partition, resumed_at + int(max(self._limits.idle, Limits.idle) * 1000))
             if jump.start:
                 logger.error("Kafka deleted %d offsets of %s before they were read", lost, partition.name)
                 self._metrics.skipped.inc(lost)
@@ -132,12 +137,8 @@ class PartitionProcessor:
                 logger.warning("%s is new to Redis, and Kafka no longer has its first %d offsets", partition.name, lost)
 
     def backlogs(self, fetch: Mapping[int, FetchedRange]) -> list[Backlog]:
-        backlogs = []
-        for partition, fetched in self._fitting(fetch):
-            records = partition.unread(fetched)
-            if records is not None:
-                backlogs.append(Backlog(partition, fetched, records, list(map(read_record, records))))
-        return backlogs
+        unread = [(partition, fetched, partition.unread(fetched)) for partition, fetched in self._fitting(fetch)]
+        return [Backlog(each, fetched, records, list(map(read_record, records))) for each, fetched, records in unread]
 
     async def process(self, backlogs: Sequence[Backlog]) -> list[Backlog]:
         """Analyse, store and send some of each backlog, and return those that are not finished."""
@@ -220,6 +221,14 @@ class PartitionProcessor:
             batches = [MicroBatch(partition, set()) for partition in partitions]
             with _abandoning(batches):
                 await self._commit(batches)
+
+    async def _mark_gap(self, partition: Partition, gap_until: int) -> None:
+        batch = MicroBatch(partition, set())
+        batch.write.gap_until = str(gap_until)
+        with _abandoning([batch]):
+            await self._commit([batch])
+        partition.empty_cache()
+        partition.gap_until = gap_until
 
     def _fit_in_memory(self) -> None:
         """Too many conversations make the worker slow, which shows as lag, where they would have had it killed."""

@@ -67,7 +67,9 @@ class Sender:
                 for message in messages:
                     topic, key = self._topics[message.kind], message.conversation_id.encode()
                     partition = 0 if message.kind == JOURNAL else kafka.java_partition(key, self._partitions[topic])
-                    deliveries.append(await producer.send(topic, message.value.encode(), key or None, partition))
+                    deliveries.append(
+                        await kafka.send(producer, topic, partition, value=message.value.encode(), key=key or None)
+                    )
                 for delivery in deliveries:
                     await delivery
         except Exception:

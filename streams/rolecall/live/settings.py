@@ -73,6 +73,10 @@ class LiveSettings:
         return f"{self.prefix}.journal"
 
     @property
+    def topics(self) -> list[str]:
+        return [self.input_topic, self.journal_topic, *self.output_topics.values()]
+
+    @property
     def uses_redis_tls(self) -> bool:
         return urlsplit(self.redis).scheme.startswith("rediss")
 

@@ -24,7 +24,7 @@ class Status:
         self._told_at: dict[str, float] = {}
         self._quiet_seconds = 0
 
-    async def attempt(self, activity: str, work: Callable[[], Awaitable[None]]) -> bool:
+    async def attempt(self, activity: str, work: Callable[[], Awaitable[object]]) -> bool:
         """Do the work, and tell whether it was done. If it could not be, say why and pause."""
         try:
             await work()

@@ -40,7 +40,7 @@ class _Setting(NamedTuple):
 
 async def ensure_topics(settings: LiveSettings) -> dict[str, int]:
     """Create whichever of our topics are missing, check them, and return how many partitions each has."""
-    names = [settings.input_topic, settings.journal_topic, *settings.output_topics.values()]
+    names = settings.topics
     async with administering(settings) as admin:
         counts = await count_partitions(admin)
         if missing := [name for name in names if name not in counts]:

@@ -49,9 +49,9 @@ class Worker:
             tasks.create_task(self._input.run())
             tasks.create_task(self._repeat("reading", self._read))
             tasks.create_task(self._repeat("sweeping", self._sweep))
-            tasks.create_task(self._repeat("reading the journal", self._read_journal))
+            tasks.create_task(self._follow_journal())
             for lane, large in BACKGROUND_LANES.items():
-                tasks.create_task(self._repeat(f"{lane} queues", partial(self._work_through_queues, large=large)))
+                tasks.create_task(self._work_through_queues(lane, large=large))
 
     async def stop(self) -> None:
         """Finish the micro-batch under way and hand the partitions on. Nothing is lost if this is cut short."""
@@ -95,8 +95,8 @@ class Worker:
     async def _process(self, ranges: Fetch) -> None:
         """The body of the agent."""
         async with self._lock:
-            if jumps := self._processor.jumps(ranges):
-                await self._processor.note_deletions(ranges, await self._input.beginnings(jumps))
+            jumps = self._processor.jumps(ranges)
+            await self._processor.note_losses(ranges, await self._input.beginnings(jumps) if jumps else {})
             backlogs = self._processor.backlogs(ranges)
             while backlogs and self._is_current():
                 backlogs = await self._processor.process(backlogs)
@@ -113,7 +113,7 @@ class Worker:
         try:
             ends = await self._input.ends(partitions)
         except OutageError:
-            # To a consumer, a topic that has been deleted looks like a broker that does not answer.
+            # To a consumer, a topic that has been deleted or has shrunk looks like a broker that does not answer.
             if await self._processor.restore_topics():
                 return
             raise
@@ -133,12 +133,15 @@ class Worker:
         claimed = [partition for partition in self._processor.partitions.values() if partition.is_claimed]
         await self._input.show_progress({partition.number: partition.progress for partition in claimed})
 
-    async def _work_through_queues(self, *, large: bool) -> None:
+    async def _work_through_queues(self, lane: str, *, large: bool) -> None:
+        while await self._has_queues[large].wait():
+            await self._status.attempt(f"{lane} queues", partial(self._run_job, large=large))
+
+    async def _run_job(self, *, large: bool) -> None:
         async with self._lock:
             job = self._processor.start_job(large=large) if self._is_current() else None
         if job is None:
             self._has_queues[large].clear()
-            await self._has_queues[large].wait()
             return
         try:
             await job.load(self._processor.store)
@@ -155,7 +158,9 @@ class Worker:
             for event in self._has_queues.values():
                 event.set()
 
-    async def _read_journal(self) -> None:
+    async def _follow_journal(self) -> None:
         """Keeping up with the journal leaves little of it to read at a claim."""
-        await asyncio.sleep(JOURNAL_SECONDS)
-        await self._processor.read_journal()
+        while True:
+            await asyncio.sleep(JOURNAL_SECONDS)
+            while not await self._status.attempt("reading the journal", self._processor.read_journal):
+                pass

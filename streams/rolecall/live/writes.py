@@ -48,7 +48,8 @@ class PartitionWrite(Struct, omit_defaults=True):
     dequeued: list[tuple[str, int, list[str]]] = []
     """A channel, how many events to take off the front of its queue, and those of them to put back."""
     erased_parts: dict[str, str] = {}
-    erased_channels: list[str] = []
+    erased_channels: dict[str, str] = {}
+    """These two have the timestamp of each request to erase."""
     outbox: list[Message] = []
 
 

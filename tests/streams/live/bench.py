@@ -48,7 +48,7 @@ class Bench:
         for number, each in processor.partitions.items():
             records = self.topic[number][max(each.position, self.beginnings[number]) :]
             fetch[number] = FetchedRange(each.position, records, len(self.topic[number]), is_caught_up)
-        self.run(processor.note_deletions(fetch, self.beginnings))
+        self.run(processor.note_losses(fetch, self.beginnings))
         backlogs = processor.backlogs(fetch)
         while backlogs:
             backlogs = self.run(processor.process(backlogs))

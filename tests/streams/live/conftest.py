@@ -17,8 +17,8 @@ def outsider(live_settings, model):
 
 
 @pytest.fixture
-def traffic(outsider, tmp_path):
-    return Traffic(outsider, tmp_path)
+def traffic(outsider):
+    return Traffic(outsider)
 
 
 @pytest.fixture

@@ -5,16 +5,16 @@ import json
 import threading
 import time
 from collections import defaultdict
+from pathlib import Path
 
 import confluent_kafka
 import redis
 from msgspec.structs import replace
 
-import rolecall
 from rolecall.events import Close, SpeakerUpdate, encode_event
 from rolecall.results import encode_result
 from tests.services import PATIENCE, wait_until
-from tests.support import MEETING, SHOW, utterances_of
+from tests.support import MEETING, SHOW, results_of, utterances_of
 
 
 def speech(conversation_id, count=None):
@@ -114,10 +114,12 @@ class Traffic:
 
     CONVERSATIONS = 12
     LEAST_ROUNDS = 150
-    GRANULARITY = 4
+    WATCHED = Path(__file__).with_name("watched.txt")
+    # Fine topics and short parts make for many results, any of which could go missing.
+    FLAGS = ("--granularity", 4, "--split-every", 400, "--watch", WATCHED)
 
-    def __init__(self, outsider, folder):
-        self._outsider, self._path = outsider, folder / "traffic.jsonl"
+    def __init__(self, outsider):
+        self._outsider = outsider
         self._events, self._done = [], threading.Event()
         self._thread = threading.Thread(target=self._flow)
 
@@ -151,13 +153,11 @@ class Traffic:
             self._outsider.produce(event)
 
     def _check(self):
-        self._path.write_bytes(b"\n".join(map(encode_event, self._events)))
-        expected = defaultdict(list)
-        for result in rolecall.replay(self._path, granularity=self.GRANULARITY):
-            fields = json.loads(encode_result(result))
-            expected[fields["type"]].append(fields)
-        assert expected["topic_shift"], "the traffic must have shifts, or none could be missed"
-        for kind in ("labels", "topic_shift"):
+        replayed = results_of(self._events, granularity=4, split_every=400, watch=self.WATCHED.read_text().splitlines())
+        expected = {kind: as_json(replayed, kind) for kind in ("labels", "topic_shift", "mention")}
+        assert all(expected.values()), "the traffic must give every kind of result, or none could be missed"
+        assert any(labels["closed_by"] == "split" for labels in expected["labels"])
+        for kind in expected:
             found = self._outsider.wait_for(kind, len(expected[kind]))
             for given, replayed in itertools.zip_longest(sorted(found, key=_place), sorted(expected[kind], key=_place)):
                 assert given == replayed, f"the workers gave\n{given}\nand a replay\n{replayed}"
@@ -165,4 +165,4 @@ class Traffic:
 
 
 def _place(result):
-    return result["conversation_id"], result.get("revision"), result.get("seq")
+    return result["conversation_id"], result.get("revision"), result.get("seq"), result["id"]

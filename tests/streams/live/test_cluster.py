@@ -48,7 +48,7 @@ def test_brokers_fail_one_at_a_time(brokers, start_worker, traffic, outsider):
         topics = admin.list_topics(timeout=PATIENCE).topics.values()
         return all(len(partition.isrs) == 3 for topic in topics for partition in topic.partitions.values())
 
-    workers = [start_worker("--granularity", Traffic.GRANULARITY) for _ in range(2)]
+    workers = [start_worker(*Traffic.FLAGS) for _ in range(2)]
     with traffic:
         for broker, how in ((brokers[1], signal.SIGKILL), (brokers[2], signal.SIGTERM), (brokers[1], signal.SIGTERM)):
             broker.stop(how)

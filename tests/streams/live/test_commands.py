@@ -123,7 +123,7 @@ def test_erase_reaches_what_has_expired_and_an_archive(start_worker, outsider, t
 
     done = run("erase", "a", "only-archived", "--archive", archive, "--wait", PATIENCE, env=variables)
     assert (done.returncode, "erased from Redis" in done.stderr) == (0, True)
-    assert outsider.redis.hgetall(f"{outsider.settings.prefix}:channel:a") == {b"erased": b"1"}
+    assert outsider.redis.hkeys(f"{outsider.settings.prefix}:channel:a") == [b"erased"]
     assert run("search", archive, "evening", "--format", "jsonl").stdout == ""
     assert run("erase", "typo", "--archive", archive, env=variables).returncode == 1
 

@@ -1,4 +1,4 @@
-"""Faults strike real processes while events flow. After each, labels and shifts must be those of a replay."""
+"""Faults strike real processes while events flow. After each, the results must be those of a replay."""
 
 import functools
 import json
@@ -18,8 +18,7 @@ QUICK = ("--session-timeout", 2)
 
 @pytest.fixture
 def start_worker(start_worker):
-    """Fine topics make for many shifts, any of which could go missing."""
-    return functools.partial(start_worker, "--granularity", Traffic.GRANULARITY)
+    return functools.partial(start_worker, *Traffic.FLAGS)
 
 
 def wait_until_shared(workers):

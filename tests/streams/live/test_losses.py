@@ -105,7 +105,8 @@ def test_a_rebuild_publishes_nothing_of_what_was_erased(bench, outsider, has_exp
     bench.read(bench.processor())
     assert bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"}) == 1
     assert stored_keys(outsider, "a") == [b"channel"]
-    assert "secret" not in everything_stored(outsider) + repr(outsider.wait_for("rejected", 23))
+    assert [each["original"] for each in outsider.wait_for("rejected", 2)] == ["", ""]
+    assert "secret" not in everything_stored(outsider) + repr(outsider.results("rejected"))
 
 
 def test_an_erasure_on_another_partition_reaches_the_home(bench, outsider):

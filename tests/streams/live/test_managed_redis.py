@@ -50,7 +50,7 @@ def test_a_worker_follows_a_sentinel_failover(replicated, start_worker, live_set
     primary, replica, sentinel = replicated
     url = f"redis+sentinel://127.0.0.1:{sentinel.port}/talks"
     settings = replace(live_settings, redis=url, sentinel_password="lookout")
-    worker = start_worker("--granularity", Traffic.GRANULARITY, settings=settings)
+    worker = start_worker(*Traffic.FLAGS, settings=settings)
     with traffic:
         primary.stop()
         wait_until(lambda: redis.Redis(port=replica.port).info()["role"] == "master", "the failover")

@@ -64,7 +64,7 @@ def test_a_broker_without_describe_configs_is_not_waited_for(caplog):
     owner = confluent_kafka.Producer({"test.mock.num.brokers": 1, "log_level": 0})
     [broker] = owner.list_topics(timeout=PATIENCE).brokers.values()
     settings = LiveSettings(kafka=f"{broker.host}:{broker.port}")
-    names = [settings.input_topic, settings.journal_topic, *settings.output_topics.values()]
+    names = settings.topics
     for name in names:
         owner.list_topics(name, timeout=PATIENCE)
     assert list(asyncio.run(ensure_topics(settings))) == names

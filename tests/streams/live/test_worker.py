@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import socket
+import sys
 import time
 from dataclasses import replace
 
@@ -164,6 +165,35 @@ def test_it_stops_when_told_though_redis_never_answers(stack, start_worker, outs
         assert "not available" not in worker.log, "it must not have waited for Redis to time out"
     finally:
         stack.redis.process.send_signal(signal.SIGCONT)
+
+
+def patched(patch):
+    return [sys.executable, "-c", f"{patch}\nfrom rolecall.cli import main; main()"]
+
+
+def test_an_empty_file_in_the_kernel_cache_and_a_full_disk_cost_a_compile(start_worker, outsider):
+    patch = """
+import pathlib
+read, emptied = pathlib.Path.read_bytes, []
+def read_bytes(path):
+    if path.suffix == ".nbc" and path.name.startswith("keywords") and not emptied:
+        return emptied.append(path) or b""
+    return read(path)
+def write_bytes(path, data):
+    raise OSError(28, "No space left on device")
+pathlib.Path.read_bytes, pathlib.Path.write_bytes = read_bytes, write_bytes
+"""
+    worker = start_worker(program=patched(patch)).wait_until_ready()
+    assert "compiling" in worker.log
+    outsider.publish(events := [*speech("a", 30), Close("a")])
+    assert outsider.wait_for("labels") == [expected_labels(events)]
+    assert "Traceback" not in worker.log
+
+
+def test_a_worker_that_cannot_label_exits_before_it_is_ready(start_worker, model):
+    worker = start_worker(program=patched("from rolecall.engine.analysis import Analysis; Analysis.labels = None"))
+    assert worker.process.wait(PATIENCE) in (1, 70)
+    assert "partitions assigned" not in worker.log
 
 
 def test_a_worker_with_no_partition_stands_by(start_worker, live_settings):

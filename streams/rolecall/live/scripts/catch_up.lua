@@ -23,7 +23,7 @@ for _, entry in ipairs(request.entries) do
   if is_erased then
     -- Nothing of it is kept.
   elseif entry.type == 'erased' and entry.is_whole_channel then
-    erase_channel(channel)
+    erase_channel(channel, entry.timestamp)
   elseif entry.type == 'erased' then
     redis.call('HSETNX', record, 'erased:' .. number, entry.timestamp)
   elseif entry.type == 'began' and is_stored then

@@ -25,7 +25,11 @@ local function adopt(from, to)
     for i = 1, #members, 2 do
       redis.call('ZADD', key(kind, to), members[i + 1], members[i])
       redis.call('HSET', key('conversation', members[i]), 'home', to)
-      redis.call('HSET', key('channel', (split_id(members[i]))), 'home', to)
+      local record = key('channel', (split_id(members[i])))
+      redis.call('HSET', record, 'home', to)
+      if kind == 'open' then
+        redis.call('HSET', record, 'gap', 1)
+      end
     end
     redis.call('UNLINK', key(kind, from))
   end

@@ -118,8 +118,8 @@ for _, write in ipairs(request.partitions) do
       redis.call('ZADD', dormant, now, channel)
     end
   end
-  for _, channel in ipairs(write.erased_channels or {}) do
-    erase_channel(channel, write.number)
+  for channel, timestamp in pairs(write.erased_channels or {}) do
+    erase_channel(channel, timestamp, write.number)
   end
 end
 return {emptied, evicted}

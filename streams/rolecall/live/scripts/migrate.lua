@@ -17,7 +17,7 @@ for _, id in ipairs(request.ids) do
   local record = key('channel', channel)
   local home, gone, latest = unpack(redis.call('HMGET', conversation, 'home', 'gone', 'latest'))
   if gone == 'erased' and number == 1 then
-    redis.call('HSET', record, 'erased', 1)
+    redis.call('HSET', record, 'erased', 0)
   elseif home or gone then
     redis.call('HSET', record, 'parts', math.max(number, tonumber(redis.call('HGET', record, 'parts')) or 0))
   end

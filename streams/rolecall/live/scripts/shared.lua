@@ -34,7 +34,7 @@ local function delete_part(id)
 end
 
 -- Unless `owner` is the channel's home, the home's worker is made to claim afresh, which empties its cache.
-local function erase_channel(channel, owner)
+local function erase_channel(channel, timestamp, owner)
   local record = key('channel', channel)
   local home, parts, state = unpack(redis.call('HMGET', record, 'home', 'parts', 'state'))
   redis.call('UNLINK', record, key('history', channel), key('queue', channel), key('strays', channel))
@@ -45,7 +45,7 @@ local function erase_channel(channel, owner)
     delete_part(part_id(channel, number))
   end
   redis.call('ZREM', dormant, channel)
-  redis.call('HSET', record, 'erased', 1)
+  redis.call('HSET', record, 'erased', timestamp)
   if home then
     redis.call('SREM', key('queued', home), channel)
     redis.call('SREM', key('scattered', home), channel)
