@@ -131,7 +131,7 @@ class Applier:
             )
 
     def reject(self, item: Item, reason: str) -> None:
-        """What is said to an erased conversation is not copied, and what was said before is passed over in a rebuild."""
+        """What is said to an erased conversation is not copied, and a rebuild passes over what was said before."""
         name = item.request.conversation_id
         if item.position.timestamp < self._erased_at.get(channel_of(name), item.position.timestamp):
             return
