@@ -32,11 +32,12 @@ from rolecall.live.settings import DEFAULT_PARTITIONS, LiveSettings
 from rolecall.live.topics import ensure_topics
 
 RATE = 2_000
+LATENCY_RUNS = 5
 PATIENCE = 600
 FRAMEWORKS = Path(__file__).with_name("frameworks.py")
 
 
-class Heard(msgspec.Struct):
+class Arrival(msgspec.Struct):
     conversation_id: str
     seq: int
     detected_at_seq: int | None = None
@@ -145,8 +146,8 @@ class Trial(ExitStack):
         def listen() -> None:
             while (message := consumer.poll(0.5)) is not None or not done.is_set():
                 if message is not None:
-                    heard = msgspec.json.decode(message.value(), type=Heard)
-                    if sent := self.published_at.get((heard.conversation_id, heard.detected_at_seq or heard.seq)):
+                    arrival = msgspec.json.decode(message.value(), type=Arrival)
+                    if sent := self.published_at.get((arrival.conversation_id, arrival.detected_at_seq or arrival.seq)):
                         arrivals.append((message.partition(), sent, time.monotonic()))
 
         thread = threading.Thread(target=listen)
@@ -198,12 +199,13 @@ def latency(stack: Stack) -> None:
     with Trial(stack, "latency") as trial:
         worker, events = trial.worker(), at_random(1_000)
         worker.wait_for(trial.publish(next(events) for _ in range(200_000)))
-        trial.publish_paced(events, 5)
-        trial.published_at.clear()
-        with trial.listening() as arrivals, trial.costing(worker, f"at {RATE:,} events a second"):
-            trial.publish_paced(events, 20)
-    p50, p99 = np.percentile([(came - sent) * 1000 for _, sent, came in arrivals], [50, 99])
-    show(f"  from publish to result, over {len(arrivals):,} results", f"p50 {p50:.0f} ms, p99 {p99:.0f} ms")
+        trial.publish_paced(events, 8)
+        for _ in range(LATENCY_RUNS):
+            trial.published_at.clear()
+            with trial.listening() as arrivals, trial.costing(worker, f"at {RATE:,} events a second"):
+                trial.publish_paced(events, 8)
+            p50, p99 = np.percentile([(came - sent) * 1000 for _, sent, came in arrivals], [50, 99])
+            show(f"  from publish to result, over {len(arrivals):,} results", f"p50 {p50:.0f} ms, p99 {p99:.0f} ms")
     with Trial(stack, "latency-faust") as trial:
         cost = trial.framework("faust", 10 * RATE)
         trial.publish_paced(at_random(1_000), 10)

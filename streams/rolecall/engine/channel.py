@@ -5,6 +5,7 @@ Only the last two parts decide where an event goes, so a channel can run for eve
 """
 
 from collections.abc import Mapping
+from itertools import count
 
 from rolecall.engine.context import Context
 from rolecall.engine.conversation import Conversation
@@ -83,9 +84,10 @@ class Channel:
     def _accept_first(self, event: Event) -> Conversation | None:
         if self.number and type(event) is Close:
             return None
-        part = self.new_part(part_id(self.id, self.number + 1))
+        number = self._next_number()
+        part = self.new_part(part_id(self.id, number))
         part.accept(event)
-        self.hold(part, self.number + 1)
+        self.hold(part, number)
         return part
 
     def _accept_addressed(self, event: Event) -> Conversation | None:
@@ -94,6 +96,8 @@ class Channel:
         part = self.parts.get(name)
         if part.is_retired if part else number <= self.number:
             raise EventError(f"the part {name} is no longer held, so it cannot be changed")
+        if part is None and self.current is None and number == self._next_number():
+            return self._accept_first(event)
         if part is None:
             part = self.new_part(name)
             part.clock = None
@@ -212,15 +216,16 @@ class Channel:
             part.reporter.last_shift_seq = point.seq
         return part
 
+    def _next_number(self) -> int:
+        return next(number for number in count(self.number + 1) if part_id(self.id, number) not in self.parts)
+
     def _begin(self, start: PartStart | None) -> Conversation:
         if self.previous:
             self.previous.accept(Close(self.id))
             if not self.context.keeps_parts:
                 self.previous.is_retired = True
                 self.context.retired.append(self.previous.id)
-        number = self.number + 1
-        while part_id(self.id, number) in self.parts:
-            number += 1
+        number = self._next_number()
         part = self.new_part(part_id(self.id, number))
         self.hold(part, number)
         if start:

@@ -11,6 +11,8 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rolecall.engine.context import Context
 from rolecall.engine.log import Gap, LogEntry, PartEnd, PartStart, Sent
 from rolecall.engine.mentions import TermSpotter
@@ -82,6 +84,8 @@ class Conversation:
             self.entries += 1
             reporter = self.reporter
             if reporter.context.unsaved is not None and not reporter.is_silent:
+                if type(entry) is not Utterance or entry.opens:
+                    entry = self._under_channel(entry)
                 reporter.context.unsaved.setdefault(self.id, []).append(entry)
 
     def extend(self, log: Iterable[LogEntry], sent: Sent) -> None:
@@ -115,6 +119,11 @@ class Conversation:
             self._keep_overwrites(redelivery)
             self.redelivery = None
             self.reporter.note_new_mark()
+
+    def _under_channel(self, entry: LogEntry) -> LogEntry:
+        """A part's id can be longer than an event's may be."""
+        is_addressed = getattr(entry, "conversation_id", self.channel) != self.channel
+        return replace(entry, conversation_id=self.channel) if is_addressed else entry
 
     def _take(self, entry: LogEntry) -> bool:
         self.reporter.send_shifts()
@@ -186,7 +195,10 @@ class Conversation:
         run = redelivery.overwrites
         if run is None or not redelivery.are_neighbours(run.last_seq, seq):
             self._keep_overwrites(redelivery)
-            run = redelivery.overwrites = Overwrites(self.closed_by, self.reporter.verdict, seq, seq)
+            closed_by, verdict, announcement = self.closed_by, self.reporter.verdict, redelivery.announcement
+            if run is None and announcement and announcement.closed_by:
+                closed_by, verdict = announcement.closed_by, announcement.verdict
+            run = redelivery.overwrites = Overwrites(closed_by, verdict, seq, seq)
         run.note(seq, old, new)
         return run
 
@@ -199,7 +211,7 @@ class Conversation:
         return self.redelivery
 
     def _recognise(self, message: RecogniserMessage) -> bool:
-        self.recognised = self.recognised or RecognisedSpeech(self.reporter.context.method.message_reader(self.id))
+        self.recognised = self.recognised or self._new_recognised()
         utterances = self.recognised.accept(message)
         if utterances is None:
             return False
@@ -207,6 +219,10 @@ class Conversation:
         self._reopen()
         self._say_all(utterances)
         return True
+
+    def _new_recognised(self) -> RecognisedSpeech:
+        reader = self.reporter.context.method.message_reader(self.id)
+        return RecognisedSpeech(reader, self.start, self.speech.last_seq + 1)
 
     def _say_all(self, utterances: list[Utterance]) -> None:
         for utterance in utterances:
@@ -217,22 +233,32 @@ class Conversation:
 
     def _state(self, event: Open | SpeakerUpdate) -> bool:
         statements, merges = self.statements, self.statements.merges
-        before = deepcopy(statements) if isinstance(event, Open) and self.speech.count else None
+        announcement = self.redelivery.announcement if self.redelivery else None
+        is_repeat = announcement is not None and event in announcement.events
+        if isinstance(event, Open) and self.speech.count and not is_repeat:
+            announcement = self._announce(event, announcement)
         changed = statements.open(event) if isinstance(event, Open) else statements.update(event)
         if statements.merges is not merges:
             self.reporter.rebuild()
         # A release may have logged as a change what is none today, and it gave a revision then.
         if self.closed_by and (changed or self.reporter.is_silent):
             self.reporter.send_labels(self.closed_by)
-        announcement = self.redelivery and self.redelivery.announcement
-        if not changed and announcement and event in announcement.events:
-            return False
-        if before is not None:
-            announcement = self._redelivered().announcement = Announcement(before, {})
-        if announcement:
+        if announcement and (changed or not is_repeat):
             announcement.events.pop(event, None)
             announcement.events[event] = None
-        return changed or bool(announcement)
+            return True
+        return changed
+
+    def _announce(self, event: Open, earlier: Announcement | None) -> Announcement:
+        """Another file reopens a conversation, so that no labels mix the two before it is known what follows."""
+        if earlier and earlier.closed_by:
+            return earlier
+        announcement = self._redelivered().announcement = Announcement(deepcopy(self.statements), {})
+        sources = (self.statements.source, event.source)
+        if self.closed_by and all(sources) and sources[0] != sources[1]:
+            announcement.closed_by, announcement.verdict = self.closed_by, self.reporter.verdict
+            self._reopen()
+        return announcement
 
     def _reopen(self) -> None:
         self.closed_by = None
@@ -257,18 +283,20 @@ class Conversation:
         self.reporter.take_over()
         self.reporter.lost_after_seq = start.lost_after_seq
         if start.last_messages:
-            reader = self.reporter.context.method.message_reader(self.id)
-            self.recognised = RecognisedSpeech(reader, start.last_messages, self.speech.last_seq + 1)
+            self.recognised = self._new_recognised()
 
     def _end(self, end: PartEnd) -> None:
         self.finish_sentences()
         redelivery, is_restated = self._redelivered(), False
+        is_edited = redelivery.overwrites is not None
         if end.undo_overwrites and (run := redelivery.overwrites):
             for seq, line in run.replaced.items():
                 self.speech.put(seq, line)
             self.closed_by, self.reporter.verdict, redelivery.overwrites = run.closed_by, run.verdict, None
         if end.undo_announcement and (announcement := redelivery.announcement):
-            is_restated = announcement.statements_before != self.statements
+            is_restated = announcement.statements_before != self.statements and not announcement.closed_by
+            if announcement.closed_by and not is_edited:
+                self.closed_by, self.reporter.verdict = announcement.closed_by, announcement.verdict
             self.reporter.statements = announcement.statements_before
         self.end_redelivery()
         if end.before_seq is not None:

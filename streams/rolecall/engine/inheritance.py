@@ -31,6 +31,7 @@ def continuation(part: Conversation, from_seq: int, lines: Sequence[Line]) -> Pa
         (opening, *updates, *(as_utterance(part.channel, line) for line in lines)),
         from_seq,
         tuple(part.recognised.last_messages) if part.recognised else (),
+        part.recognised.last_utterance if part.recognised else None,
         round(seconds),
         lost if (lost := part.reporter.lost_after_seq) is not None and lost >= from_seq else None,
     )
@@ -48,10 +49,12 @@ def fresh_start(part: Conversation, announced: Iterable[Open | SpeakerUpdate] = 
 def compact_log(part: Conversation) -> list[LogEntry]:
     """A log that gives the part as it stands, with nothing that was corrected or that moved to another part."""
     said = [as_utterance(part.channel, line) for line in part.speech.settled()]
+    recognised = None if part.has_ended else part.recognised
     start = replace(
         part.start,
         inherited=(*part.statements.events(part.channel), *said),
-        last_messages=tuple(part.recognised.last_messages) if part.recognised and not part.has_ended else (),
+        last_messages=tuple(recognised.last_messages) if recognised else (),
+        last_recognised=recognised.last_utterance if recognised else None,
         lost_after_seq=part.reporter.lost_after_seq,
     )
     if not part.closed_by:

@@ -17,6 +17,8 @@ class PartStart(_Marker, tag="part_start", frozen=True):
     """Lower numbers belong to earlier parts. It is 0 if the numbering starts afresh."""
     last_messages: tuple[RecogniserMessage, ...] = ()
     """The recogniser's last messages, which the next ones may repeat."""
+    last_recognised: Utterance | None = None
+    """The last utterance that those gave."""
     seconds_since_date: float = 0.0
     """How much had been said since the `date` was stated."""
     lost_after_seq: int | None = None

@@ -1,43 +1,75 @@
 """A recogniser's messages as the utterances of one part."""
 
+import re
 from collections import deque
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from rolecall.engine.log import PartStart
 from rolecall.engine.message_reader import MessageReader
 from rolecall.events import RecogniserMessage, Utterance
 
 MESSAGES_REMEMBERED = 8
+
+# A reader tells the speakers of a later connection from those of the first in this way.
+_CONNECTION = re.compile(r" \(connection (\d+)\)$")
 
 
 class RecognisedSpeech:
     """Each part has a reader of its own, so that memory stays flat.
 
     A later part's reader first reads the last messages of the part before, since rolling captions and a producer's
-    retries repeat them. Its utterances are then numbered from `from_seq`.
+    retries repeat them. Both readers have then made the same last utterance. What differs between the two is added
+    to all later ones, so that their numbers, times and speakers go on from the part before.
     """
 
-    def __init__(self, reader: MessageReader, earlier: Sequence[RecogniserMessage] = (), from_seq: int = 0) -> None:
+    def __init__(self, reader: MessageReader, start: PartStart, from_seq: int) -> None:
         self._reader = reader
-        self.last_messages = deque(earlier, MESSAGES_REMEMBERED)
-        known = [utterance for message in earlier for utterance in reader.accept(message) or ()]
-        known += reader.flush() if earlier else ()
-        self._first_new = max((utterance.seq or 0 for utterance in known), default=-1) + 1
-        self._offset = from_seq - self._first_new
+        self.last_messages = deque(start.last_messages, MESSAGES_REMEMBERED)
+        self.last_utterance = start.last_recognised
+        known = [utterance for message in start.last_messages for utterance in reader.accept(message) or ()]
+        known += reader.flush() if start.last_messages else ()
+        last = max(known, key=_seq, default=None)
+        self._first_new = _seq(last) + 1 if last else 0
+        self._more_seqs = from_seq - self._first_new if start.last_messages else 0
+        self._more_seconds, self._more_connections = 0.0, 0
+        if last and (before := start.last_recognised):
+            self._more_connections = _connection(before.speaker) - _connection(last.speaker)
+            if before.end is not None and last.end is not None:
+                self._more_seconds = before.end - last.end
 
     def accept(self, message: RecogniserMessage) -> list[Utterance] | None:
         utterances = self._reader.accept(message)
         if utterances is None:
             return None
         self.last_messages.append(message)
-        return self._renumbered(utterances)
+        return self._continued(utterances)
 
     def flush(self) -> list[Utterance]:
-        return self._renumbered(self._reader.flush())
+        return self._continued(self._reader.flush())
 
-    def _renumbered(self, utterances: list[Utterance]) -> list[Utterance]:
-        if not self._offset and not self._first_new:
-            return utterances
-        new = [(each, each.seq) for each in utterances if each.seq is not None and each.seq >= self._first_new]
-        return [replace(each, seq=seq + self._offset) for each, seq in new]
+    def _continued(self, utterances: list[Utterance]) -> list[Utterance]:
+        if self._first_new or self._more_seqs:
+            utterances = [self._moved(each) for each in utterances if _seq(each) >= self._first_new]
+        for utterance in utterances:
+            if utterance.text and (self.last_utterance is None or _seq(utterance) >= _seq(self.last_utterance)):
+                self.last_utterance = utterance
+        return utterances
+
+    def _moved(self, utterance: Utterance) -> Utterance:
+        speaker = utterance.speaker
+        if speaker and self._more_connections:
+            speaker = f"{_CONNECTION.sub('', speaker)} (connection {_connection(speaker) + self._more_connections})"
+        start, end = (
+            None if at is None else round(at + self._more_seconds, 3) for at in (utterance.start, utterance.end)
+        )
+        return replace(utterance, seq=_seq(utterance) + self._more_seqs, speaker=speaker, start=start, end=end)
+
+
+def _seq(utterance: Utterance) -> int:
+    return utterance.seq or 0
+
+
+def _connection(speaker: str | None) -> int:
+    found = _CONNECTION.search(speaker or "")
+    return int(found[1]) if found else 1

@@ -71,6 +71,9 @@ class Announcement:
 
     statements_before: Statements
     events: dict[Open | SpeakerUpdate, None]
+    closed_by: ClosedBy | None = None
+    """If it reopened the conversation, how that had been closed."""
+    verdict: dict[str, RoleVerdict] = field(default_factory=dict)
 
 
 class Redelivery:

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from rolecall.engine.part_ids import channel_of
 from rolecall.errors import EventError
 from rolecall.events import ConversationId, Event, decode_event
 from rolecall.limits import MAX_EVENT_BYTES, MAX_LABEL_LENGTH
@@ -106,22 +108,24 @@ def read_upload(record: Record) -> Upload | None:
 
 def encode_item(item: Item) -> str:
     """For Redis. Those of one timestamp and partition sort in their order of arrival."""
-    order = f"{item.position.offset:020}"
-    fields = (order, item.source, item.position, item.upload, item.is_stray, isinstance(item.request, Erase))
-    return msgspec.json.encode((*fields, item.request)).decode()
+    order, request, name = f"{item.position.offset:020}", item.request, item.request.conversation_id
+    assert not isinstance(request, Unreadable)
+    # The id stands apart, since a part's can be longer than an event's may be.
+    fields = (order, name, item.source, item.position, item.upload, item.is_stray, isinstance(request, Erase))
+    return msgspec.json.encode((*fields, replace(request, conversation_id=channel_of(name)))).decode()
 
 
-_decode_item = msgspec.json.Decoder(tuple[str, str, Position, Upload | None, bool, bool, msgspec.Raw]).decode
+_decode_item = msgspec.json.Decoder(tuple[str, str, str, Position, Upload | None, bool, bool, msgspec.Raw]).decode
 _decode_stored_event = msgspec.json.Decoder(Event).decode
 
 
 def decode_item(data: bytes) -> Item:
     try:
-        _, source, position, upload, is_stray, is_erase, value = _decode_item(data)
+        _, name, source, position, upload, is_stray, is_erase, value = _decode_item(data)
         request = _decode_erase(value) if is_erase else _decode_stored_event(value)
     except _NOT_JSON as error:
         return Item(Unreadable("", f"a queued event cannot be read: {error}"), Position(0, 0), "queue", data)
-    return Item(request, position, source, bytes(value), upload, is_stray)
+    return Item(replace(request, conversation_id=name), position, source, bytes(value), upload, is_stray)
 
 
 def _read_other(record: Record) -> Request:

@@ -62,7 +62,8 @@ def eventful(chance, conversation_id="talk"):
     """One meeting, or now and then two under the same id."""
     events = one_meeting(chance, conversation_id)
     if chance.random() < 0.3:
-        events += [Open(conversation_id, "Another")] * chance.randint(0, 1) + one_meeting(chance, conversation_id)
+        first, second = (Open(conversation_id, source=chance.choice(["one", "two"])) for _ in range(2))
+        events = [first, *events, *[second] * chance.randint(0, 1), *one_meeting(chance, conversation_id)]
     return events
 
 

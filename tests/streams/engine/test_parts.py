@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import json
 import tracemalloc
 
 import pytest
@@ -142,6 +143,28 @@ def test_captions_go_on_across_a_split_with_nothing_lost_or_repeated():
     assert [said.text for part in parts for said in part] == [f"This is sentence {n}." for n in range(300)]
 
 
+def test_a_recognisers_speakers_and_times_go_on_across_splits_and_reconnects():
+    def turn(order, connection):
+        text = f"This is turn {order} of call {connection}."
+        words = [
+            {"text": w, "start": 3000 * order + 400 * n, "end": 3000 * order + 400 * n + 400}
+            for n, w in enumerate(text.split())
+        ]
+        fields = {
+            "type": "Turn",
+            "turn_order": order,
+            "end_of_turn": True,
+            "speaker_label": "AB"[order % 2],
+            "words": words,
+        }
+        return RecogniserMessage("talk", json.dumps(fields), str(connection))
+
+    messages = [turn(order, connection) for connection in range(4) for order in range(70)]
+    [whole], parts = parts_of(messages)[0], parts_of(messages, split_every=100)[0]
+    assert len(parts) > 4
+    assert [replace(said, seq=0) for part in parts for said in part] == [replace(said, seq=0) for said in whole]
+
+
 def test_memory_stays_flat_however_many_parts_pass(model):
     engine, said, used = Engine(model, split_every=300), on_air(10_000), []
     tracemalloc.start()
@@ -210,6 +233,26 @@ def test_what_is_stated_before_the_next_day_goes_with_it():
         ("Monday", "Ada Lovelace"),
         ("Tuesday", "Grace Hopper"),
     ]
+
+
+def test_another_file_under_the_same_id_never_touches_the_labels_of_the_first():
+    monday, tuesday, fixed = day(MEETING, 30), day(SHOW, 30), day(SHOW, 30)
+    fixed[5] = replace(fixed[5], text=f"{fixed[5].text} Yes.")
+    events = []
+    for name, said in (("monday", monday), ("tuesday", tuesday), ("fixed", fixed)):
+        stated = [Open("talk", source=name), Open("talk", name), SpeakerUpdate("talk", said[0].speaker, title=name)]
+        events += [*stated, *said, Close("talk")]
+    found = only(Labels, results_of(events))
+    assert [(each.conversation_id, each.source, each.title, each.speakers[0].title) for each in found] == [
+        (part, name, name, name)
+        for part, name in (("talk", "monday"), ("talk~part2", "tuesday"), ("talk~part2", "fixed"))
+    ]
+
+
+def test_a_first_part_can_be_named_before_it_has_speech():
+    said = day(SHOW, 5)
+    labels = labels_of([SpeakerUpdate(exact_id("talk"), said[0].speaker, name="Ada Lovelace"), *said])
+    assert (labels.conversation_id, labels.speakers[0].name) == ("talk", "Ada Lovelace")
 
 
 def test_another_date_begins_a_part_at_once():

@@ -154,11 +154,14 @@ def test_a_small_conversation_that_takes_long_goes_on_in_the_background(bench, o
 
 @pytest.mark.usefixtures("large")
 def test_a_large_conversation_closes_when_idle(bench, outsider):
-    bench.read(bench.processor(), speech("a", 200))
+    name = "x" * 512
+    bench.read(bench.processor(), speech(name, 200))
     sweep(bench, processor := bench.processor())
     age(outsider, 601)
     bench.settle(processor)
     assert [each["closed_by"] for each in outsider.wait_for("labels")] == ["idle"]
+    bench.read(bench.processor(), [SpeakerUpdate(name, "S1", name="Ada Lovelace")])
+    assert outsider.labels(2) == [(name, 1, 200), (name, 2, 200)]
 
 
 @pytest.mark.usefixtures("large")

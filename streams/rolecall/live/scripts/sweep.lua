@@ -76,7 +76,6 @@ for i, each in ipairs(request.partitions) do
   local partition, open = key('partition', each.number), key('open', each.number)
   -- A full Redis still runs a script whose first write is a deletion.
   redis.call('HDEL', partition, 'outbox')
-  redis.call('HDEL', partition, 'token')
   local expired = at_rest(each.number, older_than(key('closed', each.number), now - request.retention))
   for _, id in ipairs(expired) do
     expire(each.number, id)
