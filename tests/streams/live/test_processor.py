@@ -23,8 +23,6 @@ from tests.streams.live.bench import age, stored_keys, sweep
 from tests.streams.live.harness import speech
 from tests.support import labels_of
 
-SAMPLE = Path(__file__).with_name("redis-format-1.json")
-
 
 def test_a_stale_owner_cannot_write(bench, outsider):
     stale, owner = bench.processor(), bench.processor()
@@ -241,15 +239,29 @@ def test_an_id_is_only_text(bench, outsider):
     assert counts == {name: count for count, name in enumerate(names, 1)}
 
 
-def test_state_in_format_1_still_loads(bench, outsider):
-    """The sample is what a release stored. Never change it: add one for each new format."""
-    sample, prefix = json.loads(SAMPLE.read_text()), outsider.settings.prefix
+def load_sample(bench, outsider, number):
+    """A sample is what a release stored, with the events that led to it. Never change one: add one for each format."""
+    sample = json.loads(Path(__file__).with_name(f"redis-format-{number}.json").read_text())
+    prefix = outsider.settings.prefix
     for command, key, *values in sample["redis"]:
         values = [bytes.fromhex(value["hex"]) if isinstance(value, dict) else value for value in values]
         outsider.redis.execute_command(command, f"{prefix}:{key}", *values)
     outsider.redis.hset(f"{prefix}:meta", "input_topic", outsider.settings.input_topic)
-    outsider.redis.expire(f"{prefix}:conversation:erased", 86_400)
     bench.append(json.dumps(event).encode() for event in sample["events"])
+    return sample
+
+
+def test_state_in_format_2_still_loads(bench, outsider):
+    load_sample(bench, outsider, 2)
+    bench.append([Close("daily"), SpeakerUpdate("daily~part1", "A", name="Ada"), Utterance("erased", "Late.")])
+    bench.settle(bench.processor(partitions=range(4)))
+    assert outsider.labels(3) == [("daily", 2, 4), ("daily~part2", 1, 3), ("keyless", 1, 1)]
+    assert "erased" in outsider.wait_for("rejected")[0]["reason"]
+
+
+def test_state_in_format_1_still_loads(bench, outsider):
+    sample, prefix = load_sample(bench, outsider, 1), outsider.settings.prefix
+    outsider.redis.expire(f"{prefix}:conversation:erased", 86_400)
 
     processor = bench.processor()
     assert [each["conversation_id"] for each in outsider.wait_for("labels")] == ["closed"]
