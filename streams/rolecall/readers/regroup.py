@@ -109,13 +109,13 @@ class Regrouper:
         ):
             count, texts = len(texts), [part for sentence in texts for part in shortened(sentence)]
             are_long = len(texts) > count
-        *finished, last = divide(piece, texts)
-        for part in finished:
-            if self._words or are_long:
+        parts = divide(piece, texts)
+        unfinished = None if ends_sentence(texts[-1]) else parts[-1]
+        for part in parts:
+            if self._words or are_long or part is unfinished:
                 self._add(part, part.text)
             else:
                 self._emit(part)
-        self._add(last, last.text)
 
     def _add(self, piece: Piece, text: str) -> None:
         if self._stray:
@@ -193,7 +193,8 @@ class Regrouper:
 
     def _finish(self) -> None:
         if self._words:
-            self._current.text = join_words(self._words)
+            text = " ".join(self._words)
+            self._current.text = text if text.isascii() else join_words(self._words)
             self._words.clear()
             self._length = 0
             self._emit(self._current)

@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import contains
 
 from rolecall.errors import InputError
 from rolecall.readers.columns import find_columns
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
+from rolecall.readers.sentences import FIRST_UNSPACED
 from rolecall.readers.vendors import Json
 
 _NEAREST_TURN = 2.0  # seconds; a word further than this from any turn is nobody's
@@ -23,7 +25,7 @@ def channel_label(channel: object, speaker: str | None) -> str:
 
 def by_channel(items: list[Json], key: str) -> Iterable[tuple[object, list[Json]]]:
     """An item that names no channel, as punctuation may not, stays with the one before."""
-    if not any(key in item for item in items):
+    if not any(map(contains, items, repeat(key))):
         return [(None, items)]
     channels: dict[object, list[Json]] = defaultdict(list)
     name = None
@@ -98,10 +100,13 @@ def glued(fragments: Iterable[Piece]) -> list[Piece]:
     is_open = False
     for fragment in fragments:
         text = fragment.text
-        if is_open and text[:1].strip() and text[0] < "\u2e80" and fragment.speaker == words[-1].speaker:
+        if text == " ":
+            is_open = False
+            continue
+        if is_open and " " < text[:1] < FIRST_UNSPACED and fragment.speaker == words[-1].speaker:
             words[-1].text += text
             words[-1].end = fragment.end or words[-1].end
         elif text.strip():
             words.append(fragment)
-        is_open = bool(text[-1:].strip()) and text[-1] < "\u2e80" and len(words[-1].text) < 100
+        is_open = " " < text[-1:] < FIRST_UNSPACED and len(words[-1].text) < 100
     return words

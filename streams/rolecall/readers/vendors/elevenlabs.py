@@ -1,9 +1,12 @@
 """ElevenLabs Scribe."""
 
+from itertools import compress
+from operator import and_
+
 from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import by_channel, from_channels, glued
-from rolecall.readers.vendors.words import word_pieces
+from rolecall.readers.vendors.words import column, word_pieces
 
 
 def read_elevenlabs(document: Json) -> list[Recording]:
@@ -13,8 +16,12 @@ def read_elevenlabs(document: Json) -> list[Recording]:
 
 
 def _words(items: list[Json]) -> list[Piece]:
-    texts = [item["text"] if item.get("type", "word") == "word" else " " for item in items]
-    pieces = word_pieces(items, texts, "start", "end", "speaker_id")
-    if any(item.get("type") == "spacing" for item in items):
+    """Spaces are items too, so two words with nothing between them are parts of one."""
+    are_words = [kind in ("word", None) for kind in column(items, "type")]
+    words = list(compress(items, are_words))
+    pieces = word_pieces(words, [word["text"] for word in words], "start", "end", "speaker_id")
+    if any(map(and_, are_words, are_words[1:])) and "spacing" in column(items, "type"):
+        for piece, follows_word in zip(pieces, compress([True, *are_words], are_words), strict=True):
+            piece.text = piece.text if follows_word else f" {piece.text}"
         return glued(pieces)
-    return [piece for piece in pieces if piece.text != " "]
+    return pieces

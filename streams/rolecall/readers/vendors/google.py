@@ -7,10 +7,10 @@ from typing import Any
 from rolecall.readers.labels import label
 from rolecall.readers.recording import Piece, Recording
 from rolecall.readers.sentences import find_words
-from rolecall.readers.times import seconds
 from rolecall.readers.vendors import Json
 from rolecall.readers.vendors.channels import from_channels
 from rolecall.readers.vendors.replies import error_in
+from rolecall.readers.vendors.words import column, in_seconds
 
 _LONGEST_WORD = 2.0  # seconds; a word's span takes in the silence before it
 
@@ -68,18 +68,24 @@ def channel_of(result: Json) -> int:
 def result_pieces(result: Json) -> list[Piece]:
     best = (result.get("alternatives") or [{}])[0]
     if not best.get("words"):
-        end = _time(_field(result, "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time"))
+        [end] = _times([_field(result, "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time")])
         return [Piece(best["transcript"], None, end, is_new=True)] if best.get("transcript") else []
+    words = best["words"]
+    starts = _times(_column(words, "startTime", "startOffset", "start_time", "start_offset"))
+    ends = _times(_column(words, "endTime", "endOffset", "end_time", "end_offset"))
+    speakers = _column(words, "speakerLabel", "speakerTag", "speaker_label", "speaker_tag")
     pieces = []
-    for word in best["words"]:
-        start = _time(_field(word, "startTime", "startOffset", "start_time", "start_offset"))
-        end = _time(_field(word, "endTime", "endOffset", "end_time", "end_offset"))
-        if end is not None:  # protobuf leaves out a start of zero
+    for word, start, end, speaker in zip(words, starts, ends, speakers, strict=True):
+        if end is not None and (start is None or start < end - _LONGEST_WORD):  # protobuf leaves out a start of zero
             start = max(start or 0.0, end - _LONGEST_WORD)
-        speaker = _field(word, "speakerLabel", "speakerTag", "speaker_label", "speaker_tag")
         # For Japanese, the reading follows a bar.
-        pieces.append(Piece(word.get("word", "").partition("|")[0], start, end, label(speaker)))
+        pieces.append(Piece(word.get("word", "").partition("|")[0], start, end, label(speaker) if speaker else None))
     return pieces
+
+
+def _column(words: list[Json], *names: str) -> list[Any]:
+    """Under the first of these names that any word has set."""
+    return next(filter(any, (column(words, name) for name in names)), [None] * len(words))
 
 
 def _field(fields: Json, *names: str) -> Any:
@@ -90,7 +96,12 @@ def _field(fields: Json, *names: str) -> Any:
     return None
 
 
-def _time(value: Any) -> float | None:
-    if isinstance(value, dict):
-        return seconds(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9)
-    return seconds(value.removesuffix("s") if isinstance(value, str) else value)
+def _times(values: list[Any]) -> list[float | None]:
+    """Each is text such as `1.5s`, or its seconds and nanoseconds."""
+    return in_seconds([value.removesuffix("s") if type(value) is str else _number(value) for value in values])
+
+
+def _number(value: Any) -> Any:
+    if value and isinstance(value, dict):
+        return float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9
+    return value or None

@@ -15,8 +15,9 @@ def read_revai(document: Json) -> list[Recording]:
         name = label(monologue.get("speaker_name") or (monologue.get("speaker_info") or {}).get("display_name"))
         if speaker and (name := name or label(names.get(speaker))):
             transcript.people[speaker] = Person(name)
-        pieces = [_element(element, speaker) for element in monologue["elements"]]
-        has_spaces = any(" " in (element.get("value") or "") for element in monologue["elements"])
+        elements = monologue["elements"]
+        pieces = [Piece(" ") if element.get("value") == " " else _element(element, speaker) for element in elements]
+        has_spaces = any(" " in (element.get("value") or "") for element in elements)
         transcript.tracks[0] += glued(pieces) if has_spaces else pieces
     transcript.diarized = True
     return [transcript]

@@ -1,6 +1,7 @@
 """Makes pieces of a recogniser's list of words a column at a time, since there are tens of thousands."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import repeat
 from math import hypot
 from typing import Any
@@ -20,11 +21,15 @@ def word_pieces(
     words: list[Json], texts: Iterable[str], start: str, end: str, speaker: str, per_second: int = 1
 ) -> list[Piece]:
     """`start`, `end` and `speaker` name the fields."""
-    starts, ends = _in_seconds(column(words, start), per_second), _in_seconds(column(words, end), per_second)
-    return list(map(Piece, texts, starts, ends, map(label, map(dict.get, words, repeat(speaker)))))
+    starts, ends = in_seconds(column(words, start), per_second), in_seconds(column(words, end), per_second)
+    labels = column(words, speaker)
+    return list(map(Piece, texts, starts, ends, map({value: label(value) for value in set(labels)}.get, labels)))
 
 
-def _in_seconds(values: list[Any], per_second: int) -> list[Any]:
+def in_seconds(values: list[Any], per_second: int = 1) -> list[Any]:
+    with suppress(TypeError):  # nearly always, all are numbers
+        if hypot(*values) <= MAX_SECONDS * per_second:
+            return values if per_second == 1 else [value / per_second for value in values]
     try:
         times = [None if value is None else float(value) / per_second for value in values]
         if hypot(*filter(None, times)) <= MAX_SECONDS:  # so none is out of range, or NaN
