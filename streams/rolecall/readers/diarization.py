@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
+from rolecall.merged_speakers import ONE_LABEL_HOLDS_ALL, one_label_holds_all
 from rolecall.readers.recording import Piece
 from rolecall.readers.sentences import ends_sentence, find_words
 
@@ -61,9 +62,10 @@ def diarization_warnings(speech: list[Piece], *, is_guessed: bool) -> list[str]:
         lengths[piece.speaker] += len(piece.text)
     total, unlabelled = sum(lengths.values()), lengths.pop(None, 0)
     faults = _faults_of_guessing(speech, list(lengths.values()), unlabelled / total) if lengths and is_guessed else []
-    if len(speech) >= _ENOUGH_UTTERANCES and max(lengths.values(), default=0) > 0.99 * total:
-        faults.append("one label holds all the speech, or nearly; if several people spoke, they were merged")
-    return [f"Diarization may be broken: {fault}." for fault in faults]
+    warnings = [f"Diarization may be broken: {fault}." for fault in faults]
+    if one_label_holds_all(max(lengths.values(), default=0) / total, len(speech)):
+        warnings.append(ONE_LABEL_HOLDS_ALL)
+    return warnings
 
 
 def _faults_of_guessing(speech: list[Piece], lengths: list[int], unlabelled: float) -> list[str]:

@@ -16,7 +16,7 @@ from rolecall.readers.document import Document, Format
 from rolecall.readers.formats import detect_format, format_called
 from rolecall.readers.json_files import JsonLines, Parts, sort_json
 from rolecall.readers.json_text import is_json
-from rolecall.readers.limits import MAX_LINES
+from rolecall.readers.limits import MAX_LINES, check_for_words
 from rolecall.readers.recording import Recording
 from rolecall.readers.source import Source, describe, name_conversation, to_text
 from rolecall.readers.streams import STREAM_NAMES, read_stream
@@ -84,12 +84,16 @@ def _cleaned(text: str) -> str:
     """Without what copying from a terminal, a chat or a web page leaves in a transcript."""
     if "\x1b" in text or ("`" in text and "```" in text):
         text = _COLOURS_AND_FENCES.sub("", text)
-    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\xa0", " "))
+    for unwanted, instead in (("\0", ""), ("\xa0", " ")):
+        if unwanted in text:  # ten times as quick as finding that there is nothing to replace
+            text = text.replace(unwanted, instead)
+    return unicodedata.normalize("NFC", text)
 
 
 def _text_format(document: Document) -> Format:
     if len(document.text) > MAX_LINES and document.text.count("\n") > MAX_LINES:
         raise InputError(f"the file has more than the limit of {MAX_LINES:,} lines")
+    check_for_words(document.text)
     with _explained("text"):
         return detect_format(document) or format_called("text")
 

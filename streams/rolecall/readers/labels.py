@@ -140,6 +140,12 @@ def holds_speech(name: str) -> bool:
     return bool(has_inner_stop(name)) and any(map(ends_sentence, _AFTER_OWN_NAME.split(name)[0].split()[:-1]))
 
 
+@lru_cache(maxsize=4096)
+def is_name(text: str) -> bool:
+    """A person's name, or what stands for one, such as `Speaker 2`."""
+    return looks_like_name(text) or bool(is_anonymous(text))
+
+
 class LabelCounts:
     """Counts what stands before a colon at the start of each cue or line, to tell `pk910:` from `the point is:`."""
 
@@ -149,7 +155,6 @@ class LabelCounts:
         self.unlabelled = 0
         self.names = 0
         self.distinct_names = 0
-        self._names: dict[str, bool] = {}
 
     def count(self, candidates: list[str | None]) -> None:
         """One for each cue or line, which is None if it has no colon."""
@@ -157,18 +162,13 @@ class LabelCounts:
             if candidate is None:
                 self.unlabelled += count
                 continue
-            self.distinct_names += self._is_name(candidate) and candidate not in self.counts
-            self.names += self._is_name(candidate) * count
+            self.distinct_names += is_name(candidate) and candidate not in self.counts
+            self.names += is_name(candidate) * count
             self.labelled += count
             self.counts[candidate] += count
 
-    def _is_name(self, candidate: str) -> bool:
-        if candidate not in self._names:
-            self._names[candidate] = looks_like_name(candidate) or bool(is_anonymous(candidate))
-        return self._names[candidate]
-
     def accepts(self, candidate: str) -> bool:
-        if self._is_name(candidate):
+        if is_name(candidate):
             return True
         words, recurs = len(candidate.split()), self.counts[candidate] > 1
         if is_heading(candidate) or candidate.lower() in _OPENERS:

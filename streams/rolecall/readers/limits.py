@@ -1,5 +1,6 @@
 """Limits on files, each well above real use. Event JSON Lines and live captures stream, so their size is free."""
 
+import re
 from itertools import accumulate
 
 from rolecall.errors import InputError
@@ -14,8 +15,17 @@ MAX_NESTING = 100  # levels of JSON
 MAX_JSON_CONTAINERS = 6_000_000
 MAX_JSON_VALUES = 25_000_000
 
+_LONGEST_WITHOUT_WORDS = 1_000_000  # characters
+_find_letter = re.compile(r"[^\W\d_eE]").search  # a number may have an exponent
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_VALUE_ENDS = bytes.maketrans(b"123456789el\t\n", b"00000000000  ")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+def check_for_words(text: str) -> None:
+    """Refuse a large file of bare numbers before any reader takes it apart."""
+    if len(text) > _LONGEST_WITHOUT_WORDS and not _find_letter(text, 0, _LONGEST_WITHOUT_WORDS):
+        raise InputError(f"no speech found: there is no word in the first {_LONGEST_WITHOUT_WORDS:,} characters")
 
 
 def check_json(json: str) -> None:
@@ -28,6 +38,9 @@ def check_json(json: str) -> None:
         if max(json.count(","), json.count('"') // 4) > MAX_JSON_VALUES:
             raise InputError(f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
     data = json.encode(errors="replace")
+    # Values that stand one after another have no commas between them.
+    if len(data) > 2 * MAX_JSON_VALUES and data.translate(_VALUE_ENDS).count(b"0 ") > MAX_JSON_VALUES:
+        raise InputError(f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Dropping each pair of adjacent quotation marks leaves only the few strings that hold brackets.

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from pathlib import Path
 
 import msgspec
 
 from rolecall.events import EVENT_TYPES
 from rolecall.readers.batch import Batch
+from rolecall.readers.document import Document
 from rolecall.readers.event_lines import read_event_lines
+from rolecall.readers.formats import detect_format
 from rolecall.readers.live.decoding import is_event
 from rolecall.readers.live.detection import find_message
-from rolecall.readers.vendors import Json
 
 
 class Stream(Enum):
@@ -63,7 +65,7 @@ def _stream_of(line: bytes, is_live: bool) -> Stream | None:
         return Stream.EVENTS
     if find_message(fields):
         return Stream.MESSAGES
-    if _is_whole_transcript(fields):
+    if detect_format(Document(Path(), json=fields)):  # a whole transcript
         return None
     if "conversation_id" in fields:
         return Stream.EVENTS
@@ -71,10 +73,3 @@ def _stream_of(line: bytes, is_live: bool) -> Stream | None:
     is_plain = {"text"} < fields.keys() <= {"text", "speaker", "start", "end"} and ":" not in str(fields.get("start"))
     is_ours = is_event(fields) and (is_live or is_plain or fields.get("type") in EVENT_TYPES or "seq" in fields)
     return Stream.UNNAMED_EVENTS if is_ours else None
-
-
-def _is_whole_transcript(fields: Json) -> bool:
-    # Imported here, so that files of plain events do not wait for every reader.
-    from rolecall.readers.formats import detect_json_format
-
-    return detect_json_format(fields) is not None

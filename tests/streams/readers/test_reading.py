@@ -138,3 +138,13 @@ def test_a_code_fence_round_events_is_passed_over(reading, fence):
     lines = '{"conversation_id":"a","speaker":"Ada","text":"We sail."}\n{"conversation_id":"a","text":"Good."}\n'
     result = reading(f"{fence}\n{lines}```\n")
     assert (result.said, result.rejected) == ([("Ada", "We sail."), (None, "Good.")], [])
+
+
+@pytest.mark.parametrize("numbers", ["1 ", "1.5e3,", "12 34 56 78 90 12\n"])
+def test_a_large_file_of_bare_numbers_is_refused_unread(reading, numbers):
+    assert "there is no word in the first" in reading(numbers.encode() * 600_000).reasons
+
+
+def test_values_with_no_commas_between_them_count_towards_the_limit(reading, monkeypatch):
+    monkeypatch.setattr("rolecall.readers.limits.MAX_JSON_VALUES", 5_000)
+    assert "limit of 5,000 values" in reading('{"text": "We sail."} ' + "1 true\n" * 3_000).reasons

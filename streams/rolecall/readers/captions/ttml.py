@@ -5,12 +5,15 @@ pysubs2 refuses times in frames or ticks, which broadcasters use, and drops the 
 
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, fromstring
+from typing import TYPE_CHECKING
 
 from rolecall.readers.captions.subtitles import recording_of_cues
 from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Recording
 from rolecall.readers.times import HOUR, clock, clock_origin, seconds
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _has_root = re.compile(r"\s*(?:<\?xml[^<>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:\w+:)?tt[\s>]", re.DOTALL).match
 _TEN_HOURS = 10 * HOUR - 300  # where broadcasters start a programme, less its lead-in
@@ -22,6 +25,8 @@ def is_ttml(document: Document) -> bool:
 
 
 def read_ttml(document: Document) -> list[Recording]:
+    from xml.etree.ElementTree import fromstring
+
     root = fromstring(document.text.lstrip())
     for element in root.iter():  # each version of the format has namespaces of its own
         element.tag = element.tag.rpartition("}")[2]
@@ -39,7 +44,7 @@ def read_ttml(document: Document) -> list[Recording]:
     return [recording]
 
 
-def _units(root: Element) -> dict[str, float]:
+def _units(root: "Element") -> dict[str, float]:
     """Each in seconds."""
     over, under = map(float, root.get("frameRateMultiplier", "1 1").split())
     frames = float(root.get("frameRate", 30)) * over / (under or 1) or 30
@@ -47,7 +52,7 @@ def _units(root: Element) -> dict[str, float]:
     return {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "f": 1 / frames, "t": 1 / ticks}
 
 
-def _cues(element: Element, origin: float, agent: str | None, units: dict[str, float]) -> Iterator[Cue]:
+def _cues(element: "Element", origin: float, agent: str | None, units: dict[str, float]) -> Iterator[Cue]:
     """An element's times count from the start of the one that holds it."""
     begin, end, lasts = (_time(element.get(name), units) for name in ("begin", "end", "dur"))
     start, agent = origin + (begin or 0), element.get("agent", agent)
@@ -62,7 +67,7 @@ def _cues(element: Element, origin: float, agent: str | None, units: dict[str, f
             yield from _cues(child, start, agent, units)
 
 
-def _texts(element: Element) -> Iterator[str]:
+def _texts(element: "Element") -> Iterator[str]:
     if element.tag != "metadata" and element.get("ruby") not in ("text", "textContainer", "delimiter"):
         yield "\0" if element.tag == "br" else element.text or ""
         for child in element:

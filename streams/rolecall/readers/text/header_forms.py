@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from rolecall.readers.dates import has_day_and_month
-from rolecall.readers.labels import holds_speech, is_anonymous, looks_like_name
+from rolecall.readers.labels import holds_speech, is_anonymous, is_name, looks_like_name
 from rolecall.readers.regroup import BACKCHANNELS
 from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.lines import TIMES, Line, is_surely_time, take_time, times_of
@@ -32,7 +32,7 @@ Form = Callable[[list[Line]], Headers]
 
 USUAL_SHARE = 0.65  # of the headers
 _LONGEST_DISPLAY_NAME = 50  # characters
-_find_time = re.compile(r"\d(?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
+_find_time = re.compile(r"[0-9](?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
 _TIME_AFTER_NAME = re.compile(rf"(?=\d)(?!\d+\.\d+\] \d+:){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
 _SPELLED_AFTER_NAME = re.compile(rf"(?<=\s)(?P<start>{SPELLED_TIME})(?P<end>)(?P<colon>)$")
 _COLON = re.compile(r"(?:\[[^\[\]:]{1,40}\] (?=\w))?([^\s:：][^:：]{0,199}+)(?::(?=\s|$|[^\W\d_])|：)\s*")
@@ -103,7 +103,7 @@ def _with_colon(text: str) -> Header | None:
     if '"' in prefix[1] or "“" in prefix[1]:
         prefix = _COLON_AFTER_QUOTE.match(text) or prefix
     name, words = prefix[1].strip(), prefix.string[prefix.end() :]
-    if name.lower() == "speaker" and words[-1:].isalnum() and (looks_like_name(words) or is_anonymous(words)):
+    if name.lower() == "speaker" and words[-1:].isalnum() and is_name(words):
         return Header(words, "", ":")  # `SPEAKER: S1`
     return Header(name[1:-1] if name[0] + name[-1] == "[]" else name, words, ":")
 

@@ -9,7 +9,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rolecall.readers.labels import LabelCounts, is_anonymous, is_function, is_heading, looks_like_name, surname_in
+from rolecall.readers.labels import (
+    LabelCounts,
+    is_anonymous,
+    is_function,
+    is_heading,
+    is_name,
+    looks_like_name,
+    surname_in,
+)
 from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.header_forms import (
     HONORIFIC,
@@ -46,7 +54,7 @@ class Style(NamedTuple):
 def label_lines(lines: list[Line]) -> Style:
     """Move each header into the `label` and times of its line."""
     marked = marked_headers(lines)
-    rivals = sum(count for name, count in Counter([h.name for h in marked.values()]).items() if _is_name(name))
+    rivals = sum(count for name, count in Counter([h.name for h in marked.values()]).items() if is_name(name))
     is_settled = rivals > len(lines) * 0.8 or rivals > 20 + len(lines) / 8
     unmarked = {} if is_settled else repeated_headers(lines, UNMARKED_FORMS, rivals=rivals)
     headers, usual = _in_keeping(unmarked or marked, lines)
@@ -166,15 +174,11 @@ def _is_short_label(name: str, style: Style) -> bool:
 
 def _stands_by_itself(name: str, style: Style, usual: Style, labels: LabelCounts) -> bool:
     """Out of the file's style, only what can hardly be anything but a label is one."""
-    if not _is_name(name) or style.mark not in (":", usual.mark) or (usual.is_alone and not style.is_alone):
+    if not is_name(name) or style.mark not in (":", usual.mark) or (usual.is_alone and not style.is_alone):
         return False
     if style.mark == "" or (usual.has_time_after and usual.mark != ":" and not style.is_alone):
         return bool(is_anonymous(name))
     return _is_clear_name(name) or (labels.counts[name] > 1 and style.opens_paragraph >= usual.opens_paragraph)
-
-
-def _is_name(text: str) -> bool:
-    return looks_like_name(text) or bool(is_anonymous(text))
 
 
 def _is_clear_name(name: str) -> bool:
