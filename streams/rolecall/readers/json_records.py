@@ -21,6 +21,7 @@ _CONTAINERS = frozenset({list, dict})
 _WHO = ("speaker", "name", "title")
 _UNSPOKEN_ROLES = ("system", "developer", "tool")
 _is_timing = re.compile(r"(?i)diariz|speaker_?(?:label|segment|turn)|timestamp|(?:start|begin)_?time").search
+_is_json_of_turns = re.compile(r'(?is)\s*[\[{].{0,2000}"(?:speaker|start)\w*":').match  # kept in a string
 _is_name_for_speech = re.compile(r"(?i)text|transcri|utterance|sentence|speech|dialog|caption|word").search
 _ONLY_TEXT = (
     "This JSON has only text, with no speakers or times. Ask the recogniser for them: "
@@ -131,6 +132,7 @@ def _unread(best: _Records, found: list[_Records], document: Json) -> str | None
             keys.append(other.columns.get("speaker", other.columns["start"]).key)
     if not best.depth:
         keys += [key for key, value in document.items() if _is_timing(key) and value and type(value) in _CONTAINERS]
+        keys += [key for key, value in document.items() if isinstance(value, str) and _is_json_of_turns(value)]
     return f"{keys[0][:30]!a} apart from its text, in no known way" if keys else None
 
 

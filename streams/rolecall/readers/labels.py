@@ -42,6 +42,7 @@ _HEADINGS = frozenset(
     recording series show source speakers subject summary time title topic transcript transcription url
     关键词 摘要 主题 标题 日期 时间 地点 参会人 文字记录""".split()  # noqa: SIM905
 )
+_NUMBERED = ("item", "chapter", "part", "section", "episode")
 _OPENERS = frozenset(
     "also example fact finally first listen look next quote remember reminder second so third tip update "  # noqa: SIM905
     "warning".split()
@@ -113,7 +114,7 @@ def without_qualifiers(text: str) -> str:
 def is_heading(text: str) -> bool:
     """`Date:` and `Break:` look like labels, and are not."""
     words = text.lower().split()
-    is_item = len(words) in (2, 3) and words[-2] in ("item", "chapter", "part", "section") and words[-1].isdigit()
+    is_item = len(words) in (2, 3) and words[-2] in _NUMBERED and words[-1].isdigit()
     return is_item or (0 < len(words) <= 3 and all(word in _HEADINGS for word in words))
 
 
@@ -137,7 +138,9 @@ def looks_like_name(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def holds_speech(name: str) -> bool:
     """A sentence ends inside it, as in "Good evening. Our top story:"."""
-    return bool(has_inner_stop(name)) and any(map(ends_sentence, _AFTER_OWN_NAME.split(name)[0].split()[:-1]))
+    words = _AFTER_OWN_NAME.split(name)[0].split() if has_inner_stop(name) else []
+    is_abbreviated = " ".join(words).istitle() and not ends_sentence(words[0])  # "Acme Corp. Boardroom"
+    return not is_abbreviated and any(map(ends_sentence, words[:-1]))
 
 
 @lru_cache(maxsize=4096)

@@ -130,3 +130,8 @@ def test_a_services_refusal_is_quoted(reading, reply):
 def test_speakers_may_be_named_outside_the_envelope(reading):
     result = reading({"result": {"utterances": [{"speaker": 0, "text": "We sail."}]}, "speakers": ["Ada Okafor"]})
     assert result.people["0"][0] == "Ada Okafor"
+
+
+def test_turns_kept_in_a_string_are_not_dropped_for_the_plain_text(reading):
+    result = reading({"text": "We sail.", "raw": '[{"speaker": "Ada", "text": "We sail."}]'})
+    assert "'raw' apart from its text" in result.reasons

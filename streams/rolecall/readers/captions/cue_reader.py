@@ -160,7 +160,7 @@ class CueReader:
 
     def _is_name(self, candidate: str, *, is_first: bool) -> bool:
         labels = self._labels
-        if holds_speech(candidate):
+        if self._changes and holds_speech(candidate):
             return False
         # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
         if not (is_first or candidate in labels.counts or candidate.isupper()):

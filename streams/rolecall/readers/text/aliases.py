@@ -15,7 +15,9 @@ from rolecall.readers.recording import Person, Recording
 
 _HONORIFICS = frozenset("mr mrs ms miss dr sir lord lady".split())  # noqa: SIM905
 _MANNER = re.compile(r"\s*[(\[](?:[a-z]|(?i:voice|on[ -]|off[ -]|via |through |cont(?:inu|\b)|v\.o))[^()\[\]]*[)\]]")
-_is_introduction = re.compile(r"[^,a-z]* [A-Z'’-]{2,}(?: \([^()]*\))?, (?:[A-Z]{2}|(?i:host))").match
+_is_introduction = re.compile(
+    r"[^,a-z]* [A-Z'’-]{2,}(?: \([^()]*\))?, (?:[A-Z]{2}|(?i:host))|[A-Z][A-Z .'’-]+ \([a-z][a-z ]*\)$"
+).match
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii|iv)\b\.?", re.IGNORECASE)
 
 
@@ -44,7 +46,7 @@ def identify(labels: list[str]) -> tuple[list[str | None], dict[str, Person]]:
 
 
 def identify_in(recording: Recording) -> None:
-    """Apply these conventions to the labels of a table or of subtitles, if any is set as `JAKE SMITH, HOST`."""
+    """Apply these conventions to a table or to subtitles, if a label is set as `JAKE SMITH, HOST` or `JAKE (off)`."""
     if any(map(_is_introduction, {piece.speaker or "" for track in recording.tracks for piece in track})):
         pieces = [piece for track in recording.tracks for piece in track if piece.speaker]
         speakers, people = identify([piece.speaker or "" for piece in pieces])

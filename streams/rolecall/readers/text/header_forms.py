@@ -170,13 +170,23 @@ def _in_a_names_place(headers: Headers, lines: list[Line]) -> Headers:
         if index not in headers
         and 0 < len(line.text) < _LONGEST_DISPLAY_NAME
         and _place_of(lines, index) == usual
-        and not (ends_sentence(line.text) and not (" " in line.text and looks_like_name(line.text)))
-        and not (is_avatar(line.text) or is_sound(line.text) or line.text.lower() in BACKCHANNELS)
+        and _may_be_display_name(line.text)
         and headers.keys().isdisjoint((index - 1, index + 1))
         and (usual != "above a time" or (index - 2 not in headers and (not index or lines[index - 1].text)))
     }
     counts = Counter(header.name for header in found.values())
-    return {index: header for index, header in found.items() if "time" in usual or counts[header.name] > 2}
+    return {
+        index: header
+        for index, header in found.items()
+        if counts[header.name] > 2 or ("time" in usual and not lines[index + 1].text[:1].islower())
+    }
+
+
+def _may_be_display_name(text: str) -> bool:
+    if " " in text and looks_like_name(text):
+        return True
+    is_said = ends_sentence(text) or text[-1] == "," or text.count(" ") > 3 or text.lower() in BACKCHANNELS
+    return not (is_said or is_avatar(text) or is_sound(text))
 
 
 def _place_of(lines: list[Line], index: int) -> str | None:

@@ -145,6 +145,8 @@ def _in_keeping(headers: Headers, lines: list[Line]) -> tuple[Headers, Style]:
     if not is_distinct and recurring and labels.unlabelled > labels.labelled / 4:
         phrases = _phrases_among([name for name, _ in kept if labels.counts[name] == 1], lines)
         kept = {kind for kind in kept if kind[0] not in phrases}
+    if openings := _openings_of_sentences(headers, labels):
+        kept = {kind for kind in kept if kind[0] not in openings}
     if usual.mark == ".":  # a wrapped line of speech may well begin with "Mr. Lee."
         kept = {kind for kind in kept if kind[1].opens_paragraph or not usual.opens_paragraph}
     return {index: header for index, header in headers.items() if kinds[index] in kept}, usual
@@ -157,6 +159,14 @@ def _phrases_among(names: list[str], lines: list[Line]) -> set[str]:
     return {
         name for name in doubtful if words.issuperset(parts := name.lower().split()) and parts[0] not in given_names()
     }
+
+
+def _openings_of_sentences(headers: Headers, labels: LabelCounts) -> set[str]:
+    """In "Key point: tides matter", the lower case shows that a sentence goes on, if turns open with capitals."""
+    running_on = [header.name for header in headers.values() if header.words[:1].islower()]
+    if len(running_on) > len(headers) / 4:
+        return set()
+    return {name for name in running_on if labels.counts[name] == 1 and " " in name and not is_name(name)}
 
 
 def _usual_style(counts: dict[tuple[str, Style], int]) -> Style:
@@ -175,6 +185,8 @@ def _is_short_label(name: str, style: Style) -> bool:
 def _stands_by_itself(name: str, style: Style, usual: Style, labels: LabelCounts) -> bool:
     """Out of the file's style, only what can hardly be anything but a label is one."""
     if not is_name(name) or style.mark not in (":", usual.mark) or (usual.is_alone and not style.is_alone):
+        return False
+    if style.decoration[:1] == "#" and not style.is_alone and labels.counts[name] == 1:  # "# Tides: A History"
         return False
     if style.mark == "" or (usual.has_time_after and usual.mark != ":" and not style.is_alone):
         return bool(is_anonymous(name))

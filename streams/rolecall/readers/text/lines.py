@@ -45,13 +45,14 @@ class Line(Struct, gc=False):
     is_bare_time: bool = False
     """It opens with a time that no bracket or sign sets off."""
     label: str | None = None
+    is_below_rule: bool = False
 
 
 def split_lines(text: str) -> list[Line]:
     """The lines that hold anything."""
     lines: list[Line] = []
     doubtful: dict[int, str] = {}
-    opens, last_indent = True, 0
+    opens, last_indent, is_below_rule = True, 0, False
     for raw in _without_markup(text).split("\n"):
         if not (words := raw.strip()):
             opens = True
@@ -59,10 +60,11 @@ def split_lines(text: str) -> list[Line]:
         indent = raw.index(words[0])
         is_indented = indent > last_indent or (0 < indent == last_indent and lines[-1].opens_paragraph)
         line = Line(words, opens or is_indented)
-        opens, last_indent = False, indent
+        line.is_below_rule = is_below_rule
+        opens, last_indent, is_below_rule = False, indent, False
         if not words[0].isalpha() or "**" in words:
             if _is_rule(words):
-                opens, last_indent = True, 0
+                opens, last_indent, is_below_rule = True, 0, True
                 continue
             _take_decoration(line)
             whole = line.text

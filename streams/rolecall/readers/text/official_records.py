@@ -9,6 +9,10 @@ from rolecall.readers.text.header_forms import HONORIFIC
 from rolecall.readers.text.lines import Line
 
 _LINE_NUMBER = re.compile(r"(\s*(?:\d\d:\d\d:\d\d +)?)(\d{1,5}[.):]?)(?=\s|$)")
+_is_dotted = re.compile(r"^·? ?\d\d?· ?·", re.MULTILINE).search  # court reporters' PDFs have dots for spaces
+_has_page_and_line = re.compile(r"^ *\d+:\d +[QA]\b", re.MULTILINE).search
+_PAGE_BEFORE_LINE = re.compile(r"^ *\d+:(?=\d\d?\s)", re.MULTILINE)
+_TIME_IN_MARGIN = re.compile(r"^(.{1,150})  (\d\d:\d\d:\d\d) *$", re.MULTILINE)
 _LINES_TRIED = 200
 _QUESTION_OR_ANSWER = re.compile(r"([QA])(?:[.:]\s*|\s+(?=[^a-z\s]))(?:\(?(?:BY|By) ([^():]{2,60})[):]\s*)?")
 _EXAMINER = re.compile(
@@ -24,11 +28,16 @@ _opens_with_honorific = re.compile(rf"(?i:{HONORIFIC})\.? ").match
 
 def without_line_numbers(text: str) -> str:
     """Where lines are numbered, those with no number that recur are the pages' headers and footers."""
+    if _is_dotted(text, 0, 2000):
+        text = text.replace("·", " ")
+    if _has_page_and_line(text, 0, 2000):
+        text = _PAGE_BEFORE_LINE.sub("", text)
     sample = [line for line in text[: 100 * _LINES_TRIED].split("\n")[:_LINES_TRIED] if line.strip()]
     numbers = [int(match[2].rstrip(".):")) for match in map(_LINE_NUMBER.match, sample) if match]
     in_order = sum(after == before + 1 for before, after in pairwise(numbers))
     if in_order < 2 or in_order + 1 < len(sample) / 2:
         return text
+    text = _TIME_IN_MARGIN.sub(r"\2 \1", text)
     lines = [(line, _LINE_NUMBER.match(line)) for line in text.split("\n") if line.strip()]
     unnumbered = Counter(_without_digits(line) for line, number in lines if not number)
     return "\n".join(

@@ -103,7 +103,7 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             if (texts or not paragraphs) and is_topic_heading(line, texts[-1] if texts else "", after):
                 opens, time = "topic", time if line.start is None else line
                 continue
-            if is_aside(line) and not ends_sentence(text):
+            if is_aside(line, opens_turn=bool(paragraphs) and not texts) and not ends_sentence(text):
                 left_out += [text] if ":" in text and without_notes(text.partition(":")[2]).strip() else []
                 continue
             if is_punctuated and texts and time is None and is_unmarked_title(line, texts[-1], after):

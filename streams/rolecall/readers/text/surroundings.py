@@ -26,6 +26,7 @@ _is_notice = re.compile(
 ).match
 _is_page_furniture = re.compile(
     r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*"
+    r'|(?:reacted|replying) to ["“].*["”](?: with \W+)?'
     r"|watch videos?|search|(?:\d+h )?\d+m \d+s|(?-i:(?:(?:[A-Z]\S*|hon\.) ){2,4}rose ?[—–-]+)"
     r"|ai-generated content may be incorrect|watch the latest video.*|transcript\. use arrow keys.*)$"
 ).match
@@ -41,6 +42,7 @@ _has_word_of_talk = re.compile(
     r"|^(?:and|but|so|or|because|well|oh|yeah|yes|no|okay|good)\b|\b(?:a|an|the|and|but|or|of|to|is|was)$"
 ).search
 _LONGEST_MARGIN = 15  # lines above or below speech that has no labels
+_LONGEST_FOOTER = 4  # lines
 _LONGEST_HEADING = 12  # words
 
 
@@ -63,14 +65,18 @@ def take_surroundings(lines: list[Line], details: Details) -> tuple[list[Line], 
     last_turn = next((index for index in range(len(lines) - 1, -1, -1) if lines[index].label), None)
     first = max(len(lines) - _LONGEST_MARGIN, 1) if last_turn is None else last_turn + 1
     end = next((index for index in range(first, len(lines)) if _opens_footer(lines[index])), len(lines))
+    if last_turn is not None:  # a rule sets off the few lines of a page's footer
+        margin = range(max(first, end - _LONGEST_FOOTER), end)
+        end = next((n for n in margin if lines[n].is_below_rule and lines[n].start is None and lines[n - 1].text), end)
     left_out += [line.text for line in lines[end:] if line.text and not _is_notice(line.text)]
     return lines[:end], left_out
 
 
-def is_aside(line: Line) -> bool:
+def is_aside(line: Line, *, opens_turn: bool = False) -> bool:
     """Of a line with no label: a page number, or a field such as `Break:`. But "Note: this matters." is said."""
     name, colon, _ = line.text.partition(":")
-    return bool(colon and is_heading(name)) or bool(_is_page_furniture(line.text) or _is_notice(line.text))
+    is_field = colon and is_heading(name) and not opens_turn
+    return bool(is_field or _is_page_furniture(line.text) or _is_notice(line.text))
 
 
 def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
@@ -199,7 +205,8 @@ def _first_line(texts: list[str]) -> str:
     """Unless it is a field, or begins a sentence."""
     first, second, *_ = *texts, "", ""
     is_sentence = len(first) > 200 or first.endswith(",") or (len(first) > 50 and second[:1].islower())
-    return "" if is_sentence or is_heading(first.partition(":")[0]) else first
+    name = first.partition(":")[0]
+    return "" if is_sentence or (is_heading(name) and not name[-1].isdigit()) else first
 
 
 def _is_only_date(text: str) -> bool:

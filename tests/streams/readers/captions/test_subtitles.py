@@ -226,3 +226,10 @@ def test_a_sentence_before_a_colon_is_not_a_name(reading):
 def test_a_name_in_brackets_needs_no_dash_once_it_is_known(reading):
     result = reading(numbered_cues("- [Ada] We sail.", "- [Ben] When?", "*door slams*", "[Ada] At dawn."))
     assert result.said == [("Ada", "We sail."), ("Ben", "When?"), ("Ada", "At dawn.")]
+
+
+def test_a_manner_of_speaking_does_not_make_another_speaker(reading):
+    result = reading(
+        numbered_cues("ADA (whispering): We sail.", "BEN: When?", "ADA: At dawn.", "BEN (on phone): Good.")
+    )
+    assert [speaker for speaker, _ in result.said] == ["ADA", "BEN", "ADA", "BEN"]

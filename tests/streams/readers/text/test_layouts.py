@@ -349,3 +349,36 @@ def test_a_notice_under_the_guests_is_not_one_of_them(reading):
 
 def test_members_who_rise_to_speak_are_not_speech(reading):
     assert reading(written("{n}\n{w}\n\n").replace("Zoë", "Several hon. Members rose—\n\nZoë")).said == TURNS
+
+
+def test_a_wrapped_turn_with_no_name_does_not_give_one(reading):
+    text = written("{T}:00\n{n}\n{w}\n\n") + "00:03:00:00\nOn the whole\nit went well.\n"
+    assert reading(text).said[-1][1] == "On the whole it went well."
+
+
+def test_a_name_may_hold_an_abbreviation(reading):
+    turns = [*TURNS[:3], ("Acme Corp. Boardroom", "Thank You"), *TURNS[4:]]
+    assert reading(written("{n}: {w}\n", turns=turns)).said == turns
+
+
+@pytest.mark.parametrize("title", ["Episode 12: Tides", "High Water: A History"])
+def test_a_page_with_colons_in_its_title_and_speech_and_a_footer_below_a_rule(reading, title):
+    turns = written("**{n}:** {w}\n\n") + "**Key point:** tides matter.\n\n"
+    result = reading(f"# {title}\n\n**Host:** Ada Okafor\n\n---\n\n{turns}---\n\n*Edited for clarity.*\n")
+    assert result.said == [*TURNS, ("Ben Marsh", "Key point: tides matter.")]
+    assert (result.opens[0].title, result.opens[0].roster) == (title, ("Ada Okafor",))
+    assert "Edited for clarity" in result.warnings
+
+
+def test_a_chat_keeps_every_message_and_no_reaction(reading):
+    turns = [
+        ("Ada", "Note: bring boots"),
+        ("Ben", 'Reacted to "Note" with 👍'),
+        ("Ben", 'Replying to "Note"\n\tI will'),
+    ]
+    result = reading(written("{T} From {n} to Everyone:\n\t{w}\n", turns=turns))
+    assert result.said == [("Ada", "Note: bring boots"), ("Ben", "I will")]
+
+
+def test_a_rule_under_each_name_does_not_open_a_footer(reading):
+    assert reading(written("{n}\n-----\n{w}\n\n")).said == TURNS

@@ -102,3 +102,10 @@ def test_names_on_lines_of_their_own_recur_with_and_without_a_seat(reading):
 def test_a_heading_in_capitals_is_not_speech(reading):
     result = reading("Ada: Go on.\nSTATEMENT OF BEN MARSH\nOF THE HARBOUR TRUST\nBen: Thanks.\nAda: So.\n")
     assert [(u.text, u.opens) for u in result.utterances] == [("Go on.", None), ("Thanks.", "topic"), ("So.", None)]
+
+
+@pytest.mark.parametrize("layout", ["5:{n} {line}", "·{n}· · ·{line}", "{n:2}   {line:30}   10:00:{n}5"])
+def test_the_margins_of_a_deposition_are_not_speech(reading, layout):
+    lines = ["BY MS. LEE:", "Q. Is it", "your boat?", "A. No.", "Q. Whose?"]
+    result = reading("\n".join(layout.format(n=n, line=line) for n, line in enumerate(lines, 1)))
+    assert result.said == [("MS. LEE", "Is it your boat?"), ("THE WITNESS", "No."), ("MS. LEE", "Whose?")]
