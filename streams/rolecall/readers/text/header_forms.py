@@ -1,7 +1,6 @@
 """The forms that a turn's header can take. Each says only what a line would mean if the file were of that form."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -10,7 +9,6 @@ from msgspec import Struct
 from rolecall.readers.dates import has_day_and_month
 from rolecall.readers.labels import holds_speech, is_anonymous, is_name, looks_like_name
 from rolecall.readers.regroup import BACKCHANNELS
-from rolecall.readers.sentences import ends_sentence
 from rolecall.readers.text.lines import TIMES, Line, is_surely_time, take_time, times_of
 from rolecall.readers.text.notes import is_sound
 from rolecall.readers.times import SPELLED_TIME
@@ -31,7 +29,6 @@ Headers = dict[int, Header]
 Form = Callable[[list[Line]], Headers]
 
 USUAL_SHARE = 0.65  # of the headers
-_LONGEST_DISPLAY_NAME = 50  # characters
 _find_time = re.compile(r"[0-9](?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
 _TIME_AFTER_NAME = re.compile(rf"(?=\d)(?!\d+\.\d+\] \d+:){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
 _SPELLED_AFTER_NAME = re.compile(rf"(?<=\s)(?P<start>{SPELLED_TIME})(?P<end>)(?P<colon>)$")
@@ -135,79 +132,6 @@ def _bold_headers(lines: list[Line]) -> Headers:
     }
 
 
-def _lone_headers(lines: list[Line]) -> Headers:
-    """A name on a line of its own. Of two such lines in a row, the rarer is speech, a heading or an avatar."""
-    short = {
-        n: line.text
-        for n, line in enumerate(lines)
-        if 0 < len(line.text) < 120 and line.text[-1] not in ".,?!:。，？！"
-    }
-    counts = Counter(short.values())
-    names = {n: text for n, text in short.items() if could_be_name(text) or (counts[text] > 2 and _is_handle(text))}
-    headers: Headers = {}
-    for index, name in reversed(names.items()):
-        below = (n for n in range(index + 1, min(index + 4, len(lines))) if lines[n].text)
-        following = next(
-            (n for n in below if counts[name] > 1 or not (is_avatar(lines[n].text) and n + 1 in headers)), None
-        )
-        if following in headers and counts[name] > counts[names[following]] and not is_avatar(name):
-            del headers[following]
-        if following is not None and following not in headers:
-            headers[index] = Header(name, "", "")
-    return dict(sorted((headers | _in_a_names_place(headers, lines)).items()))
-
-
-def _in_a_names_place(headers: Headers, lines: list[Line]) -> Headers:
-    """People join as `ann lee`, `iPhone (2)` or a telephone number. Only its place shows that such a line is a name."""
-    if len(headers) < 2:
-        return {}
-    [(usual, count)] = Counter(_place_of(lines, index) for index in headers).most_common(1)
-    if usual is None or count < USUAL_SHARE * len(headers):
-        return {}
-    found = {
-        index: Header(line.text, "", "")
-        for index, line in enumerate(lines)
-        if index not in headers
-        and 0 < len(line.text) < _LONGEST_DISPLAY_NAME
-        and _place_of(lines, index) == usual
-        and _may_be_display_name(line.text)
-        and headers.keys().isdisjoint((index - 1, index + 1))
-        and (usual != "above a time" or (index - 2 not in headers and (not index or lines[index - 1].text)))
-    }
-    counts = Counter(header.name for header in found.values())
-    return {
-        index: header
-        for index, header in found.items()
-        if counts[header.name] > 2 or ("time" in usual and not lines[index + 1].text[:1].islower())
-    }
-
-
-def _may_be_display_name(text: str) -> bool:
-    if " " in text and looks_like_name(text):
-        return True
-    is_said = ends_sentence(text) or text[-1] == "," or text.count(" ") > 3 or text.lower() in BACKCHANNELS
-    return not (is_said or is_avatar(text) or is_sound(text))
-
-
-def _place_of(lines: list[Line], index: int) -> str | None:
-    """What sets a line apart as a header, whatever it says."""
-    line, below = lines[index], lines[index + 1 : index + 3]
-    if not below or not below[0].text:
-        return "above a time" if len(below) == 2 and below[1].text else None
-    if below[0].start is None and (line.start is not None or (index and not lines[index - 1].text)):
-        return "after a time"
-    return line.decoration or ("above its paragraph" if line.opens_paragraph and not below[0].opens_paragraph else None)
-
-
-def is_avatar(text: str) -> bool:
-    """A page shows a speaker's initials in place of a picture."""
-    return len(text) <= 3 and text.isupper() and text.isalpha()
-
-
-def _is_handle(text: str) -> bool:
-    return " " not in text and not text.isalpha() and text[0].isalpha() and text[-1].isalnum() and "-" not in text
-
-
 CAPTION_FORMS = (
     _matching(r"\[([^\[\]:]{1,60})\](?!:)\s*", "[]"),  # [Ada] Hello.
     _matching(r"\(([^():]{1,60})\)(?!:)\s*", "()"),  # (Ada) Hello.
@@ -224,5 +148,4 @@ UNMARKED_FORMS = (
     *CAPTION_FORMS[:3],
     _bold_headers,
     _matching(r"([^:\t]{1,60}?) ?(?: [-–—|>]+ |\t)\s*", "-"),  # Ada - Hello.
-    _lone_headers,
 )

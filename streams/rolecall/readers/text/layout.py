@@ -26,10 +26,10 @@ from rolecall.readers.text.header_forms import (
     Form,
     Header,
     Headers,
-    is_avatar,
     marked_headers,
 )
 from rolecall.readers.text.lines import Line
+from rolecall.readers.text.lone_names import is_avatar, lone_headers
 from rolecall.readers.text.notes import without_label
 from rolecall_models.names.labels import name_in_label
 from rolecall_models.names.word_lists import given_names
@@ -56,7 +56,7 @@ def label_lines(lines: list[Line]) -> Style:
     marked = marked_headers(lines)
     rivals = sum(count for name, count in Counter([h.name for h in marked.values()]).items() if is_name(name))
     is_settled = rivals > len(lines) * 0.8 or rivals > 20 + len(lines) / 8
-    unmarked = {} if is_settled else repeated_headers(lines, UNMARKED_FORMS, rivals=rivals)
+    unmarked = {} if is_settled else repeated_headers(lines, (*UNMARKED_FORMS, lone_headers), rivals=rivals)
     headers, usual = _in_keeping(unmarked or marked, lines)
     if unmarked:
         names = {header.name for header in headers.values()}
@@ -102,7 +102,7 @@ def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
         is_regular = all(style.opens_paragraph for style in styles) or recurring > max(10, len(lines) / 4)
         if not is_regular and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
             return False  # without punctuation, any short line looks like a name
-    return len(counts) > 1 and recurring >= len(headers) / 2
+    return len({header.name for header in headers.values()}) > 1 and recurring >= len(headers) / 2
 
 
 def _style(header: Header, lines: list[Line], index: int) -> Style:

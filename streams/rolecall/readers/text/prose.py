@@ -1,6 +1,7 @@
 """Transcripts that are laid out for people, whichever tool or office made them."""
 
 import re
+from itertools import pairwise
 
 from rolecall.events import Opens
 from rolecall.readers.captions.subtitles import recording_of_cues
@@ -72,10 +73,7 @@ def _are_captions(text: str) -> bool:
 
 
 def _as_cues(lines: list[Line]) -> list[Cue]:
-    timed = [
-        above if line.start is None and not above.text else line
-        for above, line in zip([Line(""), *lines], lines, strict=False)
-    ]
+    timed = [above if line.start is None and not above.text else line for above, line in pairwise([Line(""), *lines])]
     return [Cue(time.start, time.end, line.text) for time, line in zip(timed, lines, strict=True) if line.text]
 
 
@@ -88,8 +86,7 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
     opens: Opens | None = None
     # In Otter, a time with no name heads a voice that has none. Elsewhere it continues the turn.
     has_unnamed_voices = style.has_time_after and style.mark.isspace()
-    sample = [line.text for line in lines[:_LINES_TRIED] if line.text]
-    is_punctuated = sum(map(ends_sentence, sample)) >= 0.75 * len(sample)
+    is_punctuated = _is_punctuated(lines)
     for index, line in enumerate(lines):
         text = line.text
         if line.label:
@@ -119,6 +116,13 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             texts.append(text)
     use_closing_times(paragraphs)
     return [piece for paragraph in paragraphs for piece in _spoken(*paragraph)]
+
+
+def _is_punctuated(lines: list[Line]) -> bool:
+    """Going by the first line of each turn, which cannot be a title."""
+    pairs = pairwise([Line(""), *lines[:_LINES_TRIED]])
+    firsts = [line.text for above, line in pairs if line.text and (line.label or not above.text)]
+    return sum(map(ends_sentence, firsts)) >= 0.9 * len(firsts)
 
 
 def _is_apart(line: Line, above: str) -> bool:

@@ -38,9 +38,11 @@ _is_appendix = re.compile(
 ).fullmatch
 _is_agenda_item = re.compile(r"(?i)(?:agenda item|item|topic|chapter|part|segment)(?: [\dIVX]+\b|:)|\d+\. ").match
 _has_word_of_talk = re.compile(
-    r"(?i)\b(?:i|me|my|we|you|he|she|it|they|that|this|thanks|please|sorry|bye|goodbye|hello|hi|um|uh)\b"
-    r"|^(?:and|but|so|or|because|well|oh|yeah|yes|no|okay|good)\b|\b(?:a|an|the|and|but|or|of|to|is|was)$"
+    r"(?i)\b(?:i|me|my|we|you|he|she|it|they|that|this|there|thanks|please|sorry|bye|goodbye|hello|hi|um|uh)\b"
+    r"|^(?:and|but|so|or|because|well|oh|yeah|yes|no|okay|good)\b|\b(?:a|an|the|and|but|or|of|to|is|was|[^\W\d])$"
+    r"|n['’]t\b"
 ).search
+_SMALL_WORDS = frozenset("a an and as at by for in of on or the to v. via vs vs.".split())  # noqa: SIM905
 _LONGEST_MARGIN = 15  # lines above or below speech that has no labels
 _LONGEST_FOOTER = 4  # lines
 _LONGEST_HEADING = 12  # words
@@ -98,7 +100,10 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     ):
         return True
     is_title = line.bold == line.text or (
-        is_capitalised and len(words) > 1 and not any(w.islower() and len(w) > 3 for w in words)
+        is_capitalised
+        and words[0].rstrip(",").lower() not in BACKCHANNELS
+        and len(words) > 1
+        and not any(w.islower() and w not in _SMALL_WORDS for w in words)
     )
     is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
     return is_above_turn and (is_title or bool(_is_agenda_item(line.text)))

@@ -336,9 +336,12 @@ def test_an_unmarked_title_between_turns_opens_a_topic(reading, layout):
     assert "The price of fuel" in result.warnings
 
 
-@pytest.mark.parametrize("words", ["And then the", "I was going to say", "Thanks everyone", "Okay"])
+@pytest.mark.parametrize(
+    "words", ["And then the", "I was going to say", "Thanks everyone", "Okay", "It's not CSS", "There isn't", "Yeah I"]
+)
 def test_speech_with_no_stop_is_not_a_title(reading, words):
-    result = reading(written("{n}: {w}\n\n").replace("Zoë", f"{words}\n\nZoë"))
+    turns = [(name, text.rstrip(".?") + ".") for name, text in TURNS]
+    result = reading(written("{n}: {w}\n\n", turns=turns).replace("Zoë", f"{words}\n\nZoë"))
     assert ("Ada Okafor", words) in result.said
 
 
@@ -382,3 +385,18 @@ def test_a_chat_keeps_every_message_and_no_reaction(reading):
 
 def test_a_rule_under_each_name_does_not_open_a_footer(reading):
     assert reading(written("{n}\n-----\n{w}\n\n")).said == TURNS
+
+
+def test_speakers_may_share_a_surname(reading):
+    turns = [(name.split()[0] + " Marsh", text) for name, text in TURNS]
+    assert reading(written("{n}\n{w}\n\n", turns=turns)).said == turns
+
+
+def test_of_two_lines_like_names_the_one_after_the_time_is_the_name(reading):
+    text = written("{T}\n{n}\n{w}\n\n") + "00:03:00\nAnn Kim\nMadam Chair\nI rise to object.\n"
+    assert reading(text).said[-1] == ("Ann Kim", "Madam Chair I rise to object.")
+
+
+def test_a_word_alone_that_is_out_of_a_names_place_is_speech(reading):
+    result = reading(written("{n}\n{w}\n\n").replace("In short: fog.", "In short: fog.\n\nMist\n\nor rain.") * 2)
+    assert {speaker for speaker, _ in result.said} == {name for name, _ in TURNS}
