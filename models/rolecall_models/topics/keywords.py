@@ -22,7 +22,7 @@ _TERM = np.dtype([("score", "f4"), ("uses", "i4"), ("last_use", "i4")])
 
 def keywords_of(passage: Passages) -> list[str]:
     """Keywords for one stretch of talk, best first."""
-    return _distinct(_candidates(passage.text, passage.tokens, KEYWORDS + 2), ())
+    return _distinct(_candidates(passage.text, passage.tokens, KEYWORDS + 2), set())
 
 
 def keywords_by_segment(
@@ -51,14 +51,18 @@ def _candidates(text: bytearray, tokens: Array, count: int) -> dict[str, float]:
     }
 
 
-def _distinct(scores: dict[str, float], excluded: Collection[str]) -> list[str]:
+def _distinct(scores: dict[str, float], excluded: set[str]) -> list[str]:
     """The best phrases, less those that a better one contains or that are its plural."""
     chosen: dict[str, str] = {}
     for phrase in sorted(scores, key=scores.__getitem__, reverse=True):
-        stem = phrase.casefold().removesuffix("s")
-        repeats = any(stem in other or other in stem for other in chosen)
-        if not repeats and not all(part in excluded for part in phrase.casefold().split()):
-            chosen[stem] = phrase
+        folded = phrase.casefold()
+        stem = folded.removesuffix("s")
+        for other in chosen:
+            if stem in other or other in stem:
+                break
+        else:
+            if not excluded.issuperset(folded.split()):
+                chosen[stem] = phrase
             if len(chosen) == KEYWORDS:
                 break
     return list(chosen.values())
