@@ -1,16 +1,13 @@
 """The warnings of `labels`: what the input could not show."""
 
 from rolecall.engine.speakers import Cast
+from rolecall.merged_speakers import ONE_LABEL_HOLDS_ALL, one_label_holds_all
 from rolecall_models.speakers.labeller import MEETING
 from rolecall_models.text.lexicon import UNDETERMINED
 
 FEW_WORDS = 100
 MUCH_UNATTRIBUTED = 0.2
 CLEAR_LEAD = 0.3
-NEARLY_ALL, ENOUGH_UTTERANCES = 0.99, 20
-ONE_LABEL_HOLDS_ALL = (
-    "Diarization may be broken: one label holds all the speech, or nearly; if several people spoke, they were merged."
-)
 
 
 def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
@@ -23,7 +20,7 @@ def caveats(cast: Cast, utterances: int, words: int) -> list[str]:
         found.append("Only one speaker is labelled, so the role and leader say little.")
     elif words < FEW_WORDS:
         found.append("There is too little speech to judge roles or the leader well.")
-    elif utterances >= ENOUGH_UTTERANCES and max(speaker.word_share for speaker in cast.speakers) > NEARLY_ALL:
+    elif one_label_holds_all(max(speaker.word_share for speaker in cast.speakers), utterances):
         found.append(ONE_LABEL_HOLDS_ALL)
     elif cast.genre == MEETING and max(speaker.leader_score for speaker in cast.speakers) < CLEAR_LEAD:
         found.append("Nobody clearly leads, so the leader is only a guess.")

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from rolecall import Open
-from rolecall.engine.caveats import ONE_LABEL_HOLDS_ALL
+from rolecall.merged_speakers import ONE_LABEL_HOLDS_ALL
 from tests.support import SHOW, labels_of, utterances_of
 
 
