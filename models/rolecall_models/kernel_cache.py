@@ -8,6 +8,7 @@ import pickle
 import re
 import uuid
 import zlib
+from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -20,6 +21,7 @@ from numba.core.serialize import dumps
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from (rolecall_models[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_on_first_miss: list[Callable[[], None]] = []
 
 
 class _CheckedFiles:
@@ -66,7 +68,11 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import its whole compiler, and SciPy: half of a short replay. This needs only the runtime.
         rtsys.initialize(context)
-        return self._load_overload(signature, context)
+        compiled = self._load_overload(signature, context)
+        if compiled is None and _on_first_miss:
+            _on_first_miss.pop()()
+            return self._load_overload(signature, context)
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):
@@ -93,6 +99,11 @@ def _imports(path: Path) -> list[Path]:
 
 
 _source = cache(Path.read_bytes)
+
+
+def before_first_compile(prepare: Callable[[], None]) -> None:
+    """Call `prepare` when a kernel first turns out not to be in the cache. It may put kernels there."""
+    _on_first_miss[:] = [prepare]
 
 
 def cache_on_disk(dispatcher: Any) -> None:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
 from rolecall_models.kernel_cache import cache_on_disk
@@ -34,18 +33,18 @@ def pinned_kernel(function: _F) -> _F:
     alone. Later ones are not checked, except under test.
     """
     dispatcher: Any = kernel(function)
+    call: Callable[..., Any]
 
     def check_and_call(*arguments: Any) -> Any:
         nonlocal call
         answer = dispatcher(*arguments)
-        compiled, *others = dispatcher.overloads.values()
-        if others:
+        if len(dispatcher.overloads) > 1:
             raise TypeError(f"{function.__name__} was called with two sets of types: {dispatcher.signatures}")
         if not os.environ.get("CHECK_PINNED_KERNELS"):
-            call = compiled.entry_point
+            call = next(iter(dispatcher.overloads.values())).entry_point
         return answer
 
-    call: Callable[..., Any] = check_and_call
+    call = check_and_call
     return cast(_F, wraps(function)(lambda *arguments: call(*arguments)))
 
 
@@ -63,18 +62,3 @@ def with_room(array: Array, rows: int) -> Array:
     grown = np.zeros((max(rows, len(array) * 5 // 4), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
-
-
-def on_first_compile(notify: Callable[[], None]) -> None:
-    """Call `notify` when the first kernel that is not in the cache starts to compile."""
-    waiting = [notify]
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            if waiting:
-                waiting.pop()()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Listener())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, inlined, kernel, with_room
+from rolecall_models.kernels import Array, inlined, pinned_kernel, with_room
 from rolecall_models.text.lexicon import Lexicon, weigh
 from rolecall_models.text.tokens import (
     BEFORE_QUERY,
@@ -112,7 +112,7 @@ def tokens_of(lexicon: Lexicon, transcript: Transcript, first: int, stop: int) -
     return tokens[: _tokenise_rows(text, rows, first, lexicon.words.slots, lexicon.weights, tokens, bounds)], bounds
 
 
-@kernel
+@pinned_kernel
 def _tokenise_rows(
     text: Array, rows: Array, first: int, slots: Array, weights: Array, tokens: Array, bounds: Array
 ) -> int:
@@ -125,7 +125,7 @@ def _tokenise_rows(
     return int(bounds[-1])
 
 
-@kernel
+@pinned_kernel
 def _describe(rows: Array, speaker_of_label: Array, tokens: Array, bounds: Array, table: Array, first: int) -> None:
     for position in range(first, len(table)):
         row, utterance = rows[position], table[position]

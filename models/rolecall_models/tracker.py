@@ -11,7 +11,7 @@ from rolecall_models.speakers.labeller import MEETING, Evidence
 from rolecall_models.structure import Structure
 from rolecall_models.text.language import LanguageCounts
 from rolecall_models.text.lexicon import primary_code
-from rolecall_models.token_blocks import BlockReader
+from rolecall_models.token_blocks import BlockReader, TokenBlock
 from rolecall_models.topics.mixtures import Mixtures
 from rolecall_models.transcript import Transcript
 
@@ -58,12 +58,18 @@ class Tracker:
         length = len(reader.transcript)
         while reader.count < length:
             block = reader.read_until(min(length, reader.count + LARGEST_BLOCK))
-            self._language.read(block.tokens)
-            self.phrases.read(block)
-            self.names.read(block)
-            self.labeller.read(block)
-            self.adverts.read(block)
-            self._keep(self._detector.read(block, self.mixtures.read(block)))
+            self.follow_speakers(block)
+            self.follow_topics(block)
+
+    def follow_speakers(self, block: TokenBlock) -> None:
+        self._language.read(block.tokens)
+        self.phrases.read(block)
+        self.names.read(block)
+        self.labeller.read(block)
+
+    def follow_topics(self, block: TokenBlock) -> None:
+        self.adverts.read(block)
+        self._keep(self._detector.read(block, self.mixtures.read(block)))
 
     def finish(self) -> None:
         """Read to the end, and decide the last shifts. The tracker cannot go on afterwards."""

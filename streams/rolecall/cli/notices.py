@@ -1,11 +1,16 @@
 """Telling the user about a wait that they would not expect, or about input that was left out."""
 
+from rolecall.compiling import compile_on_two_cores
 from rolecall.output import tell
-from rolecall_models.kernels import on_first_compile
+from rolecall_models.kernel_cache import before_first_compile
 
 
 def announce_compiling() -> None:
-    on_first_compile(lambda: tell("compiling kernels for this machine, which takes up to half a minute, once"))
+    def prepare() -> None:
+        tell("compiling kernels for this machine, which takes up to half a minute, once")
+        compile_on_two_cores()
+
+    before_first_compile(prepare)
 
 
 class Complaints:

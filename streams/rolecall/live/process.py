@@ -24,7 +24,7 @@ from rolecall.live.settings import Limits, LiveSettings
 from rolecall.live.status import HANG_SECONDS, Status
 from rolecall.live.worker import Worker
 from rolecall.results import Rejected
-from rolecall_models.kernels import on_first_compile
+from rolecall_models.kernel_cache import before_first_compile
 from rolecall_models.shifts.detector import MOST_DELAY
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ class Process:
         logger.info("starting", extra=where)
         try:
             # Compiling must not happen inside the group, where it would hold up a partition.
-            on_first_compile(lambda: logger.info("compiling kernels for this machine, once"))
+            before_first_compile(lambda: logger.info("compiling kernels for this machine, once"))
             warm_up(self._new_engine().model)
             _label_trial(self._new_engine())
             # A full collection walks every conversation, which would show in the latency.

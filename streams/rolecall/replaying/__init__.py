@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rolecall.compiling import usable_cores
 from rolecall.corrections import Corrections
 from rolecall.engine import Engine
 from rolecall.engine.warming import warm_up
@@ -68,7 +69,7 @@ def replay(
 
 def run_files(files: list[Path], settings: ReplaySettings, processes: int | None = None) -> Iterator[ResultBatch]:
     """The results of all the files, in order. By default enough input is spread over every core."""
-    processes = processes or _cores()
+    processes = processes or usable_cores()
     if processes > 1 and _is_worth_spreading(files):
         from rolecall.replaying.parallel import run_in_parallel
 
@@ -85,7 +86,3 @@ def _is_worth_spreading(files: list[Path]) -> bool:
     if any(map(is_stream, files)) or sum(map(size_of, files)) < _PARALLEL_BYTES:
         return False
     return len(files) > 1 or names_conversations(files[0])
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
