@@ -55,7 +55,7 @@ def recluster(
         tell(f"shows sent to the workers for revision: {sent:,}")
         return
     announce_compiling()
-    engine, output = Engine(model, genre=genre, language=language), Output(output_format)
+    engine, output = Engine(model, genre=genre, language=language, send_shifts=False), Output(output_format)
     batches = run_files(list_inputs(files), ReplaySettings(engine, input_format, folders=folders_among(files)))
     for results in recluster_replayed(batches, method, tell):
         output.write(results)

@@ -23,6 +23,7 @@ class Context:
     keeps_parts: bool
     analyses: bool
     unsaved: dict[str, list[LogEntry]] | None
+    sends_shifts: bool = True
     results: list[Result] = field(default_factory=list)
     shifts_due: dict[str, Callable[[], None]] = field(default_factory=dict)
     retired: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ Analysis is put off until a result is due, and a shift names the utterance at wh
 is collected. So results do not depend on batching, and restoring a log analyses nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -87,6 +87,26 @@ class Conversation:
                 if type(entry) is not Utterance or entry.opens:
                     entry = self._under_channel(entry)
                 reporter.context.unsaved.setdefault(self.id, []).append(entry)
+
+    def accept_run(self, utterances: Sequence[Utterance]) -> bool:
+        """Take these utterances at once if none of them could bring more than a shift. Tell whether it did."""
+        speech, reporter, context = self.speech, self.reporter, self.reporter.context
+        before, entries = speech.length, self.entries + len(utterances)
+        is_eventful = (
+            self.closed_by
+            or self.redelivery
+            or self.clock
+            or self._spotter
+            or context.unsaved is not None
+            or entries > min(MAX_LOG_ENTRIES, reporter.schedule.due_at_entry)
+            or speech.arrivals + len(utterances) - reporter.utterances_at_snapshot >= context.snapshot_every
+        )
+        if is_eventful or not speech.add_run(utterances):
+            return False
+        self.entries, self._last_appended_entry = entries, entries - 1
+        if speech.length // STRIDE > before // STRIDE or before <= reporter.schedule.rebuilt_at:
+            reporter.note_shifts_due(None)
+        return True
 
     def extend(self, log: Iterable[LogEntry], sent: Sent) -> None:
         """Take entries that were accepted before, with no results."""

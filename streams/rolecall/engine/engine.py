@@ -1,6 +1,6 @@
 """`Engine`, which routes events to their channels and collects the results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ class Engine:
         split_every: Close a conversation after about this many seconds of speech, and go on in its next part.
         keep_parts: Hold all the parts of a channel, and not only the last two.
         analyse: Without it the engine only puts transcripts together, and its only results are rejections.
+        send_shifts: Without it no `TopicShift` is given, unless `split_every` needs them. That saves time and memory.
         keep_log: Collect what must be stored to `restore` conversations, which `changes` then hands over.
         message_reader: Makes, for a conversation's id, what turns its `recogniser` events into utterances.
     """
@@ -77,6 +78,7 @@ class Engine:
         split_every: float | None = None,
         keep_parts: bool = False,
         analyse: bool = True,
+        send_shifts: bool = True,
         keep_log: bool = False,
         message_reader: Callable[[str], MessageReader] = default_message_reader,
     ) -> None:
@@ -93,6 +95,7 @@ class Engine:
         self._context = Context(
             method, genre, language, snapshot_every or NEVER, split_every, keep_parts, analyse, {} if keep_log else None
         )
+        self._context.sends_shifts = send_shifts or split_every is not None
         self._channels: dict[str, Channel] = {}
         self._expiring: list[str] = []
 
@@ -117,6 +120,16 @@ class Engine:
         if known is None:
             self._channels[channel.id] = channel
         return part.id if part else name
+
+    def accept_run(self, utterances: Sequence[Utterance]) -> bool:
+        """A faster `accept` for utterances that all go on plainly with one conversation.
+
+        If it returns False it has taken none of them, and they must be accepted one by one.
+        """
+        channel = self._channels.get(utterances[0].conversation_id)
+        if channel is None or channel.current is None or (channel.previous and channel.previous.redelivery):
+            return False
+        return channel.current.accept_run(utterances)
 
     def results(self) -> list[Result]:
         """The results of the events accepted since the last call. Each conversation's are in order."""

@@ -98,7 +98,7 @@ class Reporter:
 
     def note_shifts_due(self, clock: SplitClock | None) -> None:
         """Shifts may have been decided. They can wait to be collected, unless one of them may end the part."""
-        if self.is_silent or self.split_point:
+        if self.is_silent or self.split_point or not self.context.sends_shifts:
             return
         if clock and clock.is_near:
             self._shifts_due = False
@@ -223,7 +223,7 @@ class Reporter:
     def _last_shifts(self) -> list[TopicShift]:
         self.analysis().tracker.finish()
         self.context.keep_finished(self._id, self.analysis())
-        return self._new_shifts()
+        return self._new_shifts() if self.context.sends_shifts else []
 
     def _look_for_split(self, clock: SplitClock) -> None:
         last_sent = self.last_shift_seq

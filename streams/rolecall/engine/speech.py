@@ -1,12 +1,13 @@
 """A conversation's utterances as delivered: in order or not, repeated, corrected or retracted."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from enum import Enum
 
 from rolecall.errors import EventError
 from rolecall.events import Utterance
 from rolecall.limits import MAX_CHARACTERS, MAX_SEQ, MAX_SPEAKERS, MAX_UTTERANCES
-from rolecall_models.transcript import Line, Transcript
+from rolecall_models.transcript import Line, Run, Transcript
 
 # A correction this many seconds clear of the utterance that it replaces is other speech under a reused number.
 NOWHERE_NEAR = 20.0
@@ -93,6 +94,27 @@ class Speech:
         self.count += 1
         self.arrivals += 1
         return APPENDED
+
+    def add_run(self, utterances: Sequence[Utterance]) -> bool:
+        """Append these utterances if each simply follows the one before, within the limits. Tell whether they did."""
+        seqs = list(range(self.last_seq + 1, self.last_seq + 1 + len(utterances)))
+        given = [each.seq for each in utterances]
+        is_numbered = given == seqs
+        if not self.count or not (is_numbered or given.count(None) == len(given)):
+            return False
+        texts, speakers = [each.text for each in utterances], [each.speaker or None for each in utterances]
+        size, labels = self.characters + sum(map(len, texts)), self.labels.union(speakers)
+        fits = self.count + len(seqs) <= MAX_UTTERANCES and size <= MAX_CHARACTERS and len(labels) <= MAX_SPEAKERS
+        if not fits or seqs[-1] > MAX_SEQ or not all(texts) or any(map(str.isspace, texts)):
+            return False
+        starts, ends = [each.start for each in utterances], [each.end for each in utterances]
+        self._transcript.extend(Run(seqs, speakers, starts, ends, texts, [each.opens for each in utterances]))
+        self.last_seq, self.characters, self.labels = seqs[-1], size, labels
+        self.is_numbered &= is_numbered
+        self.length += len(seqs)
+        self.count += len(seqs)
+        self.arrivals += len(seqs)
+        return True
 
     def settled(self) -> Transcript:
         """The clean transcript, as if every edit had come in its place."""

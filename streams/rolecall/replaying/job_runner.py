@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from rolecall.transcripts import merged_transcript
 # Interleaved conversations are read in longer blocks, and so faster, when results are collected this seldom.
 EVENTS_A_BATCH = 100_000
 EVENTS_GROUPED = 25_000
+LEAST_RUN = 16  # utterances that are worth giving to the engine at once
 SNAPSHOTS_A_BATCH = 500
 CLOSES_A_BATCH = 200
 
@@ -134,14 +137,28 @@ class _JobRun:
         return not (state.closed_by and isinstance(opening, Open) and opening.date not in (None, state.statements.date))
 
     def _feed_pending(self) -> None:
+        events = self._pending
+        indices = self._share.own(events)
+        first = 0
+        for (_, kind), alike in groupby(map(events.__getitem__, indices), attrgetter("conversation_id", "__class__")):
+            run: list[Any] = list(alike)
+            stop = first + len(run)
+            if kind is Utterance and len(run) >= LEAST_RUN and not self._corrector:
+                # The first may begin the conversation, or a new part.
+                self._feed_singly(indices[first : first + 1])
+                first = stop if self._engine.accept_run(run[1:]) else first + 1
+            self._feed_singly(indices[first:stop])
+            first = stop
+        self._pending, self._origins = [], []
+
+    def _feed_singly(self, indices: list[int]) -> None:
         events, accept = self._pending, self._accept_corrected if self._corrector else self._engine.accept
-        for index in self._share.own(events):
+        for index in indices:
             try:
                 accept(events[index])
             except EventError as error:
                 start, incoming, first = self._origins[bisect_right(self._origins, index, key=itemgetter(0)) - 1]
                 self._batch.results.append(incoming.reject(first + index - start, str(error)))
-        self._pending, self._origins = [], []
 
     def _accept_corrected(self, event: Event) -> None:
         assert self._corrector

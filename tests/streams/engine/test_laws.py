@@ -188,3 +188,30 @@ def test_a_live_snapshot_is_the_one_that_replay_gives_for_that_utterance(chance)
         engine.accept(event)
         if chance.random() < 0.3:
             assert all(snapshot in possible for snapshot in only(Snapshot, engine.due_snapshots(["talk"])))
+
+
+@given(seeds)
+def test_taking_runs_of_utterances_at_once_is_invisible(chance):
+    talk = [replace(said, seq=seq) for seq, said in enumerate(clean_talk(chance))]
+    late = [replace(chance.choice(talk[:20]), text="Corrected."), Close("talk"), SpeakerUpdate("talk", "A", name="Ada")]
+    events = list(talk)
+    for event in chance.sample(late, chance.randint(0, 3)):
+        events.insert(chance.randint(20, 20 + len(events)), event)
+    every = chance.choice([None, 50])
+    engine, first, taken = Engine(snapshot_every=every), 0, 0
+    while run := events[first : first + chance.randint(1, 40)]:
+        first += len(run)
+        if all(type(event) is Utterance for event in run) and engine.accept_run(run):
+            taken += 1
+        else:
+            list(map(engine.accept, run))
+    assert engine.close_all() == results_of(events, snapshot_every=every)
+    assert taken or every or events != talk or len(talk) < 80
+
+
+@given(seeds)
+def test_labels_are_the_same_when_no_shifts_are_sent(chance):
+    events = eventful(chance)
+    assert results_of(events, send_shifts=False) == [
+        each for each in results_of(events) if type(each) is not TopicShift
+    ]
