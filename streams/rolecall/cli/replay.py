@@ -77,6 +77,7 @@ def replay(
         smoothing=smoothing,
         watch=read_watch_file(watch),
         split_every=split_every,
+        send_shifts=live or output_format == Format.JSONL,
     )
     corrections = Corrections.read(labels, roster, inputs)
     settings = ReplaySettings(engine, input_format, folders=folders_among(files), corrections=corrections)
@@ -97,8 +98,10 @@ def replay(
             from rolecall_models.model import BUNDLED
 
             parts = ((model or BUNDLED) / "model.json").read_bytes()
-            method = repr([parts, granularity, margin, least_length, smoothing, bool(titles_from), titles_model])
-            spare = Engine(engine.model, granularity=granularity)
+            method = repr(
+                [parts, granularity, detector, margin, least_length, smoothing, bool(titles_from), titles_model]
+            )
+            spare = Engine(engine.model, granularity=granularity, send_shifts=False)
             sinks.insert(0, stack.enter_context(closing(ArchiveSink(archive, spare, method, corrections, files, live))))
         settings.preparers = [sink.prepare for sink in sinks]
         _write_all(run_files(inputs, settings, jobs), sinks, len(inputs), live)
