@@ -1,26 +1,25 @@
 """Turns subtitle and caption cues into speech, for files and live streams alike."""
 
 import re
+from collections.abc import Container
 from operator import eq
 
-from rolecall.events import Opens
 from rolecall.readers.captions.repeats import RollUp
 from rolecall.readers.labels import LabelCounts, holds_speech, is_function, label, looks_like_name
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import divide
 from rolecall.readers.sentences import unwrapped
-from rolecall.readers.text.notes import is_sound, without_label, without_notes
+from rolecall.readers.text.notes import is_sound, split_at_changes, without_label, without_notes
+from rolecall_models.names.word_lists import given_names
 
 # "[Ada]:", "[SPEAKER_00]" or "Ada:"
 _PREFIX = re.compile(
     r"(?:- ?)?(?:[\[(]((?i:speaker)[ _]?\w\d*(?=[\])])|[^\[\]\n]{1,80}(?=\]:))[\])]:?"
     r"|(?:\[[^\[\]]{1,40}\] ?)?([^\s:：\[][^:：\n]{0,79}?)(?::(?=\s|$)|：))\s*"
 )
-_BRACKETED_NAME = re.compile(r"[\[(]([^\[\]():]{1,60})[\])](?!:)\s*")
-_DASH_AND_NAME = re.compile(r"- ?\[([A-Z][^\[\]:]{0,60})\](?!:)\s*")
+_BRACKETED_NAME = re.compile(r"(?:- ?)?\[([A-Z][^\[\]:]{0,60})\](?!:)\s*")
 # A name in brackets stays with its words on the next line.
 _LINE_BREAK = re.compile(r"(?<!\])\n|\n(?=[-\[>]|[^:\n]{1,40}: )")
-_CHANGE = re.compile(r"(>{2,})")
 _DASH = re.compile(r"-(?: +|$|(?=[A-Z\[(]))")  # another voice
 _CAPTION_LABEL = re.compile(r"([A-Za-z][\w.'’-]*(?: [\w.'’-]+){0,2}):(?=\s|$)")
 _has_markings = re.compile(r"[:：>\[(（♪♫#*]").search
@@ -93,13 +92,13 @@ class CueReader:
 
     def _survey_text(self, text: str) -> str | None:
         """What may be a name at the start of the cue."""
-        for part in _CHANGE.split(text)[2::2] if ">>" in text else ():
+        for _, part in split_at_changes(text)[1:] if ">>" in text else ():
             name = _prefix(part.lstrip())
             self._changes += 1
             self._named_changes += name is not None and not is_function(name)
-        if dashed := _dashed_name(text):
-            self._dashed_names += 1
-            return dashed[1]
+        if bracketed := _bracketed_name(text):
+            self._dashed_names += text[0] == "-"
+            return bracketed[1]
         return _prefix(text.lstrip("> "))
 
     def _are_labels_names(self) -> bool:
@@ -118,12 +117,10 @@ class CueReader:
         """The slow way, for a cue that may hold labels, changes of speaker or notes."""
         turns: list[Piece] = []
         for line in _LINE_BREAK.split(without_label(text, cue.voice) if cue.voice else text):
-            parts = ["", *_CHANGE.split(line)]
-            for mark, part in zip(parts[::2], parts[1::2], strict=True):
-                if mark and cue.voice is None:
+            for opens, part in split_at_changes(line):
+                if opens and cue.voice is None:
                     self._speaker = None
-                words, is_new = self._take_label(part.strip(), is_first=not turns, is_marked=bool(mark))
-                opens: Opens | None = "topic" if len(mark) > 2 else "turn" if mark else None
+                words, is_new = self._take_label(part.strip(), is_first=not turns, is_marked=bool(opens))
                 if is_new or opens or not turns or turns[-1].speaker != self._speaker:
                     turns.append(Piece(words, None, None, self._speaker, is_new, opens))
                 else:
@@ -139,15 +136,12 @@ class CueReader:
 
     def _take_label(self, text: str, *, is_first: bool, is_marked: bool) -> tuple[str, bool]:
         """The words after any label, and whether a dash shows that another voice begins."""
-        if self._has_names and (dashed := _dashed_name(text)):
-            self._speaker = label(dashed[1])
-            return text[dashed.end() :], True
+        if self._has_names and (bracketed := _bracketed_name(text, self._labels.counts)):
+            self._speaker = label(bracketed[1])
+            return text[bracketed.end() :], text[0] == "-"
         if dash := _DASH.match(text):
             text = text[dash.end() :]
             self._speaker = None if self._dashed_names and text else self._speaker
-        if self._has_names and (bracketed := _BRACKETED_NAME.match(text)) and bracketed[1] in self._labels.counts:
-            self._speaker = label(bracketed[1])
-            return text[bracketed.end() :], bool(dash)
         prefix = _PREFIX.match(text) if self._has_names else None
         if prefix and (prefix[1] or self._is_name(prefix[2], is_first=is_first or is_marked)):
             name = prefix[1] or prefix[2]
@@ -189,10 +183,14 @@ def _prefix(text: str) -> str | None:
     return match and (match[1] or match[2])
 
 
-def _dashed_name(text: str) -> re.Match[str] | None:
-    """`- [Ada] Hello`, as captioners name a voice."""
-    match = _DASH_AND_NAME.match(text)
-    return match if match and looks_like_name(match[1]) and not is_sound(match[1]) and match.end() < len(text) else None
+def _bracketed_name(text: str, known: Container[str] = ()) -> re.Match[str] | None:
+    """`- [Ada] Hello`, as captioners name a voice. With no dash, it must be known or a full name."""
+    match = _BRACKETED_NAME.match(text)
+    if match is None or match.end() == len(text) or not looks_like_name(match[1]) or is_sound(match[1]):
+        return None
+    first, _, rest = match[1].partition(" ")
+    is_sure = text[0] == "-" or match[1] in known or (rest.istitle() and first.lower() in given_names())
+    return match if is_sure else None
 
 
 def _is_label(text: str) -> bool:

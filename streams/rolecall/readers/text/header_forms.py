@@ -30,6 +30,7 @@ Form = Callable[[list[Line]], Headers]
 
 USUAL_SHARE = 0.65  # of the headers
 _find_time = re.compile(r"[0-9](?:\d*[:;.]\d|\d{3}-|\d* ?[hmsHMS])").search
+# In `[Room 4.12] 14:00:02`, the first number is part of the name.
 _TIME_AFTER_NAME = re.compile(rf"(?=\d)(?!\d+\.\d+\] \d+:){TIMES}(?:\]\)|[\])])?(?P<colon>:?)(?:\s+(?:[-–—] )?|$)")
 _SPELLED_AFTER_NAME = re.compile(rf"(?<=\s)(?P<start>{SPELLED_TIME})(?P<end>)(?P<colon>)$")
 _COLON = re.compile(r"(?:\[[^\[\]:]{1,40}\] (?=\w))?([^\s:：][^:：]{0,199}+)(?::(?=\s|$|[^\W\d_])|：)\s*")

@@ -147,6 +147,8 @@ def _in_keeping(headers: Headers, lines: list[Line]) -> tuple[Headers, Style]:
         kept = {kind for kind in kept if kind[0] not in phrases}
     if openings := _openings_of_sentences(headers, labels):
         kept = {kind for kind in kept if kind[0] not in openings}
+    if recurring and not any(name.islower() for name, _ in recurring):
+        headers = {index: header for index, header in headers.items() if not _is_wrapped(header, lines, index, labels)}
     if usual.mark == ".":  # a wrapped line of speech may well begin with "Mr. Lee."
         kept = {kind for kind in kept if kind[1].opens_paragraph or not usual.opens_paragraph}
     return {index: header for index, header in headers.items() if kinds[index] in kept}, usual
@@ -159,6 +161,12 @@ def _phrases_among(names: list[str], lines: list[Line]) -> set[str]:
     return {
         name for name in doubtful if words.issuperset(parts := name.lower().split()) and parts[0] not in given_names()
     }
+
+
+def _is_wrapped(header: Header, lines: list[Line], index: int, labels: LabelCounts) -> bool:
+    """A sentence has merely run on to this line, as in "I have one / question: why?"."""
+    is_plain_word = header.name.isalpha() and header.name.islower() and labels.counts[header.name] == 1
+    return is_plain_word and not lines[index].opens_paragraph and lines[index - 1].text[-1:].isalpha()
 
 
 def _openings_of_sentences(headers: Headers, labels: LabelCounts) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from rolecall.events import Opens
 from rolecall.readers.labels import label
 
 _SOUNDS = (
@@ -22,6 +23,7 @@ _NOTE = re.compile(
     r"|(?<=[(（])(?<!..)[^()（）]{1,300}[)）]\s*$)",
     re.DOTALL,
 )
+_CHANGE = re.compile(r"(>{2,})")
 may_have_note = re.compile(r"[\[(（♪♫#*]").search
 _has_sound = re.compile(rf"\b(?:{_SOUNDS})").search
 
@@ -38,6 +40,15 @@ def spoken_by(speaker: str | None, text: str) -> tuple[str | None, str]:
     if "[" in text and (prefix := re.match(r"\s*\[([^\[\]]{1,80})\]:", text)):
         speaker, text = speaker or label(prefix[1]), text[prefix.end() :]
     return speaker, without_notes(text)
+
+
+def split_at_changes(text: str) -> list[tuple[Opens | None, str]]:
+    """The parts between a captioner's marks, each with what it opens: a turn after `>>`, and a topic after `>>>`."""
+    first, *rest = _CHANGE.split(text)
+    parts: list[tuple[Opens | None, str]] = [(None, first)]
+    for mark, part in zip(rest[::2], rest[1::2], strict=True):
+        parts.append(("topic" if len(mark) > 2 else "turn", part))
+    return parts
 
 
 def without_label(text: str, speaker: str) -> str:

@@ -14,7 +14,7 @@ from rolecall.readers.text.details import take_front_matter
 from rolecall.readers.text.layout import Style, label_lines
 from rolecall.readers.text.line_breaks import with_line_breaks
 from rolecall.readers.text.lines import Line, split_lines
-from rolecall.readers.text.notes import without_notes
+from rolecall.readers.text.notes import split_at_changes, without_notes
 from rolecall.readers.text.official_records import (
     join_wrapped_labels,
     label_questions_and_answers,
@@ -30,7 +30,6 @@ from rolecall.readers.text.surroundings import (
 from rolecall.readers.times import HOUR, clock_origin, has_timecode
 
 _LINES_TRIED = 200
-_CHANGE = re.compile(r"(>{2,})")
 _LABELLED_CHANGE = re.compile(r"^[^:\n>]{0,30}(?:>> ?)?[^:\n>]{1,60}:(?:\s|$)", re.MULTILINE)
 
 
@@ -134,6 +133,5 @@ def _spoken(piece: Piece, texts: list[str]) -> list[Piece]:
     piece.text = without_notes(texts[0] if len(texts) == 1 else join_words(texts))
     if ">>" not in piece.text:
         return [piece]
-    piece.text, *rest = _CHANGE.split(piece.text)
-    marked = zip(rest[::2], rest[1::2], strict=True)
-    return [piece, *(Piece(text, opens="topic" if len(mark) > 2 else "turn") for mark, text in marked)]
+    (_, piece.text), *marked = split_at_changes(piece.text)
+    return [piece, *(Piece(text, opens=opens) for opens, text in marked)]

@@ -213,9 +213,7 @@ def test_scc_pop_on_captions_from_a_tape_that_starts_at_one_hour(reading):
 
 
 def numbered_cues(*texts):
-    return "".join(
-        f"{n + 1}\n00:00:{2 * n:02},000 --> 00:00:{2 * n + 2:02},000\n{text}\n\n" for n, text in enumerate(texts)
-    )
+    return "".join(f"{n}\n{2 * n}.000 --> {2 * n + 2}.000\n{text}\n\n" for n, text in enumerate(texts, 1))
 
 
 def test_a_sentence_before_a_colon_is_not_a_name(reading):
@@ -233,3 +231,9 @@ def test_a_manner_of_speaking_does_not_make_another_speaker(reading):
         numbered_cues("ADA (whispering): We sail.", "BEN: When?", "ADA: At dawn.", "BEN (on phone): Good.")
     )
     assert [speaker for speaker, _ in result.said] == ["ADA", "BEN", "ADA", "BEN"]
+
+
+def test_full_names_in_brackets_count_however_long_the_turns(reading):
+    cues = ["[Maria Okafor] We sail.", *["The tide turns."] * 120, "[Peter Marsh] When?", "[Door Closes] Now."]
+    result = reading(numbered_cues(*cues, "[Maria Okafor] Soon.", "[Peter Marsh] Good."))
+    assert [speaker for speaker, _ in result.said][-5:-2] == ["Maria Okafor", "Peter Marsh", "Peter Marsh"]

@@ -400,3 +400,8 @@ def test_of_two_lines_like_names_the_one_after_the_time_is_the_name(reading):
 def test_a_word_alone_that_is_out_of_a_names_place_is_speech(reading):
     result = reading(written("{n}\n{w}\n\n").replace("In short: fog.", "In short: fog.\n\nMist\n\nor rain.") * 2)
     assert {speaker for speaker, _ in result.said} == {name for name, _ in TURNS}
+
+
+def test_a_word_before_a_colon_in_a_wrapped_sentence_is_speech(reading):
+    result = reading(written("{n}: {w}\n") + "Ada Okafor: I have one\nquestion: Why?\n")
+    assert result.said == [*TURNS, ("Ada Okafor", "I have one question: Why?")]
