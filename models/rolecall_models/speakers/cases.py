@@ -8,10 +8,9 @@ import numpy as np
 from rolecall_models.fit_network import Cases
 from rolecall_models.kernels import Array
 from rolecall_models.speakers.feature_names import SPEAKER_FEATURES
-from rolecall_models.speakers.labeller import BROADCAST_ROLES, HOST, MEETING, SOUNDBITE, UNLABELLED
+from rolecall_models.speakers.labeller import BROADCAST_ROLES, MEETING, SOUNDBITE, UNLABELLED
 from rolecall_models.speakers.samples import Sample
 
-_STAND_IN = 0.15  # where nobody leads, the speaker with the most turns is the best guess, and not whoever asks
 _WITHOUT_CLIPS = 0.15
 _SOME_CLIPS = 0.15  # of the speakers: more than the stray voices of variants make up
 
@@ -54,13 +53,9 @@ def _labelled_speakers(shows: Sequence[Sample], weights: Array) -> Cases:
 
 
 def leader_cases(samples: Sequence[Sample]) -> Cases:
-    """A meeting's speakers compete. In a stretch of it that the leader is silent in, mostly nobody wins."""
+    """A meeting's speakers compete. In a stretch of it that the leader is silent in, nobody wins."""
     meetings = [sample for sample in samples if sample.leads is not None]
-    leads = [
-        own.leads / own.leads.sum() if own.leads.any() else _STAND_IN * (own.by_rule == HOST)
-        for own in samples
-        if own.leads is not None
-    ]
+    leads = [own.leads / max(own.leads.sum(), 1) for own in samples if own.leads is not None]
     targets = np.concatenate([np.zeros(0), *leads])
     sizes = np.array([len(own) for own in leads], np.int64)
     return Cases(_speaker_rows(meetings), targets[:, None], sizes, _corpus_sizes(meetings) ** -0.5)

@@ -192,14 +192,14 @@ def vary(example: Example, lines: list[Line], random: Random) -> tuple[Example, 
         lines = lines[first : first + size]
     elif example.genre == BROADCAST and random.random() < 0.3:
         lines = one_segment(example, lines, random)
-    elif example.genre == MEETING and random.random() < 0.3:
+    elif example.genre == MEETING and random.random() < 0.15:
         lines = as_briefing(example, lines[: random.randint(100, 600)])
     lines, chance = lines[:LONGEST], random.random()
     if example.genre == BROADCAST and chance < 0.22:
         example, lines = (with_co_hosts if chance < 0.12 else with_more_guests)(example, lines, random)
     elif example.genre == BROADCAST and chance < 0.28 and len(lines) > _LEAST_MONOLOGUE:
         example, lines = as_monologue(example, lines, random)
-    elif example.genre == MEETING and chance < 0.15:
+    elif example.genre == MEETING and chance < 0.18:
         lines = without_leader(example, lines) if chance < 0.06 else among_equals(lines, random)
     elif example.genre == MEETING and chance < 0.55:
         lines = random.choices((with_parts_joined, with_quieter_leader, with_roll_calls), (3, 4, 2))[0](
