@@ -17,7 +17,7 @@ def talk(chance, sentences):
     return [" ".join(chance.choices(_WORDS, k=15)).capitalize() + "." for _ in range(sentences)]
 
 
-def script(number, guests=3, soundbites=3, catchphrases=True):
+def script(number, guests=3, soundbites=3, catchphrases=True, announced_clips=False):
     """Pairs of a speaker and a sentence. The host interviews the guests in turn, for about twenty minutes in all."""
     chance, said = random.Random(number), []
 
@@ -27,6 +27,7 @@ def script(number, guests=3, soundbites=3, catchphrases=True):
     for guest in range(guests):
         say("host", ["Thanks for joining us."] * catchphrases + talk(chance, 2))
         for clip in range(guest, soundbites, guests):
+            say("host", ["Take a listen."] * announced_clips)
             say(f"soundbite{clip}", talk(chance, chance.randint(1, 3)))
             say("host", talk(chance, 1))
         for _ in range(18 // guests + chance.randint(0, 1)):

@@ -38,17 +38,19 @@ def labels_for(lines, **settings):
     )
 
 
-def roles_given(model):
-    return {speaker.speaker: speaker.role for speaker in labels_of(shows.events(99), model=model).speakers}
+def roles_given(model, **shape):
+    return {speaker.speaker: speaker.role for speaker in labels_of(shows.events(99, **shape), model=model).speakers}
 
 
 def test_labels_adjust_the_bundled_labeller_and_leave_its_leaders_alone(model):
     def clips_are_guests(speaker):
         return "host" if speaker == "host" else "guest"
 
-    fitted = with_speakers_fitted(model, [labelled(number, clips_are_guests) for number in range(6)])
-    assert "soundbite" in roles_given(model).values()
-    assert all(role == clips_are_guests(speaker) for speaker, role in roles_given(fitted).items())
+    fitted = with_speakers_fitted(
+        model, [labelled(number, clips_are_guests, announced_clips=True) for number in range(6)]
+    )
+    assert "soundbite" in roles_given(model, announced_clips=True).values()
+    assert all(role == clips_are_guests(speaker) for speaker, role in roles_given(fitted, announced_clips=True).items())
     assert labels_of(utterances_of(MEETING), model=fitted, genre="meeting").leader == "Nadia Haddad"
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from rolecall import SpeakerUpdate
+from rolecall_models.adverts.finder import AdvertFinder
 from rolecall_models.speakers.labeller import BROADCAST_ROLES, Judgement
 from rolecall_models.speakers.stated_titles import heed_titles
-from tests.support import MEETING, labels_of, utterances_of
+from tests.support import MEETING, SHOW, labels_of, utterances_of
 
 HOST, GUEST, CLIP = [0.98, 0.01, 0.01], [0.001, 0.989, 0.01], [0.01, 0.04, 0.95]
 
@@ -76,3 +77,12 @@ def test_a_title_shifts_the_odds_of_a_role(title, chances, role):
 def test_a_title_shifts_the_odds_of_leading(titles, leader):
     scores = heed_titles(Judgement("meeting", None, np.array([0.85, 0.1, 0.01]), ""), titles).leader_scores
     assert (scores.argmax(), scores.sum() <= 1) == (leader, True)
+
+
+def test_a_voice_that_is_heard_only_in_adverts_is_a_soundbite(model, monkeypatch):
+    said = utterances_of(SHOW)
+    guest = next(speaker.speaker for speaker in labels_of(said).speakers if speaker.role == "guest")
+    spans = [(at, at + 1) for at, utterance in enumerate(said) if utterance.speaker == guest]
+    for adverts, role in ((spans, "soundbite"), (spans[1:], "guest")):
+        monkeypatch.setattr(AdvertFinder, "spans", lambda _, adverts=adverts: adverts)
+        assert {speaker.speaker: speaker.role for speaker in labels_of(said).speakers}[guest] == role
