@@ -4,6 +4,7 @@ import csv
 import gc
 import io
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,6 +47,8 @@ def _read(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
     if stream or (stated.is_json if stated else is_json(documents[0].text)):
         parts = sort_json(documents[0], stated, stream)
     else:
+        if documents[0].text.startswith(" "):  # pasted with a margin
+            documents[0].text = textwrap.dedent(documents[0].text)
         parts = [(stated or _text_format(document), document) for document in documents]
     if not isinstance(parts, JsonLines):
         return iter(_batches(conversation_id, parts))

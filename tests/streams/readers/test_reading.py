@@ -148,3 +148,8 @@ def test_a_large_file_of_bare_numbers_is_refused_unread(reading, numbers):
 def test_values_with_no_commas_between_them_count_towards_the_limit(reading, monkeypatch):
     monkeypatch.setattr("rolecall.readers.limits.MAX_JSON_VALUES", 5_000)
     assert "limit of 5,000 values" in reading('{"text": "We sail."} ' + "1 true\n" * 3_000).reasons
+
+
+def test_a_margin_before_every_line_changes_nothing(reading):
+    result = reading(b"  0:0:2.0 --> 0:0:4.0\n  Ada\n  We sail.\n  0:0:5.0 --> 0:0:6.0\n  Ben\n  Good.\n")
+    assert result.said == [("Ada", "We sail."), ("Ben", "Good.")]
