@@ -16,7 +16,7 @@ def main(corpora: Path | None = None) -> None:
                 ("a first replay, which compiles", command_time(1, *ROLECALL, "replay", "examples/talk-show.jsonl"))
             ]
         if corpora and corpora.is_dir():
-            training = command_time(1, "make", "bundled-model", f"CORPORA={corpora}", f"MODEL={scratch}/model")
+            training = command_time(1, "make", "model", f"CORPORA={corpora}", f"MODEL={scratch}/model")
             rows.append(("training the bundled model", training))
     print_table(("Work", "Time"), [(work, f"{seconds:.0f} s") for work, seconds in rows])
 
