@@ -260,7 +260,7 @@ class Conversation:
         changed = statements.open(event) if isinstance(event, Open) else statements.update(event)
         if statements.merges is not merges:
             self.reporter.rebuild()
-        # A release may have logged as a change what is none today, and it gave a revision then.
+        # In a restore every logged statement counts, since an earlier release may have sent a revision for it.
         if self.closed_by and (changed or self.reporter.is_silent):
             self.reporter.send_labels(self.closed_by)
         if announcement and (changed or not is_repeat):

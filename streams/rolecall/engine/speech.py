@@ -11,7 +11,7 @@ from rolecall_models.transcript import Line, Run, Transcript
 
 # A correction this many seconds clear of the utterance that it replaces is other speech under a reused number.
 NOWHERE_NEAR = 20.0
-NEARLY = 0.99
+NEARLY = 0.99  # of a limit
 
 
 class FullError(EventError):

@@ -1,4 +1,4 @@
-"""The monitor's HTTP server: the page's files, and the API that docs/monitor.md describes."""
+"""The monitor's HTTP server: the page's files, and the API that docs/monitor-api.md describes."""
 
 import html
 import logging
