@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rolecall_models.kernels import Array, kernel
+from rolecall_models.kernels import Array, pinned_kernel
 from rolecall_models.text.lexicon import UNDETERMINED, Lexicon
 from rolecall_models.text.table import find, slots_of
 from rolecall_models.text.tokens import KNOWN
@@ -61,7 +61,7 @@ def _common_words(packed: tuple[bytes, ...]) -> _CommonWords:
     return _CommonWords(slots_of(hashes), np.array(in_language, np.int32).reshape(len(packed), len(hashes)))
 
 
-@kernel
+@pinned_kernel
 def _count(tokens: Array, slots: Array, uses: Array) -> int:
     """Add to the `uses` of each word, of which the first stands for all others. Return how many tokens are KNOWN."""
     known = 0

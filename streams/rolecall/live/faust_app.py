@@ -31,7 +31,7 @@ FETCH_MILLISECONDS = 500
 PROBE_SECONDS = 10
 # A batch has a fixed cost. When records come this often, the broker gathers them for a moment, so that they share it.
 BUSY_RECORDS_A_SECOND = 100
-GATHER_MILLISECONDS = 25
+GATHER_MILLISECONDS = 18
 GATHER_BYTES = 64 * 2**10
 
 Fetch = dict[int, FetchedRange]
