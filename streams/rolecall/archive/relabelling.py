@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rolecall.archive.database import ArchiveError
 from rolecall.archive.records import Record, Statement
 from rolecall.engine import Engine
+from rolecall.engine.gaps import gap_warnings_of
 from rolecall.engine.statements import Statements
 from rolecall.engine.verdicts import revised
 from rolecall.events import Close, Open, RoleVerdict, SpeakerUpdate
@@ -51,7 +52,9 @@ def relabelled(engine: Engine, record: Record, statements: list[Statement], revi
     labels = replace(old, revision=revision, genre=new.genre, leader=new.leader, speakers=speakers, topics=topics)
     if old.status == "revised" and new.genre == old.genre:
         return revised(labels, _verdict_behind(old), revision)
-    return identified(replace(labels, status=new.status, warnings=new.warnings))
+    # Only the worker knew of lost events, so analysing again cannot find that warning.
+    warnings = list(dict.fromkeys([*gap_warnings_of(old), *new.warnings]))
+    return identified(replace(labels, status=new.status, warnings=warnings))
 
 
 def _verdict_behind(labels: Labels) -> dict[str, RoleVerdict]:

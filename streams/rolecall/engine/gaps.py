@@ -24,5 +24,9 @@ def gap_warnings(speech: Speech, lost_after_seq: int | None) -> list[str]:
     return [f"{_IS_MISSING} events were lost, and about {missing:,} utterances are absent."]
 
 
+def gap_warnings_of(labels: Labels) -> list[str]:
+    return [warning for warning in labels.warnings if warning.startswith((_MAY_BE_MISSING, _IS_MISSING))]
+
+
 def is_incomplete(labels: Labels) -> bool:
-    return any(warning.startswith((_MAY_BE_MISSING, _IS_MISSING)) for warning in labels.warnings)
+    return bool(gap_warnings_of(labels))

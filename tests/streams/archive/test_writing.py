@@ -200,3 +200,11 @@ def test_an_archive_of_version_1_opens_whole_and_takes_more(tmp_path, model):
         assert old.writer().correct(SpeakerUpdate("a", "S1", role="soundbite")).revision == 3
         assert old.erase(["a"]) == {"a"}
     assert len(contents(path)["conversations"]) == 2
+
+
+def test_a_correction_keeps_the_warning_of_lost_speech(archive):
+    warning = "Speech is missing: events were lost, and about 7 utterances are absent."
+    added = record(events("a", *SAID))
+    added.labels.warnings.insert(0, warning)
+    archive.writer().add([added])
+    assert archive.writer().correct(SpeakerUpdate("a", "S1", name="Carla Diaz")).warnings[0] == warning
