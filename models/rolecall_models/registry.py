@@ -116,7 +116,7 @@ PARTS = {
             "boosted": Method(
                 "speakers.boosted:BoostedLeader",
                 "speakers.fit_boosted:fit_boosted",
-                "boosting the leader paper's classifier",
+                "boosting the classifier of Hadsell et al.",
                 _labelled_with("leaders"),
                 by_default=False,
             ),

@@ -38,9 +38,12 @@ def _compile(half: str) -> None:
     tracker = Tracker(Model.load(), Transcript(MADE_UP_TALK))
     block = tracker.reader.read_until(len(MADE_UP_TALK))
     if half == "speakers":
+        # The other half takes longer. It starts on titles, and finds the advert kernels in the cache afterwards.
+        tracker.adverts.read(block)
         tracker.follow_speakers(block)
         describe_cast(tracker, Statements())
     else:
+        describe_topics(tracker, "meeting", [])
         tracker.follow_topics(block)
         tracker.finish()
         describe_topics(tracker, "broadcast", [])

@@ -11,6 +11,7 @@ from numba.core import caching
 
 from rolecall_models import kernel_cache
 from rolecall_models.kernels import kernel
+from tests.support import SHOW
 
 
 def double(number):
@@ -81,3 +82,21 @@ def test_an_edit_changes_the_checksum_of_just_the_modules_that_import_it(tmp_pat
 
     before, after = checksums("before", 1), checksums("after", 2)
     assert {name for name in before if before[name] != after[name]} == {"limits", "direct", "indirect"}
+
+
+@pytest.mark.parametrize("half", ["speakers", "topics"])
+def test_each_half_of_a_first_compile_runs(model, half):
+    subprocess.run([sys.executable, "-m", "rolecall.compiling", half], check=True)
+
+
+def test_warming_up_reaches_every_kernel_that_the_examples_use(model):
+    program = f"""
+import rolecall
+from rolecall.engine.warming import warm_up
+from rolecall_models import kernel_cache
+warm_up(rolecall.Model.load())
+late, load = [], kernel_cache._KernelCache.load_overload
+kernel_cache._KernelCache.load_overload = lambda cache, *rest: late.append(cache) or load(cache, *rest)
+assert list(rolecall.replay({str(SHOW.parent)!r}, snapshot_every=10)) and not late, late
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
