@@ -5,10 +5,9 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from operator import itemgetter
 
+from rolecall.engine.splitting import BYTES_SPOKEN_A_SECOND
 from rolecall.events import Event, Utterance
 
-# About 150 English words or 280 Chinese characters a minute.
-BYTES_SPOKEN_A_SECOND = 14
 LONGEST_SILENCE = 60.0
 MOST_AT_ONCE = 5_000
 

@@ -15,6 +15,7 @@ from rolecall.events import Close, Event, encode_event
 from rolecall.live.records import Upload
 from rolecall.readers import read
 from rolecall.results import Rejected
+from rolecall.rotated_logs import drop_later_origins
 
 
 class FinalEvents:
@@ -58,6 +59,7 @@ class FinalEvents:
         corrector = Corrector(self._corrections, job[0], read_ahead if can_read_again else None, self._complain)
         for path in job:
             for batch in read(path, self._input_format, self._folders):
+                drop_later_origins(batch, self._engine)
                 for rejected in batch.rejected:
                     self._reject(rejected)
                 for index, event in enumerate(batch.events):

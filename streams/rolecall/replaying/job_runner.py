@@ -15,12 +15,13 @@ from rolecall.corrections import Corrections, Corrector
 from rolecall.engine import Engine
 from rolecall.engine.part_ids import channel_of, exact_id
 from rolecall.errors import EventError
-from rolecall.events import Close, Event, Open, Utterance
+from rolecall.events import Close, Event, Utterance
 from rolecall.newest import newest_labels
 from rolecall.readers import Batch, read
 from rolecall.replaying.batches import ResultBatch
 from rolecall.replaying.jobs import Job, is_stream
 from rolecall.results import Labels, rejection
+from rolecall.rotated_logs import drop_later_origins
 from rolecall.sinks import Prepare
 from rolecall.transcripts import merged_transcript
 
@@ -110,8 +111,7 @@ class _JobRun:
         most = min(EVENTS_A_BATCH, SNAPSHOTS_A_BATCH * (self._engine.snapshot_every or EVENTS_A_BATCH))
         live = is_stream(path)
         for incoming in self._read(path):
-            if incoming.is_added:
-                incoming.events = [event for event in incoming.events if not self._continues(event)]
+            drop_later_origins(incoming, self._engine)
             self._batch.results += incoming.rejected if self._share.number == 0 else ()
             self._batch.events_read += len(incoming.rejected)
             for first in range(0, max(len(incoming.events), 1), most):
@@ -127,14 +127,6 @@ class _JobRun:
         self._feed_pending()
         self._batch.files_finished = 1
         yield self._take_batch()
-
-    def _continues(self, opening: Event) -> bool:
-        """A conversation that goes on in the next of some rotated logs keeps the source and date of its first."""
-        channel = self._engine.channel(opening.conversation_id)
-        if not (channel and channel.current):
-            return False
-        state = channel.current.state()
-        return not (state.closed_by and isinstance(opening, Open) and opening.date not in (None, state.statements.date))
 
     def _feed_pending(self) -> None:
         events = self._pending
