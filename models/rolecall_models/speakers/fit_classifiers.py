@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from rolecall_models.fit_network import Cases, Shape, averaged, fit_network, joined
+from rolecall_models.fit_network import Cases, Shape, added, averaged, fit_network, joined
 from rolecall_models.network import Network
 from rolecall_models.speakers.cases import clip_cases, genre_cases, leader_cases, role_cases
 from rolecall_models.speakers.feature_names import CONVERSATION_FEATURES
@@ -21,6 +21,12 @@ SHAPES = {
 }
 # How far the mean score of words for a meeting is off on a kind of talk that was not met.
 _SCORE_DRIFT = 0.25
+_GENRE_SHAPES = Shape(units=8, passes=12, dropout=0.1, decay=0.2), Shape(units=6, passes=12, dropout=0.1, decay=0.2)
+_BRIEF_CHUNKS = 100  # an excerpt this short counts half for the genre, since so little talk seldom shows it
+_WORD_SCORE_WEIGHT = 1.5
+_HIGHEST_WORD_SCORE = 3.0
+_LEADER_SHAPES = SHAPES["leader"], Shape(units=16, passes=10, dropout=0.1, decay=0.3)
+_LEADER_SHARPNESS = 1.3
 _CO_HOST_SHAPE = Shape(units=20, passes=6, dropout=0.4, decay=2.0)
 _CO_HOST_SHARE = 0.75
 _GOOD_ENOUGH = 0.9
@@ -37,20 +43,15 @@ def fit_classifiers(samples: Sequence[Sample], unlearnt: Unlearnt, seed: int) ->
     def fit(task: str, cases: Cases, columns: list[int]) -> Network:
         return fit_network(cases, columns, SHAPES[task], random)
 
-    genres, leaders = _with_drift(genre_cases(samples), random), leader_cases(meetings)
-    by_structure = fit("genre", _undecided_without_speakers(genres), LEXICAL.genre[0])
     for_clips = fit("roles", clip_cases(shows), LEXICAL.roles[0])
     for_co_hosts = fit_network(role_cases(shows), LEXICAL.roles[1], _CO_HOST_SHAPE, random)
-    lexical = Classifiers(
-        averaged([by_structure, fit("genre", genres, LEXICAL.genre[1])]),
-        _blended(for_clips, for_co_hosts),
-        averaged([fit("leader", leaders, columns) for columns in LEXICAL.leader]),
-    )
+    lexical = Classifiers(_fit_genre(samples, random), _blended(for_clips, for_co_hosts), _fit_leader(meetings, random))
     structural = (
         averaged([fit(task, _structural_cases(samples, task, random), columns) for columns in pair])
         for task, pair in STRUCTURAL._asdict().items()
     )
-    return lexical, Classifiers(*structural)
+    genre, roles, leader = structural
+    return lexical, Classifiers(genre, roles, _sharpened(leader))
 
 
 def adjust_classifiers(
@@ -72,6 +73,37 @@ def adjust_classifiers(
         Classifiers(*map(adjust, Classifiers._fields, lexical, base.lexical, LEXICAL)),
         Classifiers(*map(adjust, Classifiers._fields, structural, base.structural, STRUCTURAL)),
     )
+
+
+def _fit_genre(samples: Sequence[Sample], random: np.random.Generator) -> Network:
+    cases = _with_drift(genre_cases(samples), random)
+    chunks = np.expm1(cases.rows[:, CONVERSATION_FEATURES.index("chunks")])
+    cases = cases._replace(weights=cases.weights * (chunks + 1) / (chunks + _BRIEF_CHUNKS))
+    by_structure = fit_network(_undecided_without_speakers(cases), LEXICAL.genre[0], _GENRE_SHAPES[0], random)
+    by_words = fit_network(cases, LEXICAL.genre[1], _GENRE_SHAPES[1], random)
+    return added(averaged([by_structure, by_words]), _word_score_with_speakers())
+
+
+def _word_score_with_speakers() -> Network:
+    """The learnt score of the words, as log odds. It is 0 with no speakers, where turn-taking cannot correct it.
+
+    The networks learn to doubt that score, since half of their samples have it from classifiers that never met the
+    corpus. Without this, a few stock phrases outvote it even on familiar talk, where it is seldom wrong.
+    """
+    columns = np.array([CONVERSATION_FEATURES.index(name) for name in ("meeting_mean", "labelled")], np.uint32)
+    hidden, biases = np.array([[1, -1], [_HIGHEST_WORD_SCORE] * 2]), np.full(2, -_HIGHEST_WORD_SCORE)
+    output = _WORD_SCORE_WEIGHT * np.array([[1], [-1]])
+    return Network.of_layers(hidden, biases, output, np.zeros(1))._replace(columns=columns)
+
+
+def _fit_leader(meetings: Sequence[Sample], random: np.random.Generator) -> Network:
+    cases, designs = leader_cases(meetings), zip(LEXICAL.leader, _LEADER_SHAPES, strict=True)
+    return _sharpened(averaged([fit_network(cases, columns, shape, random) for columns, shape in designs]))
+
+
+def _sharpened(leader: Network) -> Network:
+    """The variants hide their leaders better than real meetings do, which leaves a network too unsure of those."""
+    return leader._replace(output=leader.output * _LEADER_SHARPNESS)
 
 
 def _tells_genre(network: Network, cases: Cases) -> bool:

@@ -1,7 +1,7 @@
 """Which features each network reads.
 
 The corpora are few, and a network that reads everything learns to tell them apart. So a judgement is the mean of
-two networks that read different things, so that neither can lean on the other.
+two networks. For the genre and the roles they read different things, so that neither can lean on the other.
 """
 
 from collections.abc import Collection, Sequence
@@ -52,11 +52,7 @@ _GENRE_BY_WORDS = (*_GENRE_RATES, "meeting_mean", "chunks", "labelled")
 LEXICAL = Inputs(
     _columns(CONVERSATION_FEATURES, _GENRE_BY_STRUCTURE, _GENRE_BY_WORDS),
     _columns(SPEAKER_FEATURES, (*_ROLE_WORDS, *STRUCTURE), (*_ROLE_WORDS, *_OUTLINE)),
-    _columns(
-        SPEAKER_FEATURES,
-        (*_LEADER_WORDS, *STRUCTURE, *GROUPS["shifts"]),
-        (*_LEADER_WORDS, *_SIZE, "words", "opening_share", "opens"),
-    ),
+    _columns(SPEAKER_FEATURES, *[(*_LEADER_WORDS, *STRUCTURE, *GROUPS["shifts"])] * 2),
 )
 STRUCTURAL = Inputs(
     _columns(CONVERSATION_FEATURES, *[_GENRE_BY_STRUCTURE] * 2),
