@@ -319,3 +319,21 @@ def test_an_advert_is_shaded_while_the_show_goes_on(page, monitor, talk):
     expect(page.locator(".state")).to_have_text("Open")
     expect(page.locator(".advert-span")).to_be_visible()
     expect(page.locator("[data-advert]", has_text="Call now for a free quote.")).to_have_count(1)
+
+
+def test_the_transcript_keeps_to_its_end_until_the_reader_scrolls_up(page, monitor, talk):
+    lines = show(talk)
+    monitor.say(*lines[:40])
+    page.goto(monitor.url_of(talk))
+    expect(page.locator(".line")).to_have_count(40)
+    monitor.say(*lines[40:201])
+    expect(page.locator(".line")).to_have_count(201)
+    expect(page.locator(".line").last).to_be_in_viewport()
+
+    page.locator(".transcript").hover()
+    page.mouse.wheel(0, -900)
+
+    expect(page.locator(".line").last).not_to_be_in_viewport()
+    monitor.say(*lines[201:])
+    expect(page.locator(".line")).to_have_count(len(lines))
+    expect(page.locator(".line").nth(200)).not_to_be_in_viewport()

@@ -16,12 +16,16 @@ export class Transcript {
   #selectedSeq;
   #following = false;
   #scrolledTo = 0;
+  #settledHeight = 0;
+  // A block takes its true height only once it is in sight, which moves the end after we have scrolled to it.
+  #resizes = new ResizeObserver(() => this.#following && this.#settle());
 
   /** `onSight(first, last)` hears which utterances are in sight, and `onFollow` whether the newest are kept so. */
   constructor({ onSight, onFollow, onPick }) {
     this.onSight = onSight;
     this.onFollow = onFollow;
     this.element = h("div", { class: "transcript", tabindex: 0, role: "region", "aria-label": "Transcript" });
+    this.#resizes.observe(this.element);
     this.element.addEventListener("scroll", () => this.#scrolled(), { passive: true });
     this.element.addEventListener("click", (event) => {
       const picked = event.target.closest(".line, .topic-heading");
@@ -88,7 +92,7 @@ export class Transcript {
       old.element.replaceWith(element);
       return;
     }
-    if (index % BLOCK === 0) this.element.append(h("div", { class: "block" }));
+    if (index % BLOCK === 0) this.#resizes.observe(this.element.appendChild(h("div", { class: "block" })));
     this.element.lastChild.append(element);
   }
 
@@ -122,6 +126,7 @@ export class Transcript {
   #settle() {
     if (this.#following) this.element.scrollTop = this.element.scrollHeight;
     this.#scrolledTo = this.element.scrollTop;
+    this.#settledHeight = this.element.scrollHeight;
     this.#reportSight();
   }
 
@@ -129,7 +134,8 @@ export class Transcript {
     const { scrollTop, scrollHeight, clientHeight } = this.element;
     const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END;
     // Growth and our own scrolling fire this too. Only the reader moves up from the end, or down to it.
-    if (this.#following && !atEnd && scrollTop < this.#scrolledTo) this.follow(false);
+    const movedUp = scrollTop < this.#scrolledTo && scrollHeight === this.#settledHeight;
+    if (this.#following && !atEnd && movedUp) this.follow(false);
     else if (!this.#following && atEnd && scrollTop > this.#scrolledTo) this.follow(true);
     this.#scrolledTo = scrollTop;
     this.#reportSight();
