@@ -33,6 +33,7 @@ class Metrics:
         )
         self._partitions = Gauge("rolecall_partitions", "Partitions assigned.", registry=registry)
         self._lag = Gauge("rolecall_lag", "Offsets not yet read.", ["partition"], registry=registry)
+        self._lagging: set[int] = set()
         results = Counter("rolecall_results", "Results sent, rejections included.", ["type"], registry=registry)
         self._results = {kind: results.labels(kind) for kind in TOPIC_SUFFIXES}
 
@@ -46,6 +47,9 @@ class Metrics:
                 self._results[kind].inc(count)
 
     def lagging(self, lags: Mapping[int, int]) -> None:
-        self._lag.clear()
+        # Not cleared first, since a scrape from the other thread could then find no lag at all.
+        for partition in self._lagging - lags.keys():
+            self._lag.remove(partition)
+        self._lagging = set(lags)
         for partition, lag in lags.items():
             self._lag.labels(partition).set(lag)

@@ -43,6 +43,7 @@ def test_it_creates_its_topics_and_reports_on_itself(start_worker, live_settings
     assert outsider.wait_for("labels") == [expected_labels(events, genre="meeting", granularity=2)]
     wait_until(lambda: any(each["conversation_id"] == "b" for each in outsider.results("snapshot")))
     wait_until(lambda: worker.metric("rolecall_events_total") == 126)
+    wait_until(lambda: "\nrolecall_lag{" in worker.get("/metrics")[1])
     wait_until(lambda: worker.metric("rolecall_open_conversations") == 1 and worker.metric("rolecall_lag") == 0)
     assert worker.metric("rolecall_latency_seconds_count") > 0
 
