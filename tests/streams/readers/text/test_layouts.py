@@ -2,29 +2,8 @@
 
 import pytest
 
+from tests.streams.readers.text.turns import STARTS, TURNS, written
 from tests.streams.readers.writers.text import docx_of
-
-TURNS = [
-    ("Ada Okafor", "We sail at 10:30."),
-    ("Ben Marsh", "One Question: why so late?"),
-    ("Ada Okafor", "In short: fog."),
-    ("Zoë de Vries", "Thank You"),
-    ("Ben Marsh", "10:45 would suit me."),
-    ("Ada Okafor", "Look - it is settled."),
-    ("Ben Marsh", "Agreed."),
-]
-STARTS = [4, 19, 33, 61, 70, 95, 128]
-
-
-def written(layout, begin=0, turns=TURNS):
-    def fields(name, text, start):
-        minute, second = divmod(begin + start, 60)
-        clock = f"{minute // 60:02}:{minute % 60:02}:{second:02}"
-        initials = name[0] + name.split()[-1][0]
-        spelled = f"{minute} minute{'s' * (minute != 1)} {second} seconds"
-        return {"n": name, "w": text, "t": f"{minute}:{second:02}", "T": clock, "i": initials, "s": spelled}
-
-    return "".join(layout.format(**fields(*turn, start)) for turn, start in zip(turns, STARTS, strict=False))
 
 
 @pytest.mark.parametrize(
@@ -152,29 +131,6 @@ def test_a_time_alone_continues_the_turn(reading, time):
     assert result.times[1] == (62, None)
 
 
-def test_a_note_takers_bookmarks_are_not_speech(reading):
-    result = reading("""\
-        Harbour board - May 3, 2025
-        VIEW RECORDING - 2 mins (No highlights): https://example.org/1
-
-        ---
-
-        0:00 - Ada Li (Harbour Trust)
-          We sail.
-          ACTION ITEM: Book a pilot; ring the quay - WATCH: https://example.org/1?t=3  At dawn.
-
-        0:09 - Ben Marsh
-          SCREEN SHARING: Ben started screen sharing - WATCH
-          Good.
-
-        0:12 - Ada Li (Harbour Trust)
-          So.
-        """)
-    assert [text for _, text in result.said] == ["We sail.", "At dawn.", "Good.", "So."]
-    assert [name for name, _, _ in result.people.values()] == ["Ada Li", "Ben Marsh"]
-    assert (result.opens[0].date, result.warnings) == ("2025-05-03", "")
-
-
 @pytest.mark.parametrize("heading", ["## Winter fuel", "**Winter fuel**", "WINTER FUEL", "Item 2: fuel", "Topic: Fuel"])
 def test_a_heading_opens_a_topic(reading, heading):
     result = reading(f"Ada: One.\n\nBen: Two.\n\n{heading}\n\nAda: Three.\n\nBen: Four.\n")
@@ -196,76 +152,6 @@ def test_a_phrase_in_capitals_is_no_speaker_but_a_name_that_speaks_once_is(readi
     text = "Ada: Get to the bottom line.\n\nSo.\n\nBottom Line: we sail.\n\n"
     text += "Ben: We will.\n\nYes.\n\nWill: No.\n\nAda: Hm.\n"
     assert [speaker for speaker, _ in reading(text).said] == ["Ada", "Ada", "Ada", "Ben", "Ben", "Will", "Ada"]
-
-
-def test_front_matter(reading):
-    matter = 'title: "Ferries: a \\"talk\\""\nshow: Quayside\ndate: 2025-05-03T10:00\n'
-    matter += "guests:\n  - Ben Marsh\nhost: [Ada Okafor]"
-    result = reading(f"---\n{matter}\ntags: [a, b]\n---\nCy Berg:\n\nHello.\n\n" + written("{n} {T}:\n\n{w}\n\n"))
-    [opened] = result.opens
-    assert (opened.title, opened.programme, opened.date) == ('Ferries: a "talk"', "Quayside", "2025-05-03")
-    assert (opened.roster, result.said) == (("Ben Marsh", "Ada Okafor"), [("Cy Berg", "Hello."), *TURNS])
-
-
-BROADCAST = "JAKE SMITH, HOST: Good evening.\n\nADA OKAFOR, PILOT: It`s foggy.\n\nSMITH: Good night."
-NOTICE = "Copyright 2025 Quay Media, LLC. All of this is protected\nby law. You may not copy it."
-
-
-@pytest.mark.parametrize(
-    ("page", "title", "roster"),
-    [
-        (
-            "Watch Videos\nSchedule\nSign in\n\nShow: QUAYSIDE\nDate: May 3, 2025\nGuest: Ada Okafor, Ben\nMarsh\n"
-            "\n{}\n\n"
-            "THIS IS A RUSH TRANSCRIPT. THIS COPY MAY NOT BE IN ITS FINAL FORM AND MAY\nBE UPDATED.\nEND\n\n{}",
-            None,
-            ("Ada Okafor", "Ben Marsh"),
-        ),
-        (
-            "Home\nReturn to Transcripts main page\nQUAYSIDE\nFog Halts Ferries. Aired 8-9p ET\n"
-            "Aired May 3, 2025 - 20:00 ET\n"
-            "THIS IS A RUSH TRANSCRIPT. THIS COPY MAY NOT BE IN ITS FINAL FORM AND MAY BE UPDATED.\n[20:00:00]\n{} {}",
-            "Fog Halts Ferries",
-            (),
-        ),
-        (
-            'Menu\nFog halts the night ferries\nThis is a rush transcript from "QUAYSIDE," May 3, 2025.'
-            " It may change.\n{}\n"
-            "Content and Programming {}\nPrivacy\nContact us",
-            "Fog halts the night ferries",
-            (),
-        ),
-    ],
-    ids=["fields", "headline", "notice"],
-)
-def test_a_publishers_header_and_footer(reading, page, title, roster):
-    result = reading(page.format(BROADCAST, NOTICE))
-    [opened] = result.opens
-    assert [text for _, text in result.said] == ["Good evening.", "It's foggy.", "Good night."]
-    assert (opened.title, opened.programme, opened.date, opened.roster) == (title, "QUAYSIDE", "2025-05-03", roster)
-
-
-def test_otters_summary_gives_the_roster(reading):
-    header = "Board\n\nSat, May 3, 2025 2:00PM • 45:10\n\nSUMMARY KEYWORDS\nferry, fog\n\n"
-    header += "SPEAKERS\nAda Okafor, Ben Marsh\n\n"
-    result = reading(header + written("{n}  {t}\n{w}\n\n"))
-    assert (result.said, result.opens[0].roster, result.opens[0].date) == (
-        TURNS,
-        ("Ada Okafor", "Ben Marsh"),
-        "2025-05-03",
-    )
-
-
-@pytest.mark.parametrize("appendix", ["## Action items\n- Book a pilot.", "| Who | What |\n|---|---|\n| Ada | Ring. |"])
-def test_notes_after_the_last_turn_are_left_out(reading, appendix):
-    result = reading(written("**{n}:** {w}\n\n") + appendix)
-    assert (result.said, "left out" in result.warnings) == (TURNS, True)
-
-
-@pytest.mark.parametrize("layout", ["{n}   {t}\n{w}\n\n", "0:0:1.0 --> 0:0:2.0\n{n}\n{w}\n\n"])
-def test_a_table_after_a_teams_transcript_is_left_out(reading, layout):
-    result = reading(docx_of(written(layout), table=[["Owner", "Task"], ["Ada", "Ring the quay. " * 40]]))
-    assert (result.said, "table" in result.warnings) == (TURNS, True)
 
 
 def test_a_word_document_may_be_a_table(reading):
@@ -345,11 +231,6 @@ def test_speech_with_no_stop_is_not_a_title(reading, words):
     assert ("Ada Okafor", words) in result.said
 
 
-def test_a_notice_under_the_guests_is_not_one_of_them(reading):
-    result = reading("Guests: Ben Marsh\n\nTHIS IS A RUSH TRANSCRIPT.\n\n" + written("{n}: {w}\n"))
-    assert result.opens[0].roster == ("Ben Marsh",)
-
-
 def test_members_who_rise_to_speak_are_not_speech(reading):
     assert reading(written("{n}\n{w}\n\n").replace("Zoë", "Several hon. Members rose—\n\nZoë")).said == TURNS
 
@@ -364,15 +245,6 @@ def test_a_name_may_hold_an_abbreviation(reading):
     assert reading(written("{n}: {w}\n", turns=turns)).said == turns
 
 
-@pytest.mark.parametrize("title", ["Episode 12: Tides", "High Water: A History"])
-def test_a_page_with_colons_in_its_title_and_speech_and_a_footer_below_a_rule(reading, title):
-    turns = written("**{n}:** {w}\n\n") + "**Key point:** tides matter.\n\n"
-    result = reading(f"# {title}\n\n**Host:** Ada Okafor\n\n---\n\n{turns}---\n\n*Edited for clarity.*\n")
-    assert result.said == [*TURNS, ("Ben Marsh", "Key point: tides matter.")]
-    assert (result.opens[0].title, result.opens[0].roster) == (title, ("Ada Okafor",))
-    assert "Edited for clarity" in result.warnings
-
-
 def test_a_chat_keeps_every_message_and_no_reaction(reading):
     turns = [
         ("Ada", "Note: bring boots"),
@@ -381,10 +253,6 @@ def test_a_chat_keeps_every_message_and_no_reaction(reading):
     ]
     result = reading(written("{T} From {n} to Everyone:\n\t{w}\n", turns=turns))
     assert result.said == [("Ada", "Note: bring boots"), ("Ben", "I will")]
-
-
-def test_a_rule_under_each_name_does_not_open_a_footer(reading):
-    assert reading(written("{n}\n-----\n{w}\n\n")).said == TURNS
 
 
 def test_speakers_may_share_a_surname(reading):
