@@ -7,17 +7,16 @@ does. Meanwhile their new events join their queues. If anything happens to the p
 import itertools
 import time
 from collections.abc import Callable, Iterable, Sequence
-from operator import itemgetter
 
 from rolecall.engine import Engine
 from rolecall.engine.part_ids import channel_of, part_id, part_number
 from rolecall.events import Close, Utterance, Verdict, encode_event
 from rolecall.live.applier import Applier
 from rolecall.live.channels import LARGE_CHARACTERS, CachedChannel, StoredChannel
-from rolecall.live.micro_batch import CHANNEL_SECONDS, CLOSE_DELAY_MILLISECONDS
+from rolecall.live.micro_batch import CHANNEL_SECONDS
 from rolecall.live.partition import Partition
 from rolecall.live.records import Erase, Item, decode_item
-from rolecall.live.store import Store
+from rolecall.live.store import DISORDER_MILLISECONDS, Store
 
 MOST_CHANNELS = 100
 MOST_ITEMS = 2_000
@@ -106,17 +105,16 @@ class Job:
         applier, deadline = self.applier, time.monotonic() + CHANNEL_SECONDS
         channel = applier.engine.channel(name)
         was_closed = bool(channel and channel.current and channel.current.closed_by)
-        done: dict[int, Item] = {}
-        for place, item in _in_order(list(map(decode_item, queue))):
-            done[place] = item
+        done: list[Item] = []
+        for item in map(decode_item, queue):
+            done.append(item)
             if not applier.apply(item) or (type(item.request) is not Utterance and time.monotonic() > deadline):
                 break
-        count = max(done, default=-1) + 1
-        applier.write.dequeued.append((name, count, [queue[at].decode() for at in range(count) if at not in done]))
+        applier.write.dequeued.append((name, len(done)))
         if name in applier.rewritten:
             return
         if was_closed and done:
-            self._close_again(name, list(done.values()))
+            self._close_again(name, done)
         is_drained = len(done) == len(queue) < MOST_ITEMS
         if (
             is_drained
@@ -130,7 +128,7 @@ class Job:
     def _close_again(self, name: str, items: list[Item]) -> None:
         """Strays that were published before the `close` that overtook them do not leave their conversation open."""
         closed_at = self._channels[name].state.closed_at if name in self._channels else None
-        latest = (closed_at or 0) + CLOSE_DELAY_MILLISECONDS
+        latest = (closed_at or 0) + DISORDER_MILLISECONDS
         if closed_at is not None and all(item.is_stray and item.position.timestamp <= latest for item in items):
             close = Close(name)
             position = items[-1].position._replace(timestamp=closed_at)
@@ -152,19 +150,3 @@ def _parts_named(queue: Sequence[bytes]) -> set[int]:
             if name != channel_of(name) or isinstance(request, Verdict):
                 numbers |= {number - 1, number, number + 1} if isinstance(request, Erase) else {number}
     return numbers
-
-
-def _in_order(items: list[Item]) -> list[tuple[int, Item]]:
-    """The items with their places. Timestamps order strays only roughly, so a run of them goes by `seq` if it can."""
-    ordered: list[tuple[int, Item]] = []
-    run: dict[int, tuple[int, Item]] = {}
-    for place, item in enumerate(items):
-        seq = item.request.seq if item.is_stray and type(item.request) is Utterance else None
-        if seq is None or seq in run:
-            ordered += map(itemgetter(1), sorted(run.items()))
-            run = {}
-        if seq is None:
-            ordered.append((place, item))
-        else:
-            run[seq] = place, item
-    return ordered + list(map(itemgetter(1), sorted(run.items())))

@@ -4,10 +4,10 @@
     PREFIX:partition:N            hash  token, offset, timestamp, passed, outbox, gap_until, and times of sweeps
     PREFIX:open:N, closed:N       zset  the partition's conversations, by the time of their last change
     PREFIX:channel:CHANNEL        hash  home, parts, state, expired, gap, has_strayed, erased:PART, erasure;
-                                        erased until it goes on
+                                        erased until it goes on; held_at, held_until and last_stray for its strays
     PREFIX:conversation:ID        hash  home, latest, revision
     PREFIX:log:ID                 list  a frame for each batch that changed the conversation
-    PREFIX:strays:CHANNEL         zset  events from several partitions, by timestamp, waiting to be put in order
+    PREFIX:strays:CHANNEL         zset  events that wait to be merged into the queue, by the partition they came on
     PREFIX:queue:CHANNEL          list  events that wait to be analysed in the background
     PREFIX:scattered:N, queued:N  set   the partition's channels that have strays, or a queue
     PREFIX:history:CHANNEL        hash  what the journal told of a channel that Redis had lost

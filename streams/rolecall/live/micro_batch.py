@@ -18,8 +18,6 @@ from rolecall.live.records import Erase, Item, Position, Record, Request, Unread
 
 # A channel that has taken this long over one fetch goes on in the background.
 CHANNEL_SECONDS = 0.25
-# A producer's `close` may reach its partition a little before the last utterances reach theirs.
-CLOSE_DELAY_MILLISECONDS = 1_000
 
 
 class MicroBatch:
@@ -172,8 +170,7 @@ class MicroBatch:
     def _carry_home(self, name: str, item: Item) -> None:
         if name not in self._elsewhere:
             self.partition.scattered.add(name)
-        timestamp = item.position.timestamp + CLOSE_DELAY_MILLISECONDS * isinstance(item.request, Close)
-        self.write.strays.setdefault(name, []).append((str(timestamp), encode_item(item._replace(is_stray=True))))
+        self.write.strays.setdefault(name, []).append(encode_item(item._replace(is_stray=True)))
 
     def _resume_if_new(self, name: str, item: Item) -> None:
         erasure = self._erased[name][0].erasure

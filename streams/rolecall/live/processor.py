@@ -170,7 +170,7 @@ class PartitionProcessor:
         await self._follow_up(committed)
 
     async def sweep(self) -> bool:
-        """Close idle conversations, delete expired ones and free memory. Tells whether any were idle or expired."""
+        """Close idle conversations, delete expired ones, release strays and free memory. Tells if more may wait."""
         partitions = self._writable()
         if not partitions:
             return False
@@ -190,7 +190,7 @@ class PartitionProcessor:
         if closing:
             await self._close_idle(closing)
         self._metrics.memory_share.set(fit_in_memory(self.partitions.values(), self._limits.memory))
-        return any(swept.idle or swept.expired for swept in found)
+        return any(swept.idle or swept.expired or swept.has_more_strays for swept in found)
 
     async def clear_outboxes(self) -> None:
         """Spare the next owner sending again what has been delivered."""

@@ -106,7 +106,7 @@ def read_upload(record: Record) -> Upload | None:
 
 
 def encode_item(item: Item) -> str:
-    """For Redis. Those of one timestamp and partition sort in their order of arrival."""
+    """For Redis. Those of one partition sort in their order of arrival."""
     order, request, name = f"{item.position.offset:020}", item.request, item.request.conversation_id
     assert not isinstance(request, Unreadable)
     fields = (order, name, item.source, item.position, item.upload, item.is_stray, isinstance(request, Erase))

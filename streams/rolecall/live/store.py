@@ -23,6 +23,9 @@ from rolecall.live.writes import Message, PartitionWrite
 logger = logging.getLogger(__name__)
 
 MOST_SWEPT = 200
+MOST_STRAYS_SWEPT = 10_000
+# By how much events on one partition may overtake those that were sent before them to another.
+DISORDER_MILLISECONDS = 1_000
 FRAMES_A_PAGE = 256
 FRAMES_A_READ = 5_000
 
@@ -68,6 +71,7 @@ class SweepResult(NamedTuple):
     open_count: int
     queued: list[str]
     scattered: list[str]
+    has_more_strays: bool
 
 
 class Store:
@@ -79,7 +83,7 @@ class Store:
         self.may_have_evicted = False
         self._tokens = map(f"{secrets.token_hex(8)}-{{}}".format, itertools.count())
         self._scripts = {name: self._script(name) for name in ("claim", "load", "catch_up", "migrate")}
-        self._scripts |= {name: self._script("fence", name) for name in ("commit", "sweep")}
+        self._scripts |= {"commit": self._script("fence", "commit"), "sweep": self._script("fence", "strays", "sweep")}
 
     async def check(self) -> None:
         """Refuse a Redis that would lose conversations, or whose state is not ours to read."""
@@ -166,15 +170,15 @@ class Store:
         """Only for partitions whose outbox has been delivered."""
         token = next(self._tokens)
         times = {"idle": limits.idle, "retention": limits.retention, "longest_gap": min(max(limits.idle / 2, 5), 30)}
-        swept = await self.run(
-            "sweep", token=token, partitions=requests, most=MOST_SWEPT, dormant_seconds=MEMORY_DAYS * 86_400, **times
-        )
+        times |= {"dormant_seconds": MEMORY_DAYS * 86_400, "disorder": DISORDER_MILLISECONDS}
+        bounds = {"most": MOST_SWEPT, "most_strays": MOST_STRAYS_SWEPT}
+        swept = await self.run("sweep", token=token, partitions=requests, **bounds, **times)
         if swept == b"evicting":
             self.may_have_evicted = True
             raise OutageError(self._eviction_advice())
         return token, [
-            SweepResult(_texts(idle), _texts(expired), count, _texts(queued), _texts(scattered))
-            for idle, expired, count, queued, scattered in swept
+            SweepResult(_texts(idle), _texts(expired), count, _texts(queued), _texts(scattered), bool(has_more))
+            for idle, expired, count, queued, scattered, has_more in swept
         ]
 
     async def close(self) -> None:

@@ -42,11 +42,10 @@ class PartitionWrite(Struct, omit_defaults=True):
     """Each with the number of its newest part, and its `ChannelState`."""
     changes: list[LogWrite] = []
     revisions: dict[str, int] = {}
-    strays: dict[str, list[tuple[str, str]]] = {}
-    """For each channel, events with their timestamps."""
+    strays: dict[str, list[str]] = {}
     queued: dict[str, list[str]] = {}
-    dequeued: list[tuple[str, int, list[str]]] = []
-    """A channel, how many events to take off the front of its queue, and those of them to put back."""
+    dequeued: list[tuple[str, int]] = []
+    """A channel, and how many events to take off the front of its queue."""
     erased_parts: dict[str, str] = {}
     """Each with the timestamp of the request to erase it."""
     erased_channels: dict[str, tuple[str, str]] = {}

@@ -12,11 +12,12 @@ from rolecall.live.metrics import Metrics
 from rolecall.live.processor import PartitionProcessor
 from rolecall.live.records import FetchedRange
 from rolecall.live.settings import Limits
+from rolecall.live.store import DISORDER_MILLISECONDS
 
 
 class Bench:
-    def __init__(self, runner, settings, model):
-        self.run, self.settings, self._model = runner.run, settings, model
+    def __init__(self, runner, settings, model, redis):
+        self.run, self.settings, self._model, self._redis = runner.run, settings, model, redis
         self.engine_settings = {}
         self.clock = itertools.count(1)
         self.topic, self.processors = defaultdict(list), []
@@ -77,8 +78,16 @@ class Bench:
         for processor in processors:
             self.read(processor)
         for processor in processors * 4:
-            sweep(self, processor)
+            self.end_holds()
+            while sweep(self, processor):
+                self.drain(processor)
             self.drain(processor)
+
+    def end_holds(self):
+        """Make it so that the strays which are held have waited for any that they overtook."""
+        for record in self._redis.keys(f"{self.settings.prefix}:channel:*"):
+            if self._redis.hexists(record, "held_at"):
+                self._redis.hincrbyfloat(record, "held_at", -DISORDER_MILLISECONDS / 1000)
 
     def metric(self, name):
         return self.metrics.registry.get_sample_value(name)

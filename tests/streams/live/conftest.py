@@ -24,7 +24,7 @@ def traffic(outsider):
 @pytest.fixture
 def bench(live_settings, model, outsider):
     with asyncio.Runner() as runner:
-        bench = Bench(runner, live_settings, model)
+        bench = Bench(runner, live_settings, model, outsider.redis)
         yield bench
         for processor in bench.processors:
             runner.run(processor.close())

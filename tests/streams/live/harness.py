@@ -9,6 +9,7 @@ from pathlib import Path
 
 import confluent_kafka
 import redis
+from confluent_kafka.admin import AdminClient, NewPartitions
 from msgspec.structs import replace
 
 from rolecall.events import Close, SpeakerUpdate, encode_event
@@ -67,6 +68,11 @@ class Outsider:
     def flush(self, producer=None):
         assert (self.producer if producer is None else producer).flush(PATIENCE) == 0
         assert not self._failures
+
+    def add_partitions(self, total):
+        admin, topic = AdminClient(self.config), self.settings.input_topic
+        admin.create_partitions([NewPartitions(topic, total)])[topic].result(PATIENCE)
+        wait_until(lambda: len(admin.list_topics(topic, PATIENCE).topics[topic].partitions) == total)
 
     def results(self, kind):
         """The distinct results of a type so far. One that comes again must be the same to the byte."""

@@ -139,6 +139,22 @@ def test_labels_say_so_when_the_strays_that_were_lost_were_the_last(bench, outsi
     ]
 
 
+def test_labels_say_so_when_all_that_went_to_an_added_partition_was_lost(bench, outsider):
+    said = list(speech("a", 30))
+    bench.read(processor := bench.processor(range(4)), said[:10])
+    outsider.add_partitions(6)
+    bench.append([*said[10:], Close("a")], partition=5)
+    bench.beginnings[5] = 21
+    with suppress(FencedError):
+        bench.read(processor := bench.processor(range(6)))
+    reclaim(bench, processor)
+    bench.read(processor)
+    close_idle(bench, outsider, processor)
+    assert gaps(outsider.wait_for("labels")[0]) == [
+        "Speech may be missing: events were lost before they could be analysed."
+    ]
+
+
 @pytest.mark.parametrize("has_expired", [False, True])
 def test_a_rebuild_publishes_nothing_of_what_was_erased(bench, outsider, has_expired):
     bench.read(processor := bench.processor(), [*SECRETS, Close("a")])
@@ -161,7 +177,6 @@ def day(number, said):
 
 @pytest.mark.parametrize("key", [b"key", None])
 def test_a_later_day_goes_on_after_an_erasure_and_nothing_erased_comes_back(bench, outsider, key):
-    bench.clock = itertools.count(1, 2_000)  # a stray close is taken to be a second later than it is
     erased, tuesday, wednesday = day(1, SECRETS), day(2, speech("a", 9)), day(3, other_speech("a", 7))
     bench.read(processor := bench.processor(range(4)), erased)
     bench.read(processor, [Erase("erase", "a"), *erased, *SECRETS])

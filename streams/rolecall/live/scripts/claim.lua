@@ -54,6 +54,15 @@ for number = request.count, (tonumber(count) or 0) - 1 do
   adopt(number, number % request.count)
 end
 
+-- Added partitions move keys, so any open conversation may from now on have strays that are lost unseen.
+if count and request.count > tonumber(count) then
+  for number = 0, count - 1 do
+    for _, id in ipairs(redis.call('ZRANGE', key('open', number), 0, -1)) do
+      redis.call('HSET', key('channel', (split_id(id))), 'has_strayed', 1)
+    end
+  end
+end
+
 local states = {}
 for i, number in ipairs(request.partitions) do
   local partition = key('partition', number)

@@ -91,11 +91,8 @@ end
 
 local function store_queues(write)
   for _, each in ipairs(write.dequeued or {}) do
-    local channel, count, put_back = each[1], each[2], each[3]
+    local channel, count = each[1], each[2]
     redis.call('LTRIM', key('queue', channel), count, -1)
-    for i = #put_back, 1, -1 do
-      redis.call('LPUSH', key('queue', channel), put_back[i])
-    end
     if redis.call('EXISTS', key('queue', channel)) == 0 then
       redis.call('SREM', key('queued', write.number), channel)
       emptied[#emptied + 1] = channel
@@ -117,8 +114,8 @@ local function store_strays(write)
       redis.call('HSETNX', record, 'home', write.number)
       redis.call('HSET', record, 'has_strayed', 1)
       redis.call('SADD', key('scattered', redis.call('HGET', record, 'home')), channel)
-      for _, each in ipairs(items) do
-        redis.call('ZADD', key('strays', channel), each[1], each[2])
+      for _, item in ipairs(items) do
+        redis.call('ZADD', key('strays', channel), write.number, item)
       end
     end
   end

@@ -43,29 +43,6 @@ local function watermark()
   return oldest
 end
 
--- Strays move to their queue in order of timestamp, once any that were published before them must have arrived.
-local function release_strays(number, read_until)
-  for _, channel in ipairs(redis.call('SMEMBERS', key('scattered', number))) do
-    local record, strays = key('channel', channel), key('strays', channel)
-    local held_at, held_until = unpack(redis.call('HMGET', record, 'held_at', 'held_until'))
-    if held_at and tonumber(held_at) <= read_until then
-      for _, item in ipairs(redis.call('ZRANGEBYSCORE', strays, '-inf', held_until)) do
-        redis.call('RPUSH', key('queue', channel), item)
-        redis.call('SADD', key('queued', number), channel)
-      end
-      redis.call('ZREMRANGEBYSCORE', strays, '-inf', held_until)
-      held_at = false
-    end
-    local newest = redis.call('ZRANGE', strays, -1, -1, 'WITHSCORES')[2]
-    if not newest then
-      redis.call('HDEL', record, 'held_at', 'held_until')
-      redis.call('SREM', key('scattered', number), channel)
-    elseif not held_at then
-      redis.call('HSET', record, 'held_at', now, 'held_until', newest)
-    end
-  end
-end
-
 local memory = redis.pcall('INFO', 'memory')
 if type(memory) == 'string' and string.find(memory, 'maxmemory_policy:allkeys', 1, true) then
   return 'evicting'
@@ -98,14 +75,15 @@ for i, each in ipairs(request.partitions) do
   swept[i] = {idle, expired, redis.call('ZCARD', open)}
 end
 
-local read_until
+local read_until, strays_left = nil, request.most_strays
 for i, each in ipairs(request.partitions) do
   if redis.call('EXISTS', key('scattered', each.number)) == 1 then
     read_until = read_until or watermark()
-    release_strays(each.number, read_until)
+    strays_left = release_strays(each.number, read_until, strays_left)
   end
   swept[i][4] = redis.call('SMEMBERS', key('queued', each.number))
   swept[i][5] = redis.call('SMEMBERS', key('scattered', each.number))
+  swept[i][6] = strays_left == 0 and 1 or 0
 end
 
 for _, channel in ipairs(older_than(dormant, now - request.dormant_seconds)) do
