@@ -208,7 +208,9 @@ class Conversation:
         self._reopen()
         self.reporter.schedule.note_edit(self.entries, self.speech.count)
         terms = self._spotter.in_correction(old.text if old else "", new.text) if self._spotter and new else []
-        if new and terms and not (redelivery and old and redelivery.hold_if_in_doubt(new, terms)):
+        if new and terms and redelivery and old and redelivery.is_in_doubt:
+            redelivery.held_mentions.append((new, terms))
+        elif new and terms:
             self.reporter.send_mentions(new, terms)
 
     def _send_mentions(self, mentions: Iterable[tuple[Line, list[str]]]) -> None:
@@ -242,6 +244,8 @@ class Conversation:
 
     def _state(self, event: Open | SpeakerUpdate) -> bool:
         statements, merges, genre = self.statements, self.statements.merges, self.statements.genre
+        if not self.entries and self.start is _FIRST_PART and isinstance(event, SpeakerUpdate):
+            self.start = PartStart(names_first=True)
         announcement = self._announcement_for(event)
         is_doubtful = announcement is not None and (self.is_withheld or announcement.is_doubtful(event, statements))
         changed = statements.update(event)
@@ -263,10 +267,13 @@ class Conversation:
         """None if the statement is surely about this part, as one that names it is."""
         if event.conversation_id != self.channel or not self.speech.count:
             return None
-        earlier = self.redelivery.announcement if self.redelivery else None
-        if isinstance(event, SpeakerUpdate) or (earlier and (event in earlier.events or self.is_withheld)):
+        redelivery, is_open = self.redelivery, isinstance(event, Open)
+        earlier = redelivery.announcement if redelivery else None
+        if earlier and (not is_open or event in earlier.events or self.is_withheld):
             return earlier
-        announcement = self._redelivered().announcement = Announcement(deepcopy(self.statements), {})
+        if not (is_open or (self.closed_by and self.start.names_first) or (redelivery and redelivery.is_in_doubt)):
+            return None
+        announcement = self._redelivered().announcement = Announcement(deepcopy(self.statements), is_open)
         return announcement
 
     def _reopen(self) -> None:

@@ -1,6 +1,6 @@
 """What a channel's next part takes over from the one before."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -34,16 +34,18 @@ def continuation(part: Conversation, from_seq: int, lines: Sequence[Line]) -> Pa
         part.recognised.last_utterance if part.recognised else None,
         round(seconds),
         lost if (lost := part.reporter.lost_after_seq) is not None and lost >= from_seq else None,
+        part.start.names_first,
     )
 
 
-def fresh_start(part: Conversation, announced: Iterable[Open | SpeakerUpdate] = ()) -> PartStart:
+def fresh_start(part: Conversation, announced: Collection[Open | SpeakerUpdate] = ()) -> PartStart:
     """Another meeting or episode of the same series. Its speakers' labels may stand for other people."""
     stated = part.statements
     series = Open(
         part.channel, genre=stated.genre, language=stated.language, roster=stated.roster, programme=stated.programme
     )
-    return PartStart((series, *announced))
+    names_first = part.start.names_first and isinstance(next(iter(announced), None), SpeakerUpdate)
+    return PartStart((series, *announced), names_first=names_first)
 
 
 def compact_log(part: Conversation) -> list[LogEntry]:

@@ -23,6 +23,8 @@ class PartStart(_Marker, tag="part_start", frozen=True):
     """How much had been said since the `date` was stated."""
     lost_after_seq: int | None = None
     """Where events were lost, among the utterances that it takes over."""
+    names_first: bool = False
+    """Whether the producer begins its meetings with `speaker` events, and no `open`."""
 
 
 class PartEnd(_Marker, tag="part_end", frozen=True):

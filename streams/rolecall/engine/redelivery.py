@@ -66,14 +66,16 @@ class Overwrites:
 
 @dataclass(slots=True)
 class Announcement:
-    """An `open` event for a conversation that has speech, and the `speaker` events since. They may be the next's."""
+    """What is stated of a conversation that has speech, and may be about the next: an `open`, and `speaker` events."""
 
     statements_before: Statements
-    events: dict[Open | SpeakerUpdate, None]
+    has_open: bool
+    events: dict[Open | SpeakerUpdate, None] = field(default_factory=dict)
+    _namings: dict[str, SpeakerUpdate] = field(default_factory=dict)
 
     def is_doubtful(self, event: Open | SpeakerUpdate, statements: Statements) -> bool:
         """Whether this is the first of them to change anything, and may well be about the next meeting."""
-        is_first = self.statements_before == statements
+        is_first = self.has_open and self.statements_before == statements
         return is_first and (isinstance(event, SpeakerUpdate) or statements.is_other_than(event))
 
     def is_superseded_by(self, event: Open) -> bool:
@@ -84,6 +86,12 @@ class Announcement:
         return announced.source in (None, self.statements_before.source) and announced.is_contradicted_by(event)
 
     def note(self, event: Open | SpeakerUpdate) -> None:
+        if not self.has_open and isinstance(event, SpeakerUpdate) and event.name:
+            # A meeting begins with one name for each label, so an earlier one was a correction to the last.
+            if (earlier := self._namings.get(event.speaker, event)) != event:
+                self.statements_before.update(earlier)
+                del self.events[earlier]
+            self._namings[event.speaker] = event
         self.events.pop(event, None)
         self.events[event] = None
 
@@ -112,12 +120,11 @@ class Redelivery:
         self.overwrites.note(seq, old, new)
         return released
 
-    def hold_if_in_doubt(self, line: Line, terms: list[str]) -> bool:
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the last overwrites may well be the next meeting's first words."""
         run = self.overwrites
-        is_in_doubt = run is not None and run.ends_in(1, Likeness.UNRELATED) and self.is_at_start(run.first_seq)
-        if is_in_doubt:
-            self.held_mentions.append((line, terms))
-        return is_in_doubt
+        return run is not None and run.ends_in(1, Likeness.UNRELATED) and self.is_at_start(run.first_seq)
 
     def undo_overwrites(self) -> Overwrites | None:
         run, self.overwrites, self.held_mentions = self.overwrites, None, []

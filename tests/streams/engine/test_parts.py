@@ -232,6 +232,34 @@ def test_what_is_stated_before_the_next_day_goes_with_it_and_never_relabels_the_
     assert found == list(zip(titles, names, strict=True))
 
 
+def named_days(names, named_after):
+    """Meetings with no `open`, whose producer names both speakers after that many utterances."""
+    for number, pair in enumerate(names):
+        said = [replace(each, speaker="AB"[each.seq % 2]) for each in day(MEETING, 30, 40 * number)]
+        stated = [SpeakerUpdate("talk", label, name=name) for label, name in zip("AB", pair, strict=True)]
+        yield [*said[:named_after], *stated, *said[named_after:], Close("talk")]
+
+
+def last_names(events):
+    newest = {each.conversation_id: each for each in only(Labels, results_of(events))}
+    return [tuple(one.name for one in sorted(each.speakers, key=lambda one: one.speaker)) for each in newest.values()]
+
+
+@pytest.mark.parametrize("named_after", [0, 1, 2, 3])
+def test_each_day_keeps_its_own_names_without_an_open(named_after):
+    names = [("Ada Lovelace", "Alan Turing"), ("Grace Hopper", "Alan Turing"), ("Alan Turing", "Ada Lovelace")]
+    assert last_names([event for events in named_days(names, named_after) for event in events]) == names
+
+
+@pytest.mark.parametrize("named_after", [0, 1, 5])
+def test_a_name_that_is_corrected_between_two_days_stays_with_the_first(named_after):
+    names = [("Ada Lovelace", "Alan Turing"), ("Grace Hopper", "Alan Turing"), ("Joan Clarke", "Ada Lovelace")]
+    monday, tuesday, wednesday = named_days(names, named_after)
+    events = [*monday, *tuesday, SpeakerUpdate("talk", "B", name="Kurt Gödel")]
+    assert last_names(events) == [names[0], ("Grace Hopper", "Kurt Gödel")]
+    assert last_names([*events, *wednesday]) == [names[0], ("Grace Hopper", "Kurt Gödel"), names[2]]
+
+
 def closed_on_monday():
     engine = Engine()
     for event in [Open("talk", "Monday"), *day(MEETING, 30), Close("talk")]:
