@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 from rolecall.events import Role, SpeakerUpdate
 from rolecall.limits import MAX_LABEL_LENGTH
 from rolecall.readers.recording import Person
-from rolecall.readers.sentences import ends_sentence, has_inner_stop, has_word_of_talk
+from rolecall.readers.sentences import ends_sentence, has_inner_stop, has_word_of_talk, is_talk
 from rolecall_models.names.labels import name_in_label
 from rolecall_models.names.word_lists import given_names
 
@@ -52,6 +52,7 @@ _OPENERS = frozenset(
     "also example fact finally first listen look next quote remember reminder second so third tip update "  # noqa: SIM905
     "warning".split()
 )
+_ANNOUNCING = frozenset({"thing", "things", "point", "example", "reason", "problem", "idea", "caveat", "words"})
 _VERBS = frozenset({"is", "are", "was", "were", "said", "says"})
 _AFTER_OWN_NAME = re.compile(r"[,(]| [-|] ")
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
@@ -137,8 +138,11 @@ def looks_like_name(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def holds_speech(name: str) -> bool:
-    """A sentence ends inside it, as in "Good evening. Our top story:"."""
-    words = _AFTER_OWN_NAME.split(name)[0].split() if has_inner_stop(name) else []
+    """A sentence ends inside it, as in "Good evening. Our top story:", or capitals hide that it is one."""
+    own_name = _AFTER_OWN_NAME.split(name)[0]
+    if own_name.isupper() and own_name.count(" ") > 2 and is_talk(own_name):
+        return True
+    words = own_name.split() if has_inner_stop(name) else []
     is_abbreviated = " ".join(words).istitle() and not ends_sentence(words[0])  # "Acme Corp. Boardroom"
     return not is_abbreviated and any(map(ends_sentence, words[:-1]))
 
@@ -191,7 +195,7 @@ class LabelCounts:
         if is_heading(candidate) or candidate.lower() in _OPENERS:
             return False
         if self.labelled >= 4 * self.unlabelled:
-            if not (recurs or _VERBS.isdisjoint(candidate.split())):  # "Here is the thing: tides."
+            if not (recurs or (_VERBS | _ANNOUNCING).isdisjoint(candidate.split())):  # "One more thing: tides."
                 return False
             return words <= 5 or recurs or sum(word[0].islower() for word in candidate.split()) < words / 3
         return recurs and words <= 3 and self.counts[candidate] >= self.labelled / 5 >= self.unlabelled / 50

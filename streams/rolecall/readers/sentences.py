@@ -36,10 +36,16 @@ has_word_of_talk = re.compile(
     r"|^(?:and|but|so|or|because|well|oh|yeah|yes|no|okay|good)\b|\b(?:a|an|the|and|but|or|of|to|is|was|[^\W\d])$"
     r"|n['’]t\b"
 ).search
+# Stricter: the words are a clause, or have a speaker or a hearer in them.
+is_talk = re.compile(
+    r"(?i)\b(?:we|you|they|me|um|uh|is|are|was|were)\b|(?<!war )(?<!part )\bI [a-z]{2}"
+    r"|n['’]t\b|\w['’](?:m|re|ve|ll)\b|\b(?:it|that|t?here|let)['’]s\b"
+).search
 # What people often say, and then leave without a stop.
 is_remark = re.compile(
     r"(?i)(?:thanks?|good (?:morning|afternoon|evening|night|luck)|happy|merry|congratulations|cheers|see you|over to"
     r"|go ahead|let['’]s|not|of course|next question|i \w+ (?:it|you|that)|me too|you too)\b"
+    r"|(?:all right|(?:what|how) about|oh|um|uh|(?:so|well|again|now)[,.]|(?:so|and|but) i)(?![\w-])"
     r"|(?:(?:absolutely|exactly|definitely|totally|really|indeed|very|agreed|correct|great|fine|nice|lovely|perfect"
     r"|true|right|sure|maybe|never)\W*)+$"
 ).match

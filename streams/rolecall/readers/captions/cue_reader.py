@@ -5,7 +5,7 @@ from collections.abc import Container
 from operator import eq
 
 from rolecall.readers.captions.repeats import RollUp
-from rolecall.readers.labels import LabelCounts, holds_speech, is_function, label, looks_like_name
+from rolecall.readers.labels import LabelCounts, holds_speech, is_function, is_surely_person, label, looks_like_name
 from rolecall.readers.recording import Cue, Piece
 from rolecall.readers.regroup import divide
 from rolecall.readers.sentences import unwrapped
@@ -158,11 +158,11 @@ class CueReader:
         # A wrapped line can begin with any words, so only a name that also begins a cue counts there.
         if not (is_first or candidate in labels.counts or candidate.isupper()):
             return False
-        # Nor does one word, seen once and in the midst of a sentence, make a speaker: "...back in / Ohio: it was cold."
+        # Nor do words seen once and in the midst of a sentence make a speaker: "...back in / Ohio: it was cold."
         is_mid_sentence = self._last_text[-1:].isalpha() or self._last_text.endswith(",")
         is_wrapped = is_mid_sentence and self._sentences > 2 and labels.unlabelled > labels.labelled
-        if is_wrapped and labels.counts[candidate] <= 1 and candidate.isalpha() and not candidate.isupper():
-            return False
+        if is_wrapped and labels.counts[candidate] <= 1 and not candidate.isupper():
+            return not candidate.isalpha() and _is_sure_label(candidate) and labels.accepts(candidate)
         return labels.accepts(candidate)
 
     def _spoken(self, text: str) -> str:
@@ -175,6 +175,11 @@ class CueReader:
         if "[" in text[-_LONGEST_DESCRIPTION:]:
             self._description_cues, text = _DESCRIPTION_CUES, text.rpartition("[")[0]
         return text
+
+
+def _is_sure_label(text: str) -> bool:
+    """Unlike `Youth Centre`, it can hardly be the rest of a sentence."""
+    return " " not in text or is_surely_person(text) or text.partition(" ")[0].endswith(".")
 
 
 def _has_markings(text: str) -> bool:

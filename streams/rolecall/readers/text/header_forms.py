@@ -9,7 +9,7 @@ from msgspec import Struct
 from rolecall.readers.dates import has_day_and_month
 from rolecall.readers.labels import holds_speech, is_anonymous, is_handle, is_heading, is_name, looks_like_name
 from rolecall.readers.sentences import BACKCHANNELS, has_word_of_talk
-from rolecall.readers.text.lines import TIMES, Line, is_surely_time, take_time, times_of
+from rolecall.readers.text.lines import BEFORE_A_SAID_TIME, TIMES, Line, is_surely_time, take_time, times_of
 from rolecall.readers.text.notes import is_sound
 from rolecall.readers.times import SPELLED_TIME
 
@@ -93,7 +93,9 @@ def _name_and_mark(before: str) -> tuple[str, str]:
     if name[0] == "[":  # the bracket closes after the name, or after the time
         return name[1:].removesuffix("]"), "[]"
     last_word = name.rpartition(" ")[2]
-    is_clause = mark == " " and last_word.islower() and last_word[-1] != ")" and not name.islower()
+    is_lower_case = last_word.islower() and last_word[-1] != ")" and not name.islower()
+    awaits_time = len(name) > 2 and last_word.isupper() and last_word.lower() in BEFORE_A_SAID_TIME
+    is_clause = mark == " " and (is_lower_case or awaits_time)
     return ("", "") if is_clause or has_day_and_month(name) or holds_speech(name) else (name, mark[:2])
 
 

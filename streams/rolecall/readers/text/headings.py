@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from rolecall.readers.sentences import BACKCHANNELS, ends_sentence, has_inner_stop, has_word_of_talk, is_remark
+from rolecall.readers.sentences import BACKCHANNELS, ends_sentence, has_inner_stop, has_word_of_talk, is_remark, is_talk
 from rolecall.readers.text.lines import Line
 
 _is_agenda_item = re.compile(
@@ -11,6 +11,7 @@ _is_agenda_item = re.compile(
 ).match
 _is_worded_as_title = re.compile(r"The (?:\w+ ){1,2}of ").match
 _has_verb = re.compile(r"\b(?:am|is|are|was|were|has|have|had|will|would|can|could|did)\b").search
+_is_personal = re.compile(r"^(?:I|WE|YOU|IT|THAT|THEY)\b|\b(?:I [A-Z]|ME\b)").search
 _long_words = re.compile(r"\w{4,}").findall
 _LINES_NEARBY = 20
 _SMALL_WORDS = frozenset("a an and as at by for in of on or the to v. via vs vs.".split())  # noqa: SIM905
@@ -19,10 +20,20 @@ _LONGEST_HEADING = 12  # words
 
 def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     """Of a line with no label that does not end a sentence. `before` is the last line of speech."""
-    if line.decoration.startswith("#") or line.text.lower().startswith("topic: "):
+    if line.decoration.startswith("#"):
         return True
     words = line.text.split()
-    is_clear = (not before or ends_sentence(before) or before[-1] in ")]") and line.start is None
+    if is_talk(line.text) and not (
+        line.bold == line.text or all(not word.islower() for word in words if len(word) > 3)
+    ):
+        return False
+    is_below_break = not before or ends_sentence(before) or before[-1] in ")]"
+    if words[0].lower() == "topic:":
+        runs_on = after and after.text[:1].islower() and not (after.label or after.opens_paragraph)
+        return len(words) <= _LONGEST_HEADING and (
+            line.opens_paragraph or (is_below_break and not runs_on) or bool(after and after.label)
+        )
+    is_clear = is_below_break and line.start is None
     if not is_clear or after is None or len(words) > _LONGEST_HEADING or not (line.text[0] + line.text[-1]).isalnum():
         return False
     if line.bold != line.text and is_remark(line.text):
@@ -30,7 +41,7 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     is_capitalised = all(word[0].isupper() or word[0].isdigit() for word in (words[0], words[-1]))
     is_shouted = line.text.isascii() and line.text.isupper() and len(words) > 2 and before and not before.isupper()
     if is_capitalised and is_shouted:
-        return True
+        return not _is_personal(line.text)
     is_title_case = is_capitalised and len(words) > 1 and all(w in _SMALL_WORDS for w in words if w.islower())
     is_title = line.bold == line.text or (is_title_case and words[0].rstrip(",").lower() not in BACKCHANNELS)
     is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
@@ -48,7 +59,7 @@ def is_unmarked_title(lines: list[Line], index: int, before: str) -> bool:
     is_phrase = text[0].isupper() and text[-1].isalnum() and text.count(" ") < _LONGEST_HEADING
     if not (is_between and is_phrase) or line.start is not None or has_inner_stop(text):
         return False
-    if has_word_of_talk(text) or text.lower() in BACKCHANNELS or is_remark(text) or _has_verb(text):
+    if has_word_of_talk(text) or text.lower() in BACKCHANNELS or is_remark(text) or _has_verb(text) or is_talk(text):
         return False
     earlier = lines[max(0, index - _LINES_NEARBY) : index]
     return bool(_is_worded_as_title(text) or _stems([line]) & (_stems(later) - _stems(earlier)))

@@ -16,6 +16,7 @@ from rolecall.readers.labels import (
     is_handle,
     is_heading,
     is_name,
+    is_surely_person,
     looks_like_name,
     surname_in,
 )
@@ -59,7 +60,7 @@ def label_lines(lines: list[Line]) -> Style:
     is_settled = rivals > len(lines) * 0.8 or rivals > 20 + len(lines) / 8
     unmarked = {} if is_settled else repeated_headers(lines, (*UNMARKED_FORMS, lone_headers), rivals=rivals)
     headers, usual = _in_keeping(unmarked or marked, lines)
-    if not (unmarked or _is_dialogue(headers, usual, lines)):
+    if not (unmarked or _is_dialogue(headers, usual, lines)) or _are_by_chance(headers, lines):
         return Style()
     names = {header.name for header in headers.values()}
     headers = {index: header for index, header in marked.items() if unmarked and header.name in names} | headers
@@ -104,8 +105,13 @@ def _is_kept_to(headers: Headers, lines: list[Line]) -> bool:
     if sum(style.is_alone and not (style.mark or style.decoration) for style in styles) > len(headers) / 2:
         speech = [line.text for index, line in enumerate(lines) if index not in headers and line.text]
         is_regular = all(style.opens_paragraph for style in styles) or recurring > max(10, len(lines) / 4)
-        if not is_regular and sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
-            return False  # without punctuation, any short line looks like a name
+        names = Counter([header.name for header in headers.values()])
+        if sum(map(str.isupper, speech)) > len(speech) / 2:  # in capitals, any line looks like a name
+            recurring = sum(count for count in names.values() if count > 1)
+        if sum(bool(re.search("[.?!。？！]", text)) for text in speech) <= len(speech) / 2:
+            if not is_regular:
+                return False  # without punctuation, any short line looks like one
+            recurring -= sum(names[name] for name in _phrases_among(list(names), lines))
     return len({header.name for header in headers.values()}) > 1 and recurring >= len(headers) / 2
 
 
@@ -187,7 +193,10 @@ def _wrapped_among(headers: Headers, lines: list[Line], usual: Style) -> list[in
         name, style = headers[index].name, _style(headers[index], lines, index)
         if name in words:
             return index in after_full or is_name(name) or name in said_elsewhere
-        if style.decoration or style.has_time_after or (style.in_capitals and usual.in_capitals) or is_anonymous(name):
+        stands_out = (
+            style.in_capitals and usual.in_capitals and not (counts[name] == 1 and lines[index - 1].text.isupper())
+        )
+        if style.decoration or style.has_time_after or stands_out or is_anonymous(name):
             return False
         is_unlike_turn = counts[name] == 1 or (headers[index].words[:1].islower() and not others_run_on)
         return index in after_full and (usual.opens_paragraph or (is_unlike_turn and not others_interrupt))
@@ -234,6 +243,15 @@ def _is_clear_name(name: str) -> bool:
     return bool((len(name) > 2 and is_anonymous(name)) or is_function(name)) or is_full or is_handle(name)
 
 
+def _are_by_chance(headers: Headers, lines: list[Line]) -> bool:
+    """A few lines deep in a long text, of which none names a person."""
+    is_sparse = 0 < len(headers) * _MOST_LINES_A_TURN < len(lines) and min(headers) > _MOST_LINES_A_TURN
+    names = {header.name for header in headers.values()} if is_sparse else ()
+    return is_sparse and not any(
+        is_surely_person(name) or is_function(name) or name_in_label(name).title for name in names
+    )
+
+
 def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
     """Any article has a few colons. In a transcript, names recur, or head most lines, or one opens the speech."""
     if not headers:
@@ -241,7 +259,10 @@ def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
     counts = Counter([header.name for header in headers.values()])
     if sum(count for count in counts.values() if count > 1) > len(headers) / 2 or 2 * len(headers) >= len(lines):
         return True
-    if usual.has_time_after or (usual.in_capitals and not all(line.text.isupper() for line in lines[:20])):
+    is_time_set_off = usual.mark not in (" ", ", ") or not all(h.words[:1].islower() for h in headers.values())
+    if (usual.has_time_after and is_time_set_off) or (
+        usual.in_capitals and not all(line.text.isupper() for line in lines[:20])
+    ):
         return True
     said_before = sum(ends_sentence(line.text) for line in lines[: min(headers)])
     are_clear = all(map(_is_clear_name, counts))

@@ -21,7 +21,7 @@ _LEADING_TIME = re.compile(
     rf"(?:{SPELLED_TIME}|(?: ?[\])>}}]+)?(?:\s*[-–—:|•](?:\s+|$)|\s+|$|(?<=[\])])))"
 )
 _is_time_in_words = re.compile(SPELLED_TIME).fullmatch
-_DECORATION = re.compile(r"(?:(#{1,6})\s+|[-*+•]\s+|>\s+|>$)+")
+_DECORATION = re.compile(r"(?:(#{1,6})\s+(?!of )|[-*+•]\s+|>\s+|>$)+")
 _UNDERSCORES = re.compile(r"(?<![^\W_])__|__(?![^\W_])")
 _ITALIC_OPENING = re.compile(r"([*_])([^\W_][^*_]{0,80})\1(?=[:\s]|$)")
 _ITALIC_TIME = re.compile(r"(?<![*\w])[*_]([\[(]?\d+:[\d:.]+[\])]?)[*_]")
@@ -29,6 +29,10 @@ _TIME_AND_NAME = re.compile(r"^\[(\d+:[\d:.]+)[ ,|-]+(?![AaPp]\.?[Mm]\b)([^\W\d]
 _is_rule = re.compile(r"(?:[-=_*] ?){3,}").fullmatch
 _may_be_heading = re.compile(r"[^:]{0,80}\w").fullmatch
 _has_dotted_clock = re.compile(r"(?<![\d.])00\.\d\d\.\d\d(?!\d)").search
+_has_record = re.compile(r"^(?:Speaker|Name|Time(?:stamp)?|Start|End)(?: \w+)?:.{0,80}\s+^Text:", re.MULTILINE).search
+_KEY_OF_RECORD = re.compile(r"(?m)^(?:Text: *|(?:Time(?:stamp)?|Start(?: [Tt]ime)?): *(?=\d)|End(?: [Tt]ime)?: *\d.*)")
+BEFORE_A_SAID_TIME = frozenset("about after and around at before by from is or since till to until was".split())  # noqa: SIM905
+_INLINE_TAG = r"</?(?:a|b|i|u|em|strong|span|mark|sup|small|font|br)(?:\s[^<>=]{1,30}=[^<>]{0,300}| ?/?)>"
 _FEW_STAMPS = 3
 
 
@@ -77,7 +81,10 @@ def split_lines(text: str) -> list[Line]:
                 continue
             if lines and not lines[-1].text and _is_time_in_words(whole):  # the time above, again
                 continue
-            if not whole[0].isalpha() and take_time(line) and not is_surely_time(whole) and line.text:
+            ends_clause = (
+                lines and whole[-2:].lower() == "m." and lines[-1].text.rpartition(" ")[2].lower() in BEFORE_A_SAID_TIME
+            )
+            if not (whole[0].isalpha() or ends_clause) and take_time(line) and not is_surely_time(whole) and line.text:
                 doubtful[len(lines)] = whole
         lines.append(line)
     _restore_spoken_times(lines, doubtful)
@@ -93,7 +100,8 @@ def _restore_spoken_times(lines: list[Line], doubtful: dict[int, str]) -> None:
         if index in doubtful:
             line = lines[index]
             is_stray = before <= after and not before <= start <= after and line.text[0].islower()
-            has_label = ":" in line.text and looks_like_name(line.text.partition(":")[0][:100])
+            name, colon, words = line.text.partition(":")
+            has_label = colon and not words[:1].isdigit() and looks_like_name(name[:100])
             if is_stray or (are_rare and not has_label and (line.text[0].islower() or len(lines) > 6)):
                 line.text, line.start, line.end, line.is_bare_time = doubtful[index], None, None, False
 
@@ -123,6 +131,8 @@ def _without_markup(text: str) -> str:
     for sign, pattern, instead in _MARKUP:
         if sign in text:
             text = re.sub(pattern, instead, text)
+    if "\nText:" in text and _has_record(text):
+        text = _KEY_OF_RECORD.sub("", text)
     if _has_dotted_clock(text, 0, 2000):
         text = re.sub(r"(?<![\d.])(\d\d)\.(\d\d)\.(\d\d)(?!\d)", r"\1:\2:\3", text)
     return text
@@ -138,8 +148,7 @@ _MARKUP: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
     ("\\", r"\\([\[\]().!_#>+-])", r"\1"),
     ("](", r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]*[/#?.][^()\s]*\)", _linked_words),
     ("<br", r"<br\b[^<>]{0,300}>", "\n"),
-    ("<", r"(?s)<!--.{0,500}?-->|</?(?:a|b|i|u|em|strong|span|mark|sup|small|font|br)\b[^<>]{0,300}>", ""),
-    ("\nText:", r"(?m)^(?:Text: *|(?:Time(?:stamp)?|Start(?: [Tt]ime)?): *(?=\d)|End(?: [Tt]ime)?: *\d.*)", ""),
+    ("<", rf"(?s)<!--.{{0,500}}?-->|{_INLINE_TAG}", ""),
     ("user avatar\n", "user avatar\n", ""),  # the pictures on Zoom's page
     ("`", r"(?<=\w)`(?=\w)", "'"),  # some networks type it for an apostrophe
     *((mark, mark, "") for mark in "`\ufeff\u200b"),

@@ -6,7 +6,7 @@ from rolecall.events import Opens
 from rolecall.readers.labels import label
 
 _SOUNDS = (
-    "laugh|chuckl|applau|music|inaudible|indistinct|unintelligible|indiscernible|cross-?talk|cheer|cough|sigh|silence"
+    "laugh|chuckl|applau|music|inaudible|indistinct|unintelligible|indiscernible|cross-?talk|cheer|cough|sigh(?!t)|silence"
     "|pause|noise|speaking|soundbite|overlap|clears throat|phonetic|ph\\)|sic\\)|voice-?over|on camera"
     "|through (?:an? )?(?:interpreter|translator)|笑|掌声|音乐"
 )
@@ -23,6 +23,10 @@ _NOTE = re.compile(
     r"|(?<=[(（])(?<!..)[^()（）]{1,300}[)）]\s*$)",
     re.DOTALL,
 )
+# A transcriber's note has no "I" or "you" in it, but for what it quotes.
+_is_said_aside = re.compile(
+    r"""\((?:[^"“:]* )?(?:I(?:['’][a-z]| [a-z])|(?:we|you|me|my)\b)|\((?:We|You|My)\b.[a-z]"""
+).match
 _has_sound = re.compile(rf"\b(?:{_SOUNDS})").search
 
 
@@ -65,5 +69,17 @@ def is_sound(text: str) -> bool:
 
 
 def _spoken_part(note: re.Match[str]) -> str:
+    if _is_said_aside(note[0]) or _is_acronym(note):
+        return note[0]
     words, is_link, _ = note[0].partition("](http")
     return words.lstrip("[") if is_link else " "
+
+
+def _is_acronym(note: re.Match[str]) -> bool:
+    """Its letters are the initials of the words before it, as in "the Harbour Pilots Trade Union (HPTU)"."""
+    letters = note[0][1:-1]
+    if not (note[0][0] == "(" and letters.isalpha() and letters.isupper()) or is_sound(letters):
+        return False
+    words = note.string[max(note.start() - 200, 0) : note.start()].split()[-2 * len(letters) :]
+    initials = iter(word[0].upper() for word in words)
+    return all(letter in initials for letter in letters)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from rolecall.readers.sentences import ends_sentence
+from rolecall.readers.sentences import ends_sentence, is_talk
 from rolecall.readers.text.header_forms import HONORIFIC
 from rolecall.readers.text.lines import Line
 
@@ -40,11 +40,22 @@ def without_line_numbers(text: str) -> str:
     text = _TIME_IN_MARGIN.sub(r"\2 \1", text)
     lines = [(line, _LINE_NUMBER.match(line)) for line in text.split("\n") if line.strip()]
     unnumbered = Counter(_without_digits(line) for line, number in lines if not number)
+    has_pages = _has_pages([int(number[2].rstrip(".):")) for _, number in lines if number])
     return "\n".join(
         number[1] + " " * len(number[2]) + line[number.end() :] if number else line
         for line, number in lines
-        if number or (unnumbered[bare := _without_digits(line)] == 1 and bare.lower() != "page")
+        if number or not _is_running_head(line, unnumbered, has_pages=has_pages)
     )
+
+
+def _has_pages(numbers: list[int]) -> bool:
+    return any(after < before for before, after in pairwise(numbers))
+
+
+def _is_running_head(line: str, counts: Counter[str], *, has_pages: bool) -> bool:
+    """Where the numbers never start again they may count turns, and a short answer recurs as a page's header does."""
+    bare = _without_digits(line)
+    return bare.lower() == "page" or (counts[bare] > 1 and (has_pages or not ends_sentence(line.strip())))
 
 
 def _without_digits(line: str) -> str:
@@ -85,7 +96,7 @@ def join_wrapped_labels(lines: list[Line]) -> None:
                 and not is_time
                 and ("," in label or "(" in label)
                 and _is_title_like(label)
-                and not is_new
+                and not (is_new or is_talk(label))
             ):
                 wrapped[index] = second
     others = {line.text.partition(":")[0] for n, line in enumerate(lines) if n not in wrapped} if wrapped else ()

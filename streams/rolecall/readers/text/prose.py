@@ -8,7 +8,7 @@ from rolecall.readers.captions.subtitles import recording_of_cues
 from rolecall.readers.document import Document
 from rolecall.readers.recording import Cue, Details, Piece, Recording
 from rolecall.readers.sentences import ends_sentence, join_words
-from rolecall.readers.text import headings, official_records, surroundings
+from rolecall.readers.text import asides, headings, official_records, surroundings
 from rolecall.readers.text.aliases import identify
 from rolecall.readers.text.clocks import settle_times, split_at_inner_times, use_closing_times
 from rolecall.readers.text.details import take_front_matter
@@ -90,8 +90,9 @@ def _pieces(lines: list[Line], speakers: list[str | None], style: Style, left_ou
             after = lines[index + 1] if index + 1 < len(lines) else None
             if (texts or not paragraphs) and headings.is_topic_heading(line, texts[-1] if texts else "", after):
                 opens, time = "topic", time if line.start is None else line
+                left_out += [] if line.decoration else [text]
                 continue
-            if surroundings.is_aside(line, opens_turn=bool(paragraphs) and not texts) and not ends_sentence(text):
+            if not ends_sentence(text) and asides.is_aside(lines, index):
                 left_out += [text] if ":" in text and without_notes(text.partition(":")[2]).strip() else []
                 continue
             if is_punctuated and texts and time is None and headings.is_unmarked_title(lines, index, texts[-1]):

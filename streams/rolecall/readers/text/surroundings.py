@@ -1,54 +1,45 @@
-"""Leaves out what nobody said: what stands above the speech and below it, and the notes that tools put in between."""
+"""Finds where the speech begins and ends, and reads what stands above it and below."""
 
 import re
 from collections import Counter
 from itertools import pairwise, takewhile
 
 from rolecall.readers.dates import find_date
-from rolecall.readers.labels import is_field_of_minutes, is_heading, looks_like_name
+from rolecall.readers.labels import is_heading, is_surely_person
 from rolecall.readers.recording import Details
-from rolecall.readers.sentences import ends_sentence, has_word, has_word_of_talk, is_remark
+from rolecall.readers.sentences import BACKCHANNELS, ends_sentence, has_word, has_word_of_talk, is_remark, is_talk
+from rolecall.readers.text.asides import (
+    COPYRIGHT,
+    is_field,
+    is_navigation,
+    is_note,
+    is_notice,
+    is_notice_at,
+    is_sole,
+    is_sure_notice,
+)
 from rolecall.readers.text.details import field_of, names_in, state
 from rolecall.readers.text.lines import Line
 
 _RUSH_NOTICE = re.compile(r"THIS IS A RUSH TRANSCRIPT\.(?:\s+THIS\s+COPY\s[A-Z\s]{0,90}UPDATED\.)?")
-_COPYRIGHT = (
-    r"(?:<?Copy: )?(?:Content and [Pp]rogramming )?(?:C(?i:opyright)(?: ©| \([Cc]\))?|©) ?\d{4}(?= [A-Z]|[,.]|$)"
-)
-_COPYRIGHT_AFTER_SPEECH = re.compile(rf"(?<=[.?!)\]])(?: END)? +(?={_COPYRIGHT})")
-_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]{3,30}: .{0,400}? - WATCH\b(?::? ?https?://\S+|: *$|$)?", re.MULTILINE)  # Fathom
+_COPYRIGHT_AFTER_SPEECH = re.compile(rf"(?<=[.?!)\]])(?: END)? +(?={COPYRIGHT})")
+_BOOKMARK = re.compile(r"\b[A-Z][A-Z ]{3,30}: .{0,400}? - WATCH(?::? ?https?://\S+|:? *$|(?=  ))", re.M)  # Fathom
 _WHISPER_LOG = re.compile(r"^(?:(?:whisper|ggml|output)_\w+|main|system_info): .*", re.MULTILINE)
-# These open a footer, or close a publisher's header.
-_is_notice = re.compile(
-    rf"{_COPYRIGHT}|END$|(?i:this is a rush transcript|all rights reserved|npr transcripts are created on a rush"
-    r"|this editable transcript was computer|(?:transcription|meeting|session) ended after [\d:]+|transcribed by \S+$"
-    r"|end of (?:the )?(?:transcript|recording|audio)\W*$|.{1,80} st(?:arted|opped) transcription$"
-    r"|(?:the )?meeting (?:was )?(?:closed|ended|adjourned) at \d[\d:. apm]*$)"
-).match
-_is_page_furniture = re.compile(
-    r"(?i)(?:page \d+(?: of \d+|,? line \d+)?|return to transcripts.*|view recording\b.*"
-    r'|(?:reacted|replying) to ["“].*["”](?: with \W+)?'
-    r"|watch videos?|search|(?:\d+ ?(?:h|std)\.? )?\d+ ?m(?:in)?\.? \d+ ?s(?:e[ck])?\.?"
-    r"|(?-i:(?:(?:[A-Z]\S*|hon\.) ){2,4}rose ?[—–-]+)"
-    r"|search in video|sync to video time|\w+ \(auto-generated\)|detect(?:ing|ed) language(?::| using).*"
-    r"|\[by:.*\]|ai-generated content may be incorrect|watch the latest video.*|transcript\. use arrow keys.*)$"
-).match
 _AIRED = re.compile(r"Aired \w+ \d+, \d{4}")
 _PROGRAMME_IN_NOTICE = re.compile(r'rush transcript from ["“]([^"”]+?),?["”]')
-_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:(?:full )?transcript|文字记录)\W*", re.IGNORECASE)
+_TRANSCRIPT_HEADING = re.compile(r"(?:(.{1,200}?) +[-–] |\W*)(?:(?:full )?transcript|文字记录)[^\w.?!]*", re.IGNORECASE)
 _is_bare_heading = re.compile(r"(?i)\W*(?:transcript|audio file)\W*").fullmatch
-_APPENDIX = re.compile(r"(?i)(?:\w+ )?(?:summary|notes|action items|next steps|links|resources|references)\W*")
-_NOTE_OF_A_TOOL = re.compile(
-    r"(.{3,60}?) (?:(?:joined|left) the meeting|(?:[a-zéê]+ ){0,3}[Tt]rans[ck]ri(?:ption|pción|ptie|zione)(?: \w+)?)"
-)
+_APPENDIX = re.compile(r"(?i)(?:\w+ )?(?:summary|notes|action items|next steps|links|resources|references)[^\w.?!]*")
 _is_list_heading = re.compile(
     r"(?i)(?:list of |meeting )?(?:participants|attendees|attendance|in attendance|speakers|guests|panell?ists"
     r"|present(?=:))(?: list| \(\d+\))? ?(?::.*)?"
 ).fullmatch
+_GREETINGS = ("hello", "hi", "hey", "welcome", "morning", "afternoon", "evening")
 _LONGEST_MARGIN = 15  # lines above or below speech that has no labels
 _LONGEST_LIST = 200  # lines
 _LONGEST_JOB = 60  # bytes, so that it holds for any script
 _LONGEST_FOOTER = 4  # lines
+_SHORTEST_WRAPPED = 25  # characters
 
 
 def with_notices_apart(text: str) -> str:
@@ -80,7 +71,7 @@ def take_closing_list(lines: list[Line], details: Details) -> tuple[list[Line], 
 def _may_be_listed(line: Line) -> bool:
     """A heading, some names, or a name with a job."""
     name, _, job = line.text.partition(":")
-    if is_heading(name) or _is_list_heading(line.text) or _is_notice(line.text):
+    if is_heading(name) or _is_list_heading(line.text) or is_notice(line.text):
         return True
     is_said = has_word_of_talk(job or name) or len(job.encode()) > _LONGEST_JOB or line.start is not None
     return not (is_said or is_remark(job.strip())) and len(names_in(name)) > ends_sentence(line.text)
@@ -92,52 +83,48 @@ def take_surroundings(lines: list[Line], details: Details) -> tuple[list[Line], 
     above = [f"{line.label}: {line.text}" if line.label else line.text for line in lines[:begin]]
     left_out = _read_preamble(above, details)
     labels = {line.label for line in lines}
-    notes = {line.text: None for line in lines[begin:] if not line.label and _is_note(line.text, labels)}
-    lines = [line for line in lines[begin:] if line.label or line.text not in notes]
-    left_out += [note for note in notes if not _is_notice(note)]
+    notes = {n for n in range(begin, len(lines)) if not lines[n].label and is_note(lines, n, labels)}
+    left_out += [lines[n].text for n in sorted(notes) if not is_notice(lines[n].text)]
+    lines = [line for n, line in enumerate(lines[begin:], begin) if n not in notes]
     # Notes after the speech may name people too, but they are set in another way.
     turns = {index: (line.decoration, line.is_item) for index, line in enumerate(lines) if line.label}
     usual = Counter(turns.values()).most_common(1)
     last_turn = next((index for index in reversed(turns) if turns[index] == usual[0][0]), None)
-    first = max(len(lines) - _LONGEST_MARGIN, 1) if last_turn is None else last_turn + 1
-    end = next((index for index in range(first, len(lines)) if _opens_footer(lines[index])), len(lines))
+    first = _last_margin(lines) if last_turn is None else last_turn + 1
+    end = next((index for index in range(first, len(lines)) if _opens_footer(lines, index)), len(lines))
     if last_turn is not None and last_turn == max(turns):  # a rule sets off the few lines of a page's footer
         margin = range(max(first, end - _LONGEST_FOOTER), end)
         end = next((n for n in margin if lines[n].is_below_rule and lines[n].start is None and lines[n - 1].text), end)
-    left_out += [line.text for line in lines[end:] if line.text and not _is_notice(line.text)]
+    left_out += [line.text for line in lines[end:] if line.text and not is_notice(line.text)]
     return lines[:end], left_out
 
 
-def _is_note(text: str, labels: set[str | None]) -> bool:
-    """`Action: Ben to ring the quay.` in minutes, or `Ada Okafor joined the meeting`."""
-    if ":" in text:
-        return bool(is_field_of_minutes(text.partition(":")[0]))
-    note = ("meeting" in text or "rans" in text) and _NOTE_OF_A_TOOL.fullmatch(text)
-    return bool(note and (note[1] in labels or (" " in note[1] and looks_like_name(note[1]))))
-
-
-def is_aside(line: Line, *, opens_turn: bool = False) -> bool:
-    """Of a line with no label: a page number, or a field such as `Break:`. But "Note: this matters." is said."""
-    name, colon, _ = line.text.partition(":")
-    is_field = colon and is_heading(name) and not opens_turn
-    return bool(is_field or _is_page_furniture(line.text) or _is_notice(line.text))
+def _last_margin(lines: list[Line]) -> int:
+    """Where a footer may begin in a text with no labels: near the end, and below the last time."""
+    first = max(len(lines) - _LONGEST_MARGIN, 1)
+    return max((n for n in range(first, len(lines)) if lines[n].start is not None), default=first)
 
 
 def _first_speech(lines: list[Line]) -> int:
     counts = Counter([line.label for line in lines])
     has_labels = counts[None] < len(lines)
     begin = _after_transcript_heading(lines, counts) if has_labels else 0
-    is_in_fields = False
+    is_in_fields, said = False, 0
     for first in range(begin, len(lines)):
         line = lines[first]
-        if _is_field(line, counts, follows_field=is_in_fields):
-            begin, is_in_fields = first + 1, True
+        # A title may be a sentence, and a summary several. Below more than that, a field does not end a header.
+        is_apart = line.opens_paragraph or begin == first or ends_sentence(lines[first - 1].text)
+        is_under_way = said > (_LONGEST_MARGIN if has_labels and is_apart else 1)
+        if not is_under_way and _is_field(line, counts, follows_field=is_in_fields, is_first=not said):
+            begin, is_in_fields, said = first + 1, True, min(said, 1)
         elif line.label or line.start is not None or (not has_labels and first >= _LONGEST_MARGIN):
             break
-        elif _is_notice(line.text) or _is_page_furniture(line.text) or _AIRED.match(line.text):
+        elif is_sure_notice(line.text) or _AIRED.match(line.text) or (is_navigation(line.text) and not is_under_way):
             if not has_labels and first > len(lines) / 2:  # that is a footer
                 break
-            begin = first + 1
+            begin, said = first + 1, 0
+        else:
+            said += ends_sentence(line.text) or bool(is_talk(line.text))
     else:
         first = len(lines)
     is_headed = has_labels or (first < len(lines) and lines[first].start is not None)
@@ -149,8 +136,16 @@ def _first_speech(lines: list[Line]) -> int:
 def _is_said(lines: list[Line], index: int, stop: int) -> bool:
     """The line is part of a sentence, which may be wrapped."""
     text = lines[index].text
-    is_wrapped = len(text) > 50 and index + 1 < stop and not lines[index + 1].opens_paragraph
-    return len(text) > 200 or ends_sentence(text) or (is_wrapped and ends_sentence(lines[index + 1].text))
+    if len(text) > 200 or ends_sentence(text):
+        return True
+    for count, (above, line) in enumerate(pairwise(lines[index : min(stop, index + _LONGEST_MARGIN)])):
+        if line.opens_paragraph or len(above.text) < _SHORTEST_WRAPPED or field_of(line.text):
+            break
+        if ends_sentence(line.text) and not count and (len(text) > 50 or is_talk(text)):
+            return True
+        if above.text[-1] == "," or (line.text[:1].islower() and ":" not in line.text):
+            return True
+    return False
 
 
 def _after_transcript_heading(lines: list[Line], counts: Counter[str | None]) -> int:
@@ -165,15 +160,29 @@ def _after_transcript_heading(lines: list[Line], counts: Counter[str | None]) ->
     return begin
 
 
-def _is_field(line: Line, counts: Counter[str | None], *, follows_field: bool) -> bool:
+def _is_field(line: Line, counts: Counter[str | None], *, follows_field: bool, is_first: bool) -> bool:
     if line.label is None:
-        is_stated = field_of(line.text) and len(line.text) < 300
-        return ":" in line.text and bool(is_stated or (is_aside(line) and not ends_sentence(line.text)))
+        stated = field_of(line.text) if ":" in line.text and len(line.text) < 300 else None
+        if stated and stated[0] in ("title", "programme") and is_first:  # these may well be worded as talk
+            return True
+        if stated:
+            return not is_talk(stated[1]) or (stated[0] == "roster" and bool(names_in(stated[1])))
+        is_described = is_first and is_heading(line.text.partition(":")[0]) and counts[None] < counts.total()
+        return ":" in line.text and (is_described or is_field(line.text)) and not ends_sentence(line.text)
     if line.start is not None or not line.text or ends_sentence(line.text):
         return False
     if field := field_of(f"{line.label}: {line.text}"):  # `Host:` heads both a name and a turn
-        return bool(names_in(field[1])) if field[0] == "roster" else counts[line.label] == 1
-    return follows_field and counts[line.label] == 1 and len(line.text.split()) <= 6 and not line.label.isupper()
+        return (
+            bool(names_in(field[1])) and not _is_greeting(field[1]) if field[0] == "roster" else counts[line.label] == 1
+        )
+    is_person = line.label.isupper() or is_surely_person(line.label)
+    is_brief = len(line.text.split()) <= 6 and not _is_greeting(line.text)
+    return follows_field and counts[line.label] == 1 and is_brief and not is_person
+
+
+def _is_greeting(text: str) -> bool:
+    first = text.partition(" ")[0].rstrip(",").lower()
+    return first in BACKCHANNELS or first in _GREETINGS or bool(is_remark(text))
 
 
 def _read_preamble(texts: list[str], details: Details) -> list[str]:
@@ -187,7 +196,7 @@ def _read_preamble(texts: list[str], details: Details) -> list[str]:
             state(details, "date", text)
             for meaning in ("title", "programme"):
                 state(details, meaning, free.pop().partition(". Aired ")[0] if free else "")
-        elif _is_notice(text) or _is_page_furniture(text):
+        elif is_notice(text) or is_navigation(text):
             if programme := _PROGRAMME_IN_NOTICE.search(text):
                 state(details, "programme", programme[1])
                 state(details, "date", text)
@@ -224,7 +233,10 @@ def _is_only_date(text: str) -> bool:
     return len(words) <= 1 and find_date(text) is not None
 
 
-def _opens_footer(line: Line) -> bool:
-    is_table = line.text.startswith("|") or line.text.count("\t") > 1
+def _opens_footer(lines: list[Line], index: int) -> bool:
+    line = lines[index]
+    if line.start is not None or line.label:
+        return False
+    is_table = (line.text.startswith("|") and line.text.count("|") > 1) or line.text.count("\t") > 1
     is_appendix = bool(line.decoration or line.opens_paragraph) and _APPENDIX.fullmatch(line.text)
-    return line.start is None and not line.label and bool(_is_notice(line.text) or is_table or is_appendix)
+    return is_notice_at(lines, index) or is_table or bool(is_appendix and not is_sole(lines, index))
