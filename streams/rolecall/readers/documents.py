@@ -26,6 +26,14 @@ from rolecall.results import rejection
 
 _COLOURS_AND_FENCES = re.compile(r"\x1b\[[\d;]*m|^```\w*$", re.MULTILINE)
 _QUOTED_LINE = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
+# Soft hyphens, marks of the direction of writing, and a typesetter's ligatures.
+_TYPESETTING = dict.fromkeys("\xad\u200e\u200f\u202a\u202b\u202c", "") | {
+    "ﬀ": "ff",
+    "ﬁ": "fi",
+    "ﬂ": "fl",
+    "ﬃ": "ffi",
+    "ﬄ": "ffl",
+}
 _UNREAD = {
     b"%PDF": "PDF is not supported: save the transcript as text or docx",
     b"\xd0\xcf\x11\xe0": "this is a .doc or .xls file, or is protected by a password: save it as docx or xlsx",
@@ -53,7 +61,7 @@ def _read(path: Path, data: bytes, input_format: str | None) -> Iterator[Batch]:
     conversation_id = name_conversation(path, data)
     if not (stream or (stated.is_json if stated else is_json(documents[0].text))):
         for document in documents:
-            document.text = _unpasted(document.text)
+            document.text = _unpasted(_replaced(document.text, _TYPESETTING))
         return _batches(conversation_id, [(stated or _text_format(document), document) for document in documents])
     parts = sort_json(path, data, stated, stream)
     if not isinstance(parts, JsonLines):
@@ -77,10 +85,14 @@ def _cleaned(text: str) -> str:
     """Without what copying from a terminal, a chat or a web page leaves in a transcript."""
     if "\x1b" in text or ("`" in text and "```" in text):
         text = _COLOURS_AND_FENCES.sub("", text)
-    for unwanted, instead in (("\0", ""), ("\xa0", " ")):
+    return unicodedata.normalize("NFC", _replaced(text, {"\0": "", "\xa0": " "}))
+
+
+def _replaced(text: str, replacements: dict[str, str]) -> str:
+    for unwanted, instead in replacements.items():
         if unwanted in text:  # ten times as quick as finding that there is nothing to replace
             text = text.replace(unwanted, instead)
-    return unicodedata.normalize("NFC", text)
+    return text
 
 
 def _unpasted(text: str) -> str:

@@ -41,6 +41,7 @@ _HEADINGS = frozenset(
     """agenda aired attendees break chapter copyright date description duration episode file guests hosts http https
     keywords language length link location meeting note notes participants podcast present program programme recorded
     recording series show source speakers subject summary time title topic transcript transcription url
+    anwesend asistentes asunto betreff datum fecha objet participantes sujet teilnehmer thema titel titre
     关键词 摘要 主题 标题 日期 时间 地点 参会人 文字记录""".split()  # noqa: SIM905
 )
 is_field_of_minutes = re.compile(

@@ -17,6 +17,7 @@ from rolecall.readers.text.prose import has_turns
 from rolecall.readers.text.table import find_header
 
 _BLOCKS = ".//w:p[not(ancestor::w:tr or ancestor::w:p)] | .//w:tr[not(ancestor::w:tr)]"
+_CELLS = "w:tc | w:sdt/w:sdtContent/w:tc"
 # python-docx leaves out of a paragraph's text whatever was typed with changes tracked.
 _RUNS = "w:r | w:*[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r"
 
@@ -47,10 +48,10 @@ def _word_document(path: Path, data: bytes) -> Document:
     lines, paragraphs = [], []
     for block in docx.Document(io.BytesIO(data)).element.body.xpath(_BLOCKS):
         if block.tag.endswith("}tr"):
-            cells = (" ".join(paragraph.text for paragraph in cell.xpath(".//w:p")) for cell in block.tc_lst)
+            cells = (" ".join(map(_typed_text, cell.xpath(".//w:p"))) for cell in block.xpath(_CELLS))
             lines.append("\t".join(" ".join(cell.split()) for cell in cells))
         else:
-            lines.append("".join(run.text for run in block.xpath(_RUNS)))
+            lines.append(_typed_text(block))
             paragraphs.append(lines[-1])
     whole, prose = (Document(path, "\n".join(some), is_docx=True) for some in (lines, paragraphs))
     if len(paragraphs) == len(lines) or not (is_teams(prose) or has_turns(prose.text)):
@@ -59,6 +60,10 @@ def _word_document(path: Path, data: bytes) -> Document:
         return whole
     prose.warnings.append(f"A table of {len(lines) - len(paragraphs)} rows, beside the speech, was left out.")
     return prose
+
+
+def _typed_text(paragraph: Any) -> str:
+    return "".join(run.text for run in paragraph.xpath(_RUNS))
 
 
 def _with_headers(sheets: list[Document]) -> list[Document]:

@@ -15,24 +15,38 @@ from rolecall.readers.times import clock
 _TIME = r"-?\d[\d:.,-]{0,30}"
 _TIMING = re.compile(rf"({_TIME})[ \t]*--+>[ \t]*({_TIME})(?:[ \t].*)?")
 has_timing_line = re.compile(rf"^[ \t]*{_TIME}[ \t]*--+>[ \t]*{_TIME}", re.MULTILINE).search
+# A word processor turns the arrow's hyphens into a dash.
+_TYPED_ARROW = r"[ \t]*(?:(?:-|-- |[–—]-?)>|→)[ \t]*"
+_TYPED_TIMING = re.compile(rf"^(\d+:[\d:.,]{{4,30}}){_TYPED_ARROW}(?=\d+:\d)", re.MULTILINE)
+_has_typed_cue = re.compile(rf"^\d+ *\n\d+:\d\d:\d\d,\d+{_TYPED_ARROW}\d+:", re.MULTILINE).search
+_SETTINGS = r"(?:[ \t]+\w+:[^\s\[]+)*+[ \t]*"
+_WORDS_AFTER_TIMES = re.compile(rf"{_TIME}[ \t]*--+>[ \t]*{_TIME}(?=[ \t]){_SETTINGS}(.*)")
+_is_said_arrow = re.compile(r"\d+ -->.*[^\W\d]").match  # "5 --> 10 boats"
 _IDENTIFIER = r"\d+|[\da-fA-F-]{36}(?:/[\d-]+|-\d+)?"
 _is_identifier = re.compile(_IDENTIFIER).fullmatch
 _USUAL_TIME = r"((?:\d\d:)?\d\d):(\d\d[.,]\d\d\d)"
-_USUAL_OPENING = re.compile(rf"\n*(?:(?:{_IDENTIFIER})\n)?{_USUAL_TIME} --> {_USUAL_TIME}(?: [^\n\[]*)?\n")
+_USUAL_OPENING = re.compile(rf"\n*(?:(?:{_IDENTIFIER})\n)?{_USUAL_TIME} --> {_USUAL_TIME}{_SETTINGS}\n")
 _NAMED_IDENTIFIER = re.compile(r'\d+ "([^"<>]*)"(?: \(\d+\))?')  # Webex
 _NAME_AFTER_TIMES = re.compile(r"\d \[([^\[\]]+)\]$")  # ElevenLabs
 _is_comment = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)").match
 _ONE_VOICE = re.compile(r"<v ([^<>&]*)>([^<&{\n]*)(?:</v>)?")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
-_TAG = re.compile(r"<r[tp]\b[^<]*|</?(?:[biuvc]|font|lang|ruby|r[tp]|span)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I)
+_TAG = re.compile(
+    r"<r[tp]\b[^<]*|</?(?![biu] \w[^<>=]*>)(?:[biuvc]|font|lang|ruby|r[tp]|span)\b[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}",
+    re.I,
+)
 _LINE_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
 _MARKUP = ("<", "&", "\\", "\u2060", " \n", "\n ")
 _MPEG_TICKS = 90_000  # a second
 
 
+def has_cues(head: str) -> bool:
+    return bool(("-->" in head and has_timing_line(head)) or _has_typed_cue(head, 0, 500))
+
+
 def parse_cues(text: str) -> tuple[list[Cue], list[int]]:
     """The cues, and the numbers of the lines that were skipped or whose times could not be read."""
-    parser = _Parser(has_segments=text.count("WEBVTT") > 1)
+    parser = _Parser(headers=text.count("WEBVTT"))
     cues, match_opening = parser.cues, _USUAL_OPENING.match
     blocks = text.split("\n\n")
     for index, block in enumerate(blocks):
@@ -57,23 +71,26 @@ def _minutes(text: str) -> float:
 class _Parser:
     """Reads the blocks that are not simply a cue."""
 
-    def __init__(self, *, has_segments: bool) -> None:
+    def __init__(self, *, headers: int) -> None:
+        self._is_webvtt = headers > 0
         self.cues: list[Cue] = []
-        self.offset = 0.0 if has_segments else None
+        self.offset = 0.0 if headers > 1 else None
         self.faults: list[tuple[int, int]] = []
         """The block and the line in it."""
 
     def read_lines(self, block: str, index: int) -> None:
         in_comment, is_first, voice = False, True, None
         texts: list[tuple[Cue, list[str]]] = [(self.cues[-1], [])] if self.cues else []
+        block = _TYPED_TIMING.sub(r"\1 --> ", block)
         for number, (line, following) in enumerate(pairwise([*map(str.strip, block.split("\n")), ""])):
             if not line:
                 in_comment, is_first = False, True
                 continue
-            if "-->" in line and (line[0].isdigit() or line[0] == "-" or is_first):
+            if "-->" in line and (line[0].isdigit() or line[0] == "-" or is_first) and not _is_said_arrow(line):
                 voice = voice or _NAME_AFTER_TIMES.search(line)
                 self.cues.append(Cue(*_times(line), "", voice and voice[1], self.offset))
-                texts.append((self.cues[-1], []))
+                rest = None if voice else _WORDS_AFTER_TIMES.match(line)
+                texts.append((self.cues[-1], [rest[1]] if rest and rest[1] else []))
                 in_comment, voice = False, None
                 self.faults += [(index, number)] * (self.cues[-1].start is None)
             elif line.startswith("X-TIMESTAMP-MAP"):
@@ -81,7 +98,7 @@ class _Parser:
             elif "-->" in following and (_is_identifier(line) or (is_first and _TIMING.fullmatch(following))):
                 voice = _NAMED_IDENTIFIER.fullmatch(line)
                 continue
-            elif in_comment or (is_first and _is_comment(line)) or line.lstrip("\ufeff") == "WEBVTT":
+            elif in_comment or (is_first and self._opens_comment(line, texts)) or line.lstrip("\ufeff") == "WEBVTT":
                 in_comment = True
             elif not texts:
                 self.faults.append((index, number))
@@ -92,6 +109,11 @@ class _Parser:
             if len(cue.text) > 10_000 and lines:  # so that joining stays cheap
                 self.cues.append(cue := Cue(None, None, "", cue.voice))
             cue.text = "\n".join([cue.text, *lines] if cue.text else lines)
+
+    def _opens_comment(self, line: str, texts: list[tuple[Cue, list[str]]]) -> bool:
+        """In SRT, "NOTE THE TIME" below a cue that has no words yet is its words."""
+        awaits_words = texts and not (self._is_webvtt or texts[-1][0].text or texts[-1][1])
+        return bool(_is_comment(line)) and not awaits_words
 
 
 def _times(line: str) -> tuple[float | None, float | None]:

@@ -53,7 +53,7 @@ class CueReader:
         names_every_cue = self._names_repeated >= max(self._labels.unlabelled, 1)
         pieces: list[Piece] = []
         sure_names = self._sure_names
-        for cue, text in zip(cues, self._roll_up.new_texts(cues), strict=True):
+        for below, (cue, text) in enumerate(zip(cues, self._roll_up.new_texts(cues), strict=True), 1):
             words = text
             if cue.voice is not None:
                 self._speaker = label(cue.voice)
@@ -62,7 +62,7 @@ class CueReader:
             elif names_every_cue and text is cue.text:
                 self._speaker = None
             if _has_markings(words) or words[:1] == "-" or "\n-" in words or self._description_cues:
-                pieces += self._marked_pieces(cue, text)
+                pieces += self._marked_pieces(cue, text, cues[below : below + _DESCRIPTION_CUES])
             else:
                 pieces.append(Piece(unwrapped(words) if "\n" in words else words, cue.start, cue.end, self._speaker))
             self._last_text = text
@@ -112,7 +112,7 @@ class CueReader:
         is_common = labels.labelled > labels.unlabelled or labels.names * 5 > max(labels.unlabelled, 5)
         return is_common or 2 <= labels.distinct_names <= labels.names / 2
 
-    def _marked_pieces(self, cue: Cue, text: str) -> list[Piece]:
+    def _marked_pieces(self, cue: Cue, text: str, following: list[Cue]) -> list[Piece]:
         """The slow way, for a cue that may hold labels, changes of speaker or notes."""
         turns: list[Piece] = []
         for line in _LINE_BREAK.split(without_label(text, cue.voice) if cue.voice else text):
@@ -127,7 +127,7 @@ class CueReader:
                 self._last_text = words or self._last_text
         turns = [turn for turn in turns if turn.text or turn.opens or turn.is_new] or turns
         for turn in turns:
-            turn.text = self._spoken(unwrapped(turn.text))
+            turn.text = self._spoken(unwrapped(turn.text), following)
         shares = divide(Piece("", cue.start, cue.end), [turn.text for turn in turns])
         for turn, share in zip(turns, shares, strict=True):
             turn.start, turn.end = share.start, share.end
@@ -165,14 +165,15 @@ class CueReader:
             return not candidate.isalpha() and _is_sure_label(candidate) and labels.accepts(candidate)
         return labels.accepts(candidate)
 
-    def _spoken(self, text: str) -> str:
+    def _spoken(self, text: str, following: list[Cue]) -> str:
         """Take out descriptions of sounds, which may begin in one cue and end in the next."""
         text = without_notes(text)
         if self._description_cues:
             self._description_cues -= 1
             if "]" in text[:_LONGEST_DESCRIPTION]:
                 self._description_cues, text = 0, text.partition("]")[2]
-        if "[" in text[-_LONGEST_DESCRIPTION:]:
+        # In a live stream, the cue that would close the bracket is yet to come.
+        if "[" in text[-_LONGEST_DESCRIPTION:] and (not following or any("]" in cue.text for cue in following)):
             self._description_cues, text = _DESCRIPTION_CUES, text.rpartition("[")[0]
         return text
 

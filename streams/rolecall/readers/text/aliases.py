@@ -18,12 +18,14 @@ _MANNER = re.compile(r"\s*[(\[](?:[a-z]|(?i:voice|on[ -]|off[ -]|via |through |c
 _is_introduction = re.compile(
     r"[^,a-z]* [A-Z'’-]{2,}(?: \([^()]*\))?, (?:[A-Z]{2}|(?i:host))|[A-Z][A-Z .'’-]+ \([a-z][a-z ]*\)$"
 ).match
+_WITH_INITIALS = re.compile(r"([^()]+) \(([A-Z]{1,4})\)")
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii|iv)\b\.?", re.IGNORECASE)
 
 
 def identify(labels: list[str]) -> tuple[list[str | None], dict[str, Person]]:
     """The speaker behind each label, in turn, and what the labels say of those people."""
     parsed = {text: _name_and_title(text) for text in dict.fromkeys(labels)}
+    parsed |= _introduced_initials(parsed)
     spellings: dict[str, str] = {}
     people: dict[str, Person] = {}
     for name, title in parsed.values():
@@ -55,6 +57,15 @@ def identify_in(recording: Recording) -> None:
         recording.people, recording.display_names = people | recording.people, True
         for piece, speaker in zip(pieces, speakers, strict=True):
             piece.speaker = speaker
+
+
+def _introduced_initials(parsed: dict[str, tuple[str, str | None]]) -> dict[str, tuple[str, str | None]]:
+    """After `Ada Okafor (AO):`, minutes have only `AO:`. Both are `Ada Okafor`, unless two people share the letters."""
+    found = [match for match in map(_WITH_INITIALS.fullmatch, parsed) if match and match[2] in parsed]
+    counts = Counter(match[2] for match in found)
+    return {
+        text: _name_and_title(match[1]) for match in found if counts[match[2]] == 1 for text in (match[0], match[2])
+    }
 
 
 def _keep_first_names_apart(longer: dict[str, list[str]], people: dict[str, Person], turns: list[str]) -> None:

@@ -10,14 +10,19 @@ from rolecall.readers.labels import is_anonymous, looks_like_name, without_quali
 from rolecall.readers.recording import Details
 
 _FIELD_NAMES = {
-    "title": "title,episode title,episode,meeting title,meeting,subject,headline",
+    "title": "title,episode title,episode,meeting title,meeting,subject,headline,"
+    "titel,thema,betreff,titre,sujet,objet,asunto",
     "programme": "show,show name,programme,program,series,podcast",
-    "date": "date,air date,aired,recorded,recorded on,published,pubdate,meeting date,broadcast,created",
-    "roster": "speaker,speakers,guest,guests,host,hosts,attendees,participants,present,panel,panelists,roster,people",
+    "date": "date,air date,aired,recorded,recorded on,published,pubdate,meeting date,broadcast,created,datum,fecha",
+    "roster": "speaker,speakers,guest,guests,host,hosts,attendees,participants,present,panel,panelists,roster,people,"
+    "teilnehmer,anwesend,participantes,asistentes",
 }
 _MEANINGS = {name: meaning for meaning, names in _FIELD_NAMES.items() for name in names.split(",")}
 _FIELD = re.compile(r"([A-Za-z_ ]{2,20}?) ?(?:[:=]\s*(.*)|$)")
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(?=[a-z_-]+ ?[:=]|Title:)(.{0,20000}?)\n(?:\1|\.\.\.) *(?:\n|$)", re.S)
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(?=[a-z_-]+ ?[:=]|Title:)(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S
+)
+_MAIL_HEADER = re.compile(r"\s*From: .*\n(?:(?:Sent|Date|To|Cc|Bcc|Subject|Attachments|Importance): .*\n){2,}")
 _BETWEEN_NAMES = re.compile(r"[,;，、\n]| and | & ")
 
 
@@ -43,8 +48,11 @@ def names_in(text: str) -> list[str]:
 
 
 def take_front_matter(text: str) -> tuple[str, Details]:
-    """The text after any front matter, and what that states. Typed YAML is often invalid, so no parser is asked."""
+    """The text after any front matter or mail header, and what that states. Typed YAML is often invalid."""
     details = Details()
+    if mail := _MAIL_HEADER.match(text):  # its date is not the conversation's
+        state(details, "title", mail[0].partition("\nSubject: ")[2].partition("\n")[0])
+        return text[mail.end() :], details
     matter = _FRONT_MATTER.match(text)
     for entry in re.split(r"\n(?=[^\s-])", matter[2]) if matter else ():
         first, _, rest = entry.partition("\n")

@@ -21,7 +21,7 @@ _LEADING_TIME = re.compile(
     rf"(?:{SPELLED_TIME}|(?: ?[\])>}}]+)?(?:\s*[-–—:|•](?:\s+|$)|\s+|$|(?<=[\])])))"
 )
 _is_time_in_words = re.compile(SPELLED_TIME).fullmatch
-_DECORATION = re.compile(r"(?:(#{1,6})\s+(?!of )|[-*+•]\s+|>\s+|>$)+")
+_DECORATION = re.compile(r"(?:(#{1,6})\s+(?!of )|[-*+•◦▪‣●]\s+|[–—]\s+(?=[^:]{1,40}: )|>\s+|>$)+")
 _UNDERSCORES = re.compile(r"(?<![^\W_])__|__(?![^\W_])")
 _ITALIC_OPENING = re.compile(r"([*_])([^\W_][^*_]{0,80})\1(?=[:\s]|$)")
 _ITALIC_TIME = re.compile(r"(?<![*\w])[*_]([\[(]?\d+:[\d:.]+[\])]?)[*_]")
@@ -33,6 +33,7 @@ _has_record = re.compile(r"^(?:Speaker|Name|Time(?:stamp)?|Start|End)(?: \w+)?:.
 _KEY_OF_RECORD = re.compile(r"(?m)^(?:Text: *|(?:Time(?:stamp)?|Start(?: [Tt]ime)?): *(?=\d)|End(?: [Tt]ime)?: *\d.*)")
 BEFORE_A_SAID_TIME = frozenset("about after and around at before by from is or since till to until was".split())  # noqa: SIM905
 _INLINE_TAG = r"</?(?:a|b|i|u|em|strong|span|mark|sup|small|font|br)(?:\s[^<>=]{1,30}=[^<>]{0,300}| ?/?)>"
+_TYPED_TIME = re.compile(r"^(\d{1,3})([.h])(\d\d)(?=[ \t]+[^\W\d_][^:\n]{0,40}:\s)", re.MULTILINE)
 _FEW_STAMPS = 3
 
 
@@ -135,7 +136,17 @@ def _without_markup(text: str) -> str:
         text = _KEY_OF_RECORD.sub("", text)
     if _has_dotted_clock(text, 0, 2000):
         text = re.sub(r"(?<![\d.])(\d\d)\.(\d\d)\.(\d\d)(?!\d)", r"\1:\2:\3", text)
-    return text
+    return _with_colons_in_times(text)
+
+
+def _with_colons_in_times(text: str) -> str:
+    """Where turns open with `10.05 Ada:` or `10h05 Ada:`. If any cannot be on a clock, as `12.75`, all are seconds."""
+    times = _TYPED_TIME.findall(text, 0, 2000)
+    if len(times) < _FEW_STAMPS:
+        return text
+    if any(int(fraction) > 59 for _, _, fraction in _TYPED_TIME.findall(text)):
+        return _TYPED_TIME.sub(r"[\1.\3]", text)
+    return _TYPED_TIME.sub(r"\1:\3:00" if times[0][1] == "h" else r"\1:\3", text)
 
 
 def _linked_words(link: re.Match[str]) -> str:
@@ -151,6 +162,7 @@ _MARKUP: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
     ("<", rf"(?s)<!--.{{0,500}}?-->|{_INLINE_TAG}", ""),
     ("user avatar\n", "user avatar\n", ""),  # the pictures on Zoom's page
     ("`", r"(?<=\w)`(?=\w)", "'"),  # some networks type it for an apostrophe
+    *((mark, mark, "\n") for mark in "\v\u2028\u2029"),  # a word processor's line breaks
     *((mark, mark, "") for mark in "`\ufeff\u200b"),
 )
 
@@ -159,7 +171,7 @@ def _take_decoration(line: Line) -> None:
     text = line.text
     if prefix := _DECORATION.match(text):
         text, line.decoration = text[prefix.end() :], prefix[1] or ""
-        line.is_item = prefix[0][0] in "-*+•"
+        line.is_item = prefix[0][0] not in "#>"
     if (italic := _ITALIC_OPENING.match(text)) and not is_sound(italic[2]):
         text = f"**{italic[2]}**{text[italic.end() :]}"
     if "__" in text:

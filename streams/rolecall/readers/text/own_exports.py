@@ -16,7 +16,7 @@ from rolecall.readers.times import clock, seconds
 _WEBVTT_OPENING = "WEBVTT\n\nNOTE\nWritten by rolecall: each cue is one utterance.\n"
 _SRT_ENDING = "   \n\n"
 _SRT_CUE = re.compile(r"\d+\n([\d:,]+) --> ([\d:,]+)\n(.*\S)")
-_is_markdown = re.compile(r"---\n(?:\w+: .*\n){0,5}generator: rolecall\n---\n").match
+_is_markdown = re.compile(r"---[ \t]*\n(?:\w+: .*\n){0,5}generator: rolecall[ \t]*\n---[ \t]*\n").match
 _TURN_HEADER = re.compile(r"(?:\*\*((?:[^\\*]|\\.)++)\*\*)? ?(?:\((-?[\d:]+)\))?: ")
 _ESCAPE = re.compile(r"\\(\W|_)")
 _CSV_OPENING = "conversation_id,revision,seq,start,end,speaker,name,role,topic,topic_seq,advert,text,"
@@ -68,7 +68,7 @@ def _read_markdown(text: str) -> tuple[list[Piece], Details]:
     pieces: list[Piece] = []
     speaker = None
     opens: Opens | None = None
-    for line in filter(None, text.split("\n")):
+    for line in filter(None, map(str.rstrip, text.split("\n"))):
         if line.startswith("#"):
             opens = "topic" if pieces else None
             continue

@@ -28,7 +28,7 @@ TEXT_FORMATS = (
     Format("scc", lambda file: file.head.lstrip().startswith("Scenarist_SCC"), _later("captions.scc:read_scc")),
     Format("teams", other_formats.is_teams, other_formats.read_teams),
     Format("vtt", lambda file: file.head.lstrip().startswith("WEBVTT"), subtitles.read_subtitles),
-    Format("srt", lambda file: "-->" in file.head and cue_parser.has_timing_line(file.head), subtitles.read_subtitles),
+    Format("srt", lambda file: cue_parser.has_cues(file.head), subtitles.read_subtitles),
     Format("csv", table.is_table, table.read_table),
     Format("ctm", lambda file: nist.kind_of(file.head) == "ctm", nist.read_ctm),
     Format("stm", lambda file: nist.kind_of(file.head) == "stm", nist.read_stm),

@@ -34,6 +34,7 @@ _is_list_heading = re.compile(
     r"(?i)(?:list of |meeting )?(?:participants|attendees|attendance|in attendance|speakers|guests|panell?ists"
     r"|present(?=:))(?: list| \(\d+\))? ?(?::.*)?"
 ).fullmatch
+_has_first_person = re.compile(r"(?:^|[.,?!:] |\b[a-z]+ )I(?:['’][a-z]| [a-z])").search
 _GREETINGS = ("hello", "hi", "hey", "welcome", "morning", "afternoon", "evening")
 _LONGEST_MARGIN = 15  # lines above or below speech that has no labels
 _LONGEST_LIST = 200  # lines
@@ -95,8 +96,15 @@ def take_surroundings(lines: list[Line], details: Details) -> tuple[list[Line], 
     if last_turn is not None and last_turn == max(turns):  # a rule sets off the few lines of a page's footer
         margin = range(max(first, end - _LONGEST_FOOTER), end)
         end = next((n for n in margin if lines[n].is_below_rule and lines[n].start is None and lines[n - 1].text), end)
+    if end < len(lines) and _is_spoken_ending(lines[end:]):
+        end = next((n for n in range(end, len(lines)) if is_notice_at(lines, n)), len(lines))
     left_out += [line.text for line in lines[end:] if line.text and not is_notice(line.text)]
     return lines[:end], left_out
+
+
+def _is_spoken_ending(lines: list[Line]) -> bool:
+    """Notes and footers do not speak as "I" in their first paragraphs."""
+    return any(_has_first_person(line.text) and not line.is_item for line in lines[:2])
 
 
 def _last_margin(lines: list[Line]) -> int:

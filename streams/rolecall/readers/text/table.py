@@ -19,6 +19,7 @@ from rolecall.readers.times import clock
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
 _is_timed_turn = re.compile(r"(?:[^\t]{1,60}\t)?(?:\d+:[\d:.,]+\t){1,2}[^\t]+(?:\t[^\t]*)?$").match
+_SPLIT_THOUSANDS = re.compile(r"(?<=\d)(?<!\d{4}), (?=\d{3}(?!\d))")
 _ROWS_TRIED = 200
 _FORMULA_ERRORS = ("#NAME?", "#NOM?", "#¿NOMBRE?", "#NOME?", "#NAAM?", "#ERROR!")
 _is_clock = re.compile(r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d+)?").fullmatch
@@ -72,6 +73,8 @@ def read_table(document: Document) -> list[Recording]:
         else:
             numbers.append(line)
             rows.append(row if len(row) == len(headings) else _fitted(row, len(headings), text_column, delimiter))
+    if len(rows) > 1 and all(_is_number(row[text_column]) for row in rows):
+        raise InputError(f"no speech found: the column {headings[text_column]!r} holds only numbers")
     document.warnings += _add_unnamed_columns(columns, rows[:_ROWS_TRIED], headings)
     return read_rows(columns, lambda key: [row[key] for row in rows], lambda index: f"line {numbers[index]}")
 
@@ -133,4 +136,9 @@ def _fitted(row: list[str], width: int, text_column: int, delimiter: str) -> lis
     while len(row) > width and not row[-1].strip():
         row.pop()
     end = text_column + len(row) - width + 1
-    return [*row[:text_column], f"{delimiter} ".join(row[text_column:end]), *row[end:]]
+    text = (
+        _SPLIT_THOUSANDS.sub(",", f"{delimiter} ".join(row[text_column:end]))
+        if end > text_column + 1
+        else row[text_column]
+    )
+    return [*row[:text_column], text, *row[end:]]
