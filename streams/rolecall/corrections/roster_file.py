@@ -12,6 +12,8 @@ from rolecall.readers.source import open_source, to_text
 from rolecall_models.names.labels import name_in_label
 
 _LIST_MARK = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
+# A sheet's cell may run over lines.
+_QUOTED_CELL = re.compile(r'(?<=[,;\t])"(?:[^"]|"")*+"(?=[,;\t]|$)|^"(?:[^"]|"")*+"(?=[,;\t])', re.MULTILINE)
 _LONGEST_LINE = 100_000
 _MOST_TITLE_LINES = 10
 _GIVEN_NAME_HEADINGS = ("first name", "given name", "firstname")
@@ -24,7 +26,7 @@ def read_roster(path: Path) -> tuple[str, ...]:
     """A name a line, which a title may follow; or several names a line; or a sheet with a column `name`."""
     with open_source(path) as source:
         try:
-            lines = to_text(source.whole()).splitlines()
+            lines = _QUOTED_CELL.sub(lambda cell: one_line(cell[0]), to_text(source.whole())).splitlines()
         except InputError:
             raise InputError(f"{path}: a roster must be plain text or CSV, with a name on each line") from None
     rows = []

@@ -94,6 +94,7 @@ def test_a_roster_completes_a_name(tmp_path, opening):
         "Ada Okafor, host\nGarcía, José\n",
         'Role;Name\nhost;Ada Okafor\n;\nguest;"García, José"\n',
         "Who is on the show\n\nname,role\nAda Okafor,host\nname,role\nJosé García,guest\n",
+        'name,bio\nAda Okafor,"Pilot\nHarbour Trust"\nJosé García,Clerk\n',
     ],
 )
 def test_a_roster_reads_the_same_however_it_is_typed(tmp_path, text):
