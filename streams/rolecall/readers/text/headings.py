@@ -11,7 +11,8 @@ _is_agenda_item = re.compile(
 ).match
 _is_worded_as_title = re.compile(r"The (?:\w+ ){1,2}of ").match
 _has_verb = re.compile(r"\b(?:am|is|are|was|were|has|have|had|will|would|can|could|did)\b").search
-_is_personal = re.compile(r"^(?:I|WE|YOU|IT|THAT|THEY)\b|\b(?:I [A-Z]|ME\b)").search
+_names_a_question = re.compile(r"[\w ]{1,20}[:.] (?:How|Wh(?:at|en|ere|o|y)) ").match
+_is_shouted_talk = re.compile(r"^(?:I|WE|YOU|IT|THAT|THEY)\b|\b(?:I [A-Z]|ME\b)").search
 _long_words = re.compile(r"\w{4,}").findall
 _LINES_NEARBY = 20
 _SMALL_WORDS = frozenset("a an and as at by for in of on or the to v. via vs vs.".split())  # noqa: SIM905
@@ -23,16 +24,13 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     if line.decoration.startswith("#"):
         return True
     words = line.text.split()
-    if is_talk(line.text) and not (
-        line.bold == line.text or all(not word.islower() for word in words if len(word) > 3)
-    ):
+    if line.bold != line.text and _is_worded_as_speech(line.text):
         return False
     is_below_break = not before or ends_sentence(before) or before[-1] in ")]"
     if words[0].lower() == "topic:":
         runs_on = after and after.text[:1].islower() and not (after.label or after.opens_paragraph)
-        return len(words) <= _LONGEST_HEADING and (
-            line.opens_paragraph or (is_below_break and not runs_on) or bool(after and after.label)
-        )
+        is_apart = line.opens_paragraph or (after and after.label) or (is_below_break and not runs_on)
+        return bool(is_apart) and len(words) <= _LONGEST_HEADING
     is_clear = is_below_break and line.start is None
     if not is_clear or after is None or len(words) > _LONGEST_HEADING or not (line.text[0] + line.text[-1]).isalnum():
         return False
@@ -41,11 +39,19 @@ def is_topic_heading(line: Line, before: str, after: Line | None) -> bool:
     is_capitalised = all(word[0].isupper() or word[0].isdigit() for word in (words[0], words[-1]))
     is_shouted = line.text.isascii() and line.text.isupper() and len(words) > 2 and before and not before.isupper()
     if is_capitalised and is_shouted:
-        return not _is_personal(line.text)
+        return True
     is_title_case = is_capitalised and len(words) > 1 and all(w in _SMALL_WORDS for w in words if w.islower())
     is_title = line.bold == line.text or (is_title_case and words[0].rstrip(",").lower() not in BACKCHANNELS)
     is_above_turn = line.opens_paragraph and bool(after.label or not after.text)
     return is_above_turn and (is_title or bool(_is_agenda_item(line.text)))
+
+
+def _is_worded_as_speech(text: str) -> bool:
+    """Headings have verbs too, but then as in "What We Learned" or "Topic: Why the ferry is late"."""
+    if text.isupper():
+        return bool(_is_shouted_talk(text))
+    has_lower_case = any(word.islower() for word in _long_words(text))
+    return has_lower_case and bool(is_talk(text)) and not _names_a_question(text)
 
 
 def is_unmarked_title(lines: list[Line], index: int, before: str) -> bool:

@@ -193,9 +193,8 @@ def _wrapped_among(headers: Headers, lines: list[Line], usual: Style) -> list[in
         name, style = headers[index].name, _style(headers[index], lines, index)
         if name in words:
             return index in after_full or is_name(name) or name in said_elsewhere
-        stands_out = (
-            style.in_capitals and usual.in_capitals and not (counts[name] == 1 and lines[index - 1].text.isupper())
-        )
+        is_lost_in_capitals = counts[name] == 1 and lines[index - 1].text.isupper()
+        stands_out = style.in_capitals and usual.in_capitals and not is_lost_in_capitals
         if style.decoration or style.has_time_after or stands_out or is_anonymous(name):
             return False
         is_unlike_turn = counts[name] == 1 or (headers[index].words[:1].islower() and not others_run_on)
@@ -244,12 +243,13 @@ def _is_clear_name(name: str) -> bool:
 
 
 def _are_by_chance(headers: Headers, lines: list[Line]) -> bool:
-    """A few lines deep in a long text, of which none names a person."""
+    """A few lines deep in a long text, of which none names a person, and no two take turns."""
     is_sparse = 0 < len(headers) * _MOST_LINES_A_TURN < len(lines) and min(headers) > _MOST_LINES_A_TURN
-    names = {header.name for header in headers.values()} if is_sparse else ()
-    return is_sparse and not any(
-        is_surely_person(name) or is_function(name) or name_in_label(name).title for name in names
-    )
+    if not is_sparse:
+        return False
+    counts = Counter([header.name for header in headers.values()])
+    has_person = any(is_surely_person(name) or is_function(name) or name_in_label(name).title for name in counts)
+    return not has_person and sum(count > 1 for count in counts.values()) < 2
 
 
 def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
@@ -260,9 +260,8 @@ def _is_dialogue(headers: Headers, usual: Style, lines: list[Line]) -> bool:
     if sum(count for count in counts.values() if count > 1) > len(headers) / 2 or 2 * len(headers) >= len(lines):
         return True
     is_time_set_off = usual.mark not in (" ", ", ") or not all(h.words[:1].islower() for h in headers.values())
-    if (usual.has_time_after and is_time_set_off) or (
-        usual.in_capitals and not all(line.text.isupper() for line in lines[:20])
-    ):
+    do_capitals_show = usual.in_capitals and not all(line.text.isupper() for line in lines[:20])
+    if (usual.has_time_after and is_time_set_off) or do_capitals_show:
         return True
     said_before = sum(ends_sentence(line.text) for line in lines[: min(headers)])
     are_clear = all(map(_is_clear_name, counts))

@@ -146,13 +146,13 @@ def _is_said(lines: list[Line], index: int, stop: int) -> bool:
     text = lines[index].text
     if len(text) > 200 or ends_sentence(text):
         return True
-    for count, (above, line) in enumerate(pairwise(lines[index : min(stop, index + _LONGEST_MARGIN)])):
+    runs_on = False
+    for count, (above, line) in enumerate(pairwise(lines[index : min(stop, index + 5)])):
         if line.opens_paragraph or len(above.text) < _SHORTEST_WRAPPED or field_of(line.text):
             break
-        if ends_sentence(line.text) and not count and (len(text) > 50 or is_talk(text)):
-            return True
-        if above.text[-1] == "," or (line.text[:1].islower() and ":" not in line.text):
-            return True
+        runs_on = runs_on or above.text[-1] == "," or line.text[:1].islower()
+        if ends_sentence(line.text) or count > 2:
+            return runs_on or (not count and (len(text) > 50 or bool(is_talk(text))))
     return False
 
 
@@ -180,9 +180,8 @@ def _is_field(line: Line, counts: Counter[str | None], *, follows_field: bool, i
     if line.start is not None or not line.text or ends_sentence(line.text):
         return False
     if field := field_of(f"{line.label}: {line.text}"):  # `Host:` heads both a name and a turn
-        return (
-            bool(names_in(field[1])) and not _is_greeting(field[1]) if field[0] == "roster" else counts[line.label] == 1
-        )
+        are_names = bool(names_in(field[1])) and not _is_greeting(field[1])
+        return are_names if field[0] == "roster" else counts[line.label] == 1
     is_person = line.label.isupper() or is_surely_person(line.label)
     is_brief = len(line.text.split()) <= 6 and not _is_greeting(line.text)
     return follows_field and counts[line.label] == 1 and is_brief and not is_person

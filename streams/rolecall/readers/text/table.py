@@ -136,9 +136,6 @@ def _fitted(row: list[str], width: int, text_column: int, delimiter: str) -> lis
     while len(row) > width and not row[-1].strip():
         row.pop()
     end = text_column + len(row) - width + 1
-    text = (
-        _SPLIT_THOUSANDS.sub(",", f"{delimiter} ".join(row[text_column:end]))
-        if end > text_column + 1
-        else row[text_column]
-    )
+    text = f"{delimiter} ".join(row[text_column:end])
+    text = _SPLIT_THOUSANDS.sub(",", text) if end > text_column + 1 else text
     return [*row[:text_column], text, *row[end:]]

@@ -94,10 +94,11 @@ def test_a_note_between_turns_is_left_out(reading, layout, line):
     assert reading(written(layout, turns=with_turn(2, f"{TURNS[2][1]}\n{line}"))).said == TURNS
 
 
-def test_a_heading_that_no_mark_sets_off_is_counted(reading):
-    result = reading(written("{n}: {w}\n\n", turns=with_turn(2, f"{TURNS[2][1]}\n\nTopic: Winter fuel")))
+@pytest.mark.parametrize("heading", ["Topic: Winter fuel", "Topic: Why fuel is dear", "What We Learned"])
+def test_a_heading_that_no_mark_sets_off_is_counted(reading, heading):
+    result = reading(written("{n}: {w}\n\n", turns=with_turn(2, f"{TURNS[2][1]}\n\n{heading}")))
     assert (result.said, result.utterances[3].opens) == (TURNS, "topic")
-    assert result.warnings.startswith("3 words")
+    assert result.warnings.startswith(f"{len(heading.split())} words")
 
 
 @pytest.mark.parametrize("line", ["Date: 3 May", "Note: fog", "Page 2"])
@@ -116,6 +117,17 @@ def test_a_wrapped_line_above_the_first_label_is_no_field(reading):
     opening = "Good evening.\nThe hall is full.\nThe clerk will now read\nItem 1: The report of the\nharbour master."
     result = reading(opening + "\n\n" + written("{n}: {w}\n\n", turns=TURNS))
     assert words(result).startswith(opening.replace("\n", " "))
+
+
+def test_a_long_title_may_have_a_second_line(reading):
+    result = reading("The winter timetable for the ferries\nwith Ada Okafor\n\n" + written("{n}: {w}\n", turns=TURNS))
+    assert (result.said, result.opens[0].title) == (TURNS, "The winter timetable for the ferries")
+
+
+def test_unusual_names_may_head_long_turns_below_a_long_opening(reading):
+    text = fill(TALK * 15, 45)
+    result = reading(text + "".join(f"\n\n{name}: {text}" for name in ["Okafor", "Quillon"] * 2))
+    assert {speaker for speaker, _ in result.said} == {None, "Okafor", "Quillon"}
 
 
 def test_wrapped_speech_above_the_first_label_is_kept(reading):
