@@ -7,6 +7,8 @@ Only the last two parts decide where an event goes, so a channel can run for eve
 from collections.abc import Mapping
 from itertools import count
 
+from msgspec.structs import replace
+
 from rolecall.engine.context import Context
 from rolecall.engine.conversation import Conversation
 from rolecall.engine.inheritance import continuation, fresh_start
@@ -24,11 +26,12 @@ from rolecall_models.transcript import Line
 class Channel:
     """`number` is that of the newest part. `current` is None if that part has been forgotten or has expired."""
 
-    __slots__ = ("context", "current", "id", "number", "parts", "previous", "published")
+    __slots__ = ("context", "current", "holds_splits", "id", "number", "parts", "previous", "published")
 
     def __init__(self, channel: str, context: Context) -> None:
         self.id, self.context = channel, context
         self.number = 0
+        self.holds_splits = False
         self.parts: dict[str, Conversation] = {}
         self.current: Conversation | None = None
         self.previous: Conversation | None = None
@@ -47,6 +50,15 @@ class Channel:
         if is_next and not part.redelivery and not (self.previous and self.previous.redelivery):
             return self._append(part, event)
         return self._place(part, event)
+
+    @property
+    def has_redelivery(self) -> bool:
+        """Whether some of what it has taken may yet move to a part that has not begun."""
+        return any(part and part.redelivery for part in (self.current, self.previous))
+
+    def only_adds(self, utterance: Utterance) -> bool:
+        """Whether the utterance follows all that the newest part has."""
+        return self.current is not None and (utterance.seq is None or utterance.seq > self.current.speech.last_seq)
 
     def is_quick(self, event: Event) -> bool:
         """Whether the event is sure to cost the same however long the channel's parts are."""
@@ -81,6 +93,46 @@ class Channel:
         self.parts.pop(conversation_id, None)
         self.context.drop(conversation_id)
         self.advance(0)
+
+    def restart(self, current: Conversation, overwritten: Conversation | None) -> Conversation:
+        """Begin a part for a new numbering, and move to it what has come of that already."""
+        lines: dict[int, Line] = {}
+        if overwritten:
+            for part in filter(None, (self.previous, overwritten)):
+                is_source = part is overwritten or not current.start.from_seq
+                if part.redelivery and is_source:
+                    lines |= {line.seq: line for line in part.redelivery.speech_delivered()}
+        announcement = current.redelivery and current.redelivery.announcement
+        if overwritten and overwritten is not current:
+            overwritten.accept(PartEnd(undo_overwrites=True))
+        current.accept(PartEnd(undo_overwrites=overwritten is current, undo_announcement=bool(announcement)))
+        part = self._begin(fresh_start(current, announcement.events if announcement else ()))
+        for seq in sorted(lines):
+            part.accept(as_utterance(self.id, lines[seq]))
+        part.reporter.split_point = None
+        return part
+
+    def begin_day(self, current: Conversation) -> Conversation:
+        if current.is_withheld:
+            return self.restart(current, None)
+        current.accept(PartEnd())
+        return self._begin(fresh_start(current))
+
+    def split(self, current: Conversation, point: SplitPoint | None, more_seqs: int = 0) -> Conversation:
+        """Go on in a new part: from a point among the last utterances, or else from here."""
+        current.finish_sentences()
+        speech = current.speech
+        from_seq = point.seq if point else speech.last_seq + 1
+        lines = [line._replace(seq=line.seq + more_seqs) for line in speech.lines_between(from_seq, speech.last_seq)]
+        start = continuation(current, from_seq + more_seqs, lines)
+        if from_seq < speech.first_seq:
+            start = replace(start, lost_after_seq=start.from_seq - 1)
+        current.accept(PartEnd(before_seq=from_seq))
+        part = self._begin(start)
+        if point and point.shift:
+            self.context.results.append(part.reporter.addressed(point.shift))
+            part.reporter.last_shift_seq = point.seq
+        return part
 
     def _check_id(self) -> None:
         """An event's own limit is higher, to leave room for a part's number."""
@@ -119,22 +171,22 @@ class Channel:
         return part
 
     def _accept_other(self, part: Conversation, event: Event, *, is_addressed: bool = False) -> Conversation:
-        if type(event) is Open and not is_addressed and _ends_corrections(part, event):
-            part.accept(Close(self.id))
+        if type(event) is Open and not is_addressed:
+            end_corrections(part, event)
         if type(event) is Close:
             part = self._settle_doubts(part)
             if self.previous and not is_addressed:
                 self.previous.accept(event)
         elif type(event) is Open and not is_addressed and _is_another_day(part, event):
-            part = self._begin_day(part)
+            part = self.begin_day(part)
         elif type(event) is RecogniserMessage and part.is_nearly_full:
-            part = self._split(part, None)
+            part = self.split(part, None)
         try:
             part.accept(event)
         except FullError:
-            part = self._split(part, None)
+            part = self.split(part, None)
             part.accept(event)
-        return self._split(part, part.reporter.split_point) if part.reporter.split_point else part
+        return self._split_if_due(part)
 
     def _append(self, part: Conversation, utterance: Utterance) -> Conversation:
         try:
@@ -142,9 +194,9 @@ class Channel:
         except FullError:
             if not part.speech.count:
                 raise
-            part = self._split(part, None)
+            part = self.split(part, None)
             part.accept(utterance)
-        return self._split(part, part.reporter.split_point) if part.reporter.split_point else part
+        return self._split_if_due(part) if part.reporter.split_point else part
 
     def _place(self, part: Conversation, utterance: Utterance) -> Conversation:
         """Find the part for an utterance that may not simply be the next."""
@@ -161,7 +213,7 @@ class Channel:
             return self._edit(part, previous, utterance, seq)
         if not utterance.text.strip():
             raise EventError(f"seq {seq} belongs to an earlier part: retract it under that part's conversation_id")
-        return self._append(self._restart(part, None), utterance)
+        return self._append(self.restart(part, None), utterance)
 
     def _go_on(self, part: Conversation, utterance: Utterance) -> Conversation:
         if utterance.text.strip():
@@ -183,53 +235,20 @@ class Channel:
                 raise
             run = redelivery.overwrites
             is_same_run = run is None or redelivery.are_neighbours(run.last_seq, seq)
-            current = self._restart(current, part if is_same_run else None)
+            current = self.restart(current, part if is_same_run else None)
             current.accept(utterance)
             return current
-        return self._restart(current, part) if part.redelivery and part.redelivery.is_restart() else part
+        return self.restart(current, part) if part.redelivery and part.redelivery.is_restart() else part
 
     def _settle_doubts(self, current: Conversation) -> Conversation:
         for part in filter(None, (current, self.previous)):
             if part.redelivery and part.redelivery.is_restart(is_over=True):
-                return self._restart(current, part)
+                return self.restart(current, part)
         return current
 
-    def _restart(self, current: Conversation, overwritten: Conversation | None) -> Conversation:
-        """Begin a part for a new numbering, and move to it what has come of that already."""
-        lines: dict[int, Line] = {}
-        if overwritten:
-            for part in filter(None, (self.previous, overwritten)):
-                is_source = part is overwritten or not current.start.from_seq
-                if part.redelivery and is_source:
-                    lines |= {line.seq: line for line in part.redelivery.speech_delivered()}
-        announcement = current.redelivery and current.redelivery.announcement
-        if overwritten and overwritten is not current:
-            overwritten.accept(PartEnd(undo_overwrites=True))
-        current.accept(PartEnd(undo_overwrites=overwritten is current, undo_announcement=bool(announcement)))
-        part = self._begin(fresh_start(current, announcement.events if announcement else ()))
-        for seq in sorted(lines):
-            part.accept(as_utterance(self.id, lines[seq]))
-        part.reporter.split_point = None
-        return part
-
-    def _begin_day(self, current: Conversation) -> Conversation:
-        if current.is_withheld:
-            return self._restart(current, None)
-        current.accept(PartEnd())
-        return self._begin(fresh_start(current))
-
-    def _split(self, current: Conversation, point: SplitPoint | None) -> Conversation:
-        """Go on in a new part: from a point among the last utterances, or else from here."""
-        current.finish_sentences()
-        speech = current.speech
-        from_seq = point.seq if point else speech.last_seq + 1
-        start = continuation(current, from_seq, speech.lines_between(from_seq, speech.last_seq))
-        current.accept(PartEnd(before_seq=from_seq))
-        part = self._begin(start)
-        if point and point.shift:
-            self.context.results.append(part.reporter.addressed(point.shift))
-            part.reporter.last_shift_seq = point.seq
-        return part
+    def _split_if_due(self, part: Conversation) -> Conversation:
+        point = part.reporter.split_point
+        return self.split(part, point) if point and not self.holds_splits else part
 
     def _next_number(self) -> int:
         return next(number for number in count(self.number + 1) if part_id(self.id, number) not in self.parts)
@@ -253,10 +272,11 @@ def _is_another_day(part: Conversation, event: Open) -> bool:
     return bool(part.closed_by and part.speech.count and all(dates) and dates[0] != dates[1])
 
 
-def _ends_corrections(part: Conversation, event: Open) -> bool:
-    """Whether the event shows that the statements whose labels are withheld were not the next meeting's."""
+def end_corrections(part: Conversation, event: Open) -> None:
+    """Give the labels that are withheld, if the event shows that their statements were not the next meeting's."""
     announcement = part.redelivery and part.redelivery.announcement
-    return bool(part.closed_by and part.is_withheld and announcement and announcement.is_superseded_by(event))
+    if part.closed_by and part.is_withheld and announcement and announcement.is_superseded_by(event):
+        part.accept(Close(part.channel))
 
 
 def _repeats_previous(part: Conversation, previous: Conversation, utterance: Utterance, seq: int) -> bool:

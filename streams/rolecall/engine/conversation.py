@@ -167,13 +167,14 @@ class Conversation:
                 raise TypeError(f"not an event: {entry!r}")
         return True
 
-    def _say(self, utterance: Utterance) -> bool:
+    def _say(self, utterance: Utterance, *, is_recognised: bool = False) -> bool:
         speech, reporter = self.speech, self.reporter
         delivery = speech.add(utterance)
         if delivery is not APPENDED:
-            self._note_resending(utterance.seq)
+            if not is_recognised:
+                self._note_resending(utterance.seq)
             if delivery is not REPEATED and utterance.seq is not None:
-                self._note_edit(utterance.seq)
+                self._note_edit(utterance.seq, None if is_recognised else self._redelivered())
             return delivery is not REPEATED
         if self.redelivery:
             self.end_redelivery()
@@ -196,13 +197,12 @@ class Conversation:
         return True
 
     def _note_resending(self, seq: int | None) -> None:
-        if seq is not None and not self.recognised and continues_resending(self.speech, self.redelivery, seq):
+        if seq is not None and continues_resending(self.speech, self.redelivery, seq):
             self._redelivered().resent_through = seq
             self.reporter.note_new_mark()
 
-    def _note_edit(self, seq: int) -> None:
+    def _note_edit(self, seq: int, redelivery: Redelivery | None) -> None:
         old, new = self.speech.replaced, self.speech.edits[seq]
-        redelivery = None if self.recognised else self._redelivered()
         if redelivery:
             self._send_mentions(redelivery.note_overwrite(seq, old, new, self.closed_by, self.reporter.verdict))
         self._reopen()
@@ -233,12 +233,12 @@ class Conversation:
 
     def _new_recognised(self) -> RecognisedSpeech:
         reader = self.reporter.context.method.message_reader(self.id)
-        return RecognisedSpeech(reader, self.start, self.speech.last_seq + 1)
+        return RecognisedSpeech(reader, self.start, self.speech)
 
     def _say_all(self, utterances: list[Utterance]) -> None:
         for utterance in utterances:
             try:
-                self._say(utterance)
+                self._say(utterance, is_recognised=True)
             except EventError as error:
                 self.reporter.send_rejection(rejection(str(error), "recogniser", utterance.text.encode(), self.id))
 

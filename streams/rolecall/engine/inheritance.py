@@ -8,7 +8,7 @@ from rolecall.engine.conversation import Conversation
 from rolecall.engine.log import LogEntry, PartEnd, PartStart
 from rolecall.engine.speech import as_utterance
 from rolecall.engine.splitting import BYTES_SPOKEN_A_SECOND
-from rolecall.events import Close, Open, SpeakerUpdate, Verdict
+from rolecall.events import Close, Open, SpeakerUpdate, Utterance, Verdict
 from rolecall.limits import MAX_SPEAKERS
 from rolecall_models.transcript import Line
 
@@ -45,21 +45,40 @@ def fresh_start(part: Conversation, announced: Collection[Open | SpeakerUpdate] 
         part.channel, genre=stated.genre, language=stated.language, roster=stated.roster, programme=stated.programme
     )
     names_first = part.start.names_first and isinstance(next(iter(announced), None), SpeakerUpdate)
-    return PartStart((series, *announced), names_first=names_first)
+    # Nothing has been added since a loss, so what was lost may have been this meeting's start.
+    lost_after_seq = -1 if part.reporter.lost_after_seq == part.speech.last_seq else None
+    return PartStart((series, *announced), lost_after_seq=lost_after_seq, names_first=names_first)
 
 
 def compact_log(part: Conversation) -> list[LogEntry]:
-    """A log that gives the part as it stands, with nothing that was corrected or that moved to another part."""
-    said = [as_utterance(part.channel, line) for line in part.speech.settled()]
+    """A log that gives the part as it stands, with nothing that was corrected or that moved to another part.
+
+    What may yet turn out to be the next meeting's comes last, so that it can still be undone.
+    """
+    redelivery = part.redelivery
+    run, announcement = (redelivery.overwrites, redelivery.announcement) if redelivery else (None, None)
+    replaced = run.replaced if run else {}
+    lines = {line.seq: line for line in part.speech.settled()} | replaced
+    said = [as_utterance(part.channel, line) for seq in sorted(lines) if (line := lines[seq])]
+    statements = announcement.statements_before if announcement else part.statements
     recognised = None if part.has_ended else part.recognised
-    start = replace(
-        part.start,
-        inherited=(*part.statements.events(part.channel), *said),
-        last_messages=tuple(recognised.last_messages) if recognised else (),
-        last_recognised=recognised.last_utterance if recognised else None,
-        lost_after_seq=part.reporter.lost_after_seq,
-    )
-    if not part.closed_by:
-        return [start]
-    verdicts = [Verdict(part.channel, part.reporter.revision, part.reporter.verdict)] if part.reporter.verdict else []
-    return [start, PartEnd() if part.has_ended else Close(part.channel, part.closed_by), *verdicts]
+    log: list[LogEntry] = [
+        replace(
+            part.start,
+            inherited=(*statements.events(part.channel), *said),
+            last_messages=tuple(recognised.last_messages) if recognised else (),
+            last_recognised=recognised.last_utterance if recognised else None,
+            lost_after_seq=part.reporter.lost_after_seq,
+        )
+    ]
+    closed_by, verdict = (run.closed_by, run.verdict) if run else (part.closed_by, part.reporter.verdict)
+    if closed_by:
+        log.append(PartEnd() if part.has_ended else Close(part.channel, closed_by))
+        log += [Verdict(part.channel, part.reporter.revision, verdict)] if verdict else []
+    edits = [
+        as_utterance(part.channel, line) if (line := part.speech.line(seq)) else Utterance(part.channel, "", seq)
+        for seq in replaced
+    ]
+    announced = list(announcement.events if announcement else ())
+    comes_first = announcement and (announcement.has_open or part.start.names_first)
+    return [*log, *announced, *edits] if comes_first else [*log, *edits, *announced]

@@ -1,12 +1,15 @@
 """A recogniser's messages as the utterances of one part."""
 
 import re
+from bisect import bisect_right
 from collections import deque
+from operator import itemgetter
 
 from msgspec.structs import replace
 
 from rolecall.engine.log import PartStart
 from rolecall.engine.message_reader import MessageReader
+from rolecall.engine.speech import Speech
 from rolecall.events import RecogniserMessage, Utterance
 
 MESSAGES_REMEMBERED = 8
@@ -20,18 +23,20 @@ class RecognisedSpeech:
 
     A later part's reader first reads the last messages of the part before, since rolling captions and a producer's
     retries repeat them. Both readers have then made the same last utterance. What differs between the two is added
-    to all later ones, so that their numbers, times and speakers go on from the part before.
+    to all later ones, so that their numbers, times and speakers go on from the part before. Their numbers also
+    step over any utterances that came as events.
     """
 
-    def __init__(self, reader: MessageReader, start: PartStart, from_seq: int) -> None:
-        self._reader = reader
+    def __init__(self, reader: MessageReader, start: PartStart, speech: Speech) -> None:
+        self._reader, self._speech = reader, speech
         self.last_messages = deque(start.last_messages, MESSAGES_REMEMBERED)
         self.last_utterance = start.last_recognised
         known = [utterance for message in start.last_messages for utterance in reader.accept(message) or ()]
         known += reader.flush() if start.last_messages else ()
         last = max(known, key=_seq, default=None)
-        self._first_new = _seq(last) + 1 if last else 0
-        self._more_seqs = from_seq - self._first_new if start.last_messages else 0
+        self._first_new = self._next_new = _seq(last) + 1 if last else 0
+        self._more_seqs = [(self._first_new, speech.last_seq + 1 - self._first_new)]
+        """From each of these of the reader's numbers on, how much to add."""
         self._more_seconds, self._more_connections = 0.0, 0
         if last and (before := start.last_recognised):
             self._more_connections = _connection(before.speaker) - _connection(last.speaker)
@@ -49,7 +54,11 @@ class RecognisedSpeech:
         return self._continued(self._reader.flush())
 
     def _continued(self, utterances: list[Utterance]) -> list[Utterance]:
-        if self._first_new or self._more_seqs:
+        if (highest := max(map(_seq, utterances), default=-1)) >= self._next_new:
+            if (more := self._speech.last_seq + 1 - self._next_new) > self._more_seqs[-1][1]:
+                self._more_seqs.append((self._next_new, more))
+            self._next_new = highest + 1
+        if self._more_seqs[-1] != (0, 0):
             utterances = [self._moved(each) for each in utterances if _seq(each) >= self._first_new]
         for utterance in utterances:
             if utterance.text and (self.last_utterance is None or _seq(utterance) >= _seq(self.last_utterance)):
@@ -63,7 +72,8 @@ class RecognisedSpeech:
         start, end = (
             None if at is None else round(at + self._more_seconds, 3) for at in (utterance.start, utterance.end)
         )
-        return replace(utterance, seq=_seq(utterance) + self._more_seqs, speaker=speaker, start=start, end=end)
+        _, more = self._more_seqs[bisect_right(self._more_seqs, _seq(utterance), key=itemgetter(0)) - 1]
+        return replace(utterance, seq=_seq(utterance) + more, speaker=speaker, start=start, end=end)
 
 
 def _seq(utterance: Utterance) -> int:

@@ -48,6 +48,8 @@ class Overwrites:
     verdict: dict[str, RoleVerdict]
     first_seq: int
     last_seq: int
+    before: "Overwrites | None"
+    """The run before, if it lies earlier in the conversation. Repeats may be all that parts the two."""
     replaced: dict[int, Line | None] = field(default_factory=dict)
     likenesses: list[Likeness] = field(default_factory=list)
     has_same_times: bool = False
@@ -114,10 +116,12 @@ class Redelivery:
     ) -> list[tuple[Line, list[str]]]:
         """If this begins another run, the last was corrections after all, and its held mentions are returned."""
         released: list[tuple[Line, list[str]]] = []
-        if self.overwrites is None or not self.are_neighbours(self.overwrites.last_seq, seq):
-            self.overwrites = Overwrites(closed_by, verdict, seq, seq)
+        run = self.overwrites
+        if run is None or not self.are_neighbours(run.last_seq, seq):
+            before = run if run and run.last_seq < seq else None
+            run = self.overwrites = Overwrites(closed_by, verdict, seq, seq, before)
             released, self.held_mentions = self.held_mentions, []
-        self.overwrites.note(seq, old, new)
+        run.note(seq, old, new)
         return released
 
     @property
@@ -127,9 +131,14 @@ class Redelivery:
         return run is not None and run.ends_in(1, Likeness.UNRELATED) and self.is_at_start(run.first_seq)
 
     def undo_overwrites(self) -> Overwrites | None:
+        """Undo the last run, and those before it in one unbroken delivery from the start. Returns the earliest."""
         run, self.overwrites, self.held_mentions = self.overwrites, None, []
-        for seq, line in run.replaced.items() if run else ():
-            self._speech.put(seq, line)
+        while run:
+            for seq, line in run.replaced.items():
+                self._speech.put(seq, line)
+            if not (run.before and self.is_first(run.first_seq)):
+                break
+            run = run.before
         return run
 
     def is_restart(self, *, is_over: bool = False) -> bool:
@@ -141,14 +150,19 @@ class Redelivery:
             return run.ends_in(UNRELATED_ANYWHERE, Likeness.UNRELATED)
         if run.ends_in(UNRELATED_AT_START, Likeness.UNRELATED):
             return True
-        if not run.closed_by:
-            return False
         count = len(run.likenesses)
         if is_over and count < REWORDED_AFTER_CLOSE:
-            is_short_meeting = self._speech.count > 1 and not run.has_same_times and self.is_first(run.first_seq)
-            return is_short_meeting and run.ends_in(1, Likeness.UNRELATED) and run.ends_in(count, Likeness.REWORDED)
-        is_unbroken = run.last_seq - run.first_seq <= count * self._step()
+            is_other = run.ends_in(1, Likeness.UNRELATED) and run.ends_in(count, Likeness.REWORDED)
+            return is_other and not run.has_same_times and self.is_first(run.first_seq) and self._may_be_next(run)
+        is_unbroken = bool(run.closed_by) and run.last_seq - run.first_seq <= count * self._step()
         return is_unbroken and run.ends_in(max(count, REWORDED_AFTER_CLOSE), Likeness.REWORDED)
+
+    def _may_be_next(self, run: Overwrites) -> bool:
+        """Whether more than its words suggests that a short run is another meeting."""
+        speech = self._speech
+        if self.announcement and self.announcement.has_open:
+            return True
+        return speech.count > 1 and bool(run.closed_by or not speech.is_numbered or len(run.likenesses) == speech.count)
 
     def is_first(self, seq: int) -> bool:
         """Whether the conversation has been delivered again from its first line up to this one."""

@@ -7,17 +7,19 @@ import msgspec
 
 from rolecall.engine import Engine
 from rolecall.engine.channel import Channel
+from rolecall.engine.conversation import Conversation
 from rolecall.engine.gaps import is_incomplete
 from rolecall.engine.inheritance import compact_log
 from rolecall.engine.part_ids import canonical_id, channel_of, part_id, part_number
 from rolecall.errors import EventError
-from rolecall.events import Close, Event, Open, RecogniserMessage, Utterance
+from rolecall.events import Close, Event, Open
 from rolecall.live.channels import CachedChannel, StoredChannel, begins_again
 from rolecall.live.erasures import ERASED
-from rolecall.live.journal import Began, Erased, Labelled, journal_message
+from rolecall.live.journal_writer import JournalWriter
 from rolecall.live.layout import encode_frame
+from rolecall.live.rebuilding import accept_as_before, follow_history, note_lost_start
 from rolecall.live.records import Erase, Item, Position, Unreadable
-from rolecall.live.restoring import note_lost_start, restore_channel, restore_parts
+from rolecall.live.restoring import restore_channel, restore_parts
 from rolecall.live.writes import LogWrite, PartitionWrite, to_message
 from rolecall.results import Labels, Result, rejection
 
@@ -42,8 +44,7 @@ class Applier:
         """A stray with one of these timestamps may have had neighbours among the events that were lost."""
         self.position = Position(int(write.timestamp or 0), write.offset)
         self._gap_until = gap_until
-        self._first_positions: dict[str, Position] = {}
-        self._last_timestamps: dict[str, int] = {}
+        self._journal = JournalWriter(write)
         self._erased_at: dict[str, int] = {}
         self._restated: set[str] = set()
 
@@ -77,9 +78,8 @@ class Applier:
             self.write.changes.append(LogWrite(canonical_id(item.request.conversation_id), "", is_closed=True))
         return is_sound and channel_of(item.request.conversation_id) not in self.rewritten
 
-    def note_part(self, conversation_id: str, position: Position) -> None:
-        """Learn of a record that went to this part. The journal needs the first."""
-        self._first_positions.setdefault(conversation_id, position)
+    def note_event(self, part: Conversation, event: Event, position: Position) -> None:
+        self._journal.note_event(part, event, position, self.channels[part.channel].state.redelivery_from)
 
     def note_erased(self, name: str, timestamp: int) -> None:
         self.refusals[name], self._erased_at[name] = ERASED, timestamp
@@ -92,13 +92,15 @@ class Applier:
         self._withdraw(
             [message.conversation_id for message in self.write.outbox if channel_of(message.conversation_id) == name]
         )
-        self.write.outbox.append(journal_message(Erased(name, str(position.timestamp), True, last_date)))
+        self._journal.erased(name, position, last_date)
 
     def rewrite(self, conversation_id: str) -> None:
         """Replace a part's log by one that has only what the part now holds."""
         if conversation_id in self.engine:
             self.rewritten.add(channel_of(conversation_id))
             part = self._channel(channel_of(conversation_id)).parts[conversation_id]
+            part.finish_sentences()
+            self.collect()
             frame = encode_frame(compact_log(part), part.mark())
             self.write.changes.append(
                 LogWrite(part.id, frame, not part.awaits_close, True, not self._is_erased(part.id))
@@ -107,9 +109,10 @@ class Applier:
     def reject(self, item: Item, reason: str) -> None:
         """What is said to an erased conversation is not copied, and a rebuild passes over what was said before."""
         name = item.request.conversation_id
-        if self._precedes_erasure(channel_of(name), item.position):
-            return
         cached = self.channels.get(channel_of(name))
+        is_read_again = cached and cached.precedes_erased_part(item.position)
+        if is_read_again or self._precedes_erasure(channel_of(name), item.position):
+            return
         is_erased = ERASED in (reason, self.refusals.get(channel_of(name))) or (
             bool(cached and cached.is_shut) if name == channel_of(name) else self._is_erased(name)
         )
@@ -144,7 +147,7 @@ class Applier:
             if not cached.has_home:
                 cached.has_home = True
                 write.created.append(name)
-            number = 0 if cached.history else self._channel(name).number
+            number = 0 if cached.awaits_placing else self._channel(name).number
             write.channels.append((name, number, msgspec.json.encode(cached.state).decode()))
         self._restated.clear()
 
@@ -160,6 +163,13 @@ class Applier:
         if name in self.refusals:
             raise EventError(self.refusals[name])
         channel, cached = self._channel(name), self.channels[name]
+        if item.source == IDLE and isinstance(request, Close):
+            self._close_idle(channel, cached, request)
+            return
+        if cached.history and not isinstance(request, Erase):
+            if cached.is_muted and not cached.precedes_erased_part(item.position):
+                self.collect()
+            follow_history(cached, cached.history, item.position)
         if cached.erasure and (isinstance(request, Open | Close) or begins_again(request, channel)):
             self._restated.add(name)
         if cached.erasure and (
@@ -168,7 +178,7 @@ class Applier:
             raise EventError(ERASED)
         if isinstance(request, Erase):
             self._erase_part(channel, canonical_id(request.conversation_id), item.position)
-        elif not (item.upload and cached.is_repeat(item.upload, channel.number)):
+        elif not (item.upload and cached.is_repeat(item.upload, item.position, channel.number)):
             self._accept(channel, cached, request, item)
 
     def _precedes_erasure(self, name: str, position: Position) -> bool:
@@ -177,21 +187,23 @@ class Applier:
         return erased_at is not None and position.timestamp < erased_at
 
     def _accept(self, channel: Channel, cached: CachedChannel, event: Event, item: Item) -> None:
-        is_speech = isinstance(event, Utterance | RecogniserMessage)
+        state, position = cached.state, item.position
         if event.conversation_id == channel.id:
             self._note_losses(channel, cached, event, item)
-        if isinstance(event, Close) and item.source != IDLE and channel.current:
-            cached.state.closed_at = item.position.timestamp
+        if state.idle_revision:
+            self._journal.woke(part_id(channel.id, channel.number), position, state.idle_revision)
+        if state.note(event, position, channel) or item.upload:
             self._restated.add(channel.id)
-        if isinstance(event, Open) and event.date and event.date > (cached.state.last_date or ""):
-            cached.state.last_date = event.date
+        if part := accept_as_before(channel, cached, event, position):
+            self.note_event(part, event, position)
+        if channel.has_redelivery:
             self._restated.add(channel.id)
-        part = self.engine.accept(event)
-        self.note_part(part, item.position)
-        if not is_speech:
-            self._last_timestamps[part] = item.position.timestamp
-        if item.upload and channel.current:
-            cached.note_upload(item.upload, None if channel.current.start.from_seq else channel.number)
+        if item.upload:
+            cached.note_upload(item.upload, channel)
+
+    def _close_idle(self, channel: Channel, cached: CachedChannel, close: Close) -> None:
+        if (part := channel.accept(close)) and part is channel.current:
+            cached.state.idle_revision = part.reporter.revision
             self._restated.add(channel.id)
 
     def _note_losses(self, channel: Channel, cached: CachedChannel, event: Event, item: Item) -> None:
@@ -208,16 +220,17 @@ class Applier:
         number, cached = part_number(conversation_id), self.channels[channel.id]
         if number > channel.number and conversation_id not in channel.parts:
             raise EventError(f"there is no part {conversation_id} to erase")
+        for received in cached.state.recordings.values():
+            received.note_erased(number)
+            self._restated.add(channel.id)
         self.collect()
         cached.erased_at[number] = position.timestamp
         self._withdraw([conversation_id])
-        for neighbour in (number - 1, number + 1):
-            if neighbour:
+        for neighbour in (number - 2, number - 1, number + 1):
+            if neighbour > 0:
                 self.rewrite(part_id(channel.id, neighbour))
         self.write.erased_parts[conversation_id] = str(position.timestamp)
-        self.write.outbox.append(
-            journal_message(Erased(conversation_id, str(position.timestamp), is_whole_channel=False))
-        )
+        self._journal.erased(conversation_id, position)
         self.rewritten.add(channel.id)
 
     def _withdraw(self, conversation_ids: Iterable[str]) -> None:
@@ -230,18 +243,15 @@ class Applier:
         if number > self._channel(name).number:
             cached.state.other_parts.append(number)
         else:
-            timestamp, offset = self._first_positions.get(conversation_id, self.position)
-            self.write.outbox.append(
-                journal_message(Began(conversation_id, str(timestamp), str(offset), self.write.number))
-            )
+            self._journal.began(conversation_id, self.position)
 
     def _send(self, result: Result) -> None:
         name = result.conversation_id or ""
-        if self._is_erased(name):
+        cached = self.channels.get(channel_of(name))
+        if self._is_erased(name) or (cached and cached.is_muted and type(result) is not Labels):
             return
         if type(result) is Labels:
-            timestamp = self._last_timestamps.get(name, self.position.timestamp)
-            self.write.outbox.append(journal_message(Labelled(name, str(timestamp), result.revision, result.id)))
+            self._journal.labelled(result, self.position)
             self.write.revisions[name] = result.revision
             self.incomplete_labels += is_incomplete(result)
         self.write.outbox.append(to_message(result))

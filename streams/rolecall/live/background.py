@@ -148,5 +148,5 @@ def _parts_named(queue: Sequence[bytes]) -> set[int]:
             request = decode_item(data).request
             name, number = request.conversation_id, part_number(request.conversation_id)
             if name != channel_of(name) or isinstance(request, Verdict):
-                numbers |= {number - 1, number, number + 1} if isinstance(request, Erase) else {number}
+                numbers |= {*range(number - 2, number + 2)} if isinstance(request, Erase) else {number}
     return numbers

@@ -10,12 +10,12 @@ from msgspec import Struct
 from rolecall.engine.channel import Channel
 from rolecall.engine.part_ids import part_number
 from rolecall.engine.redelivery import NEIGHBOURS
-from rolecall.events import Close, Open, Utterance
+from rolecall.events import Close, Event, Open, Utterance
 from rolecall.live.erasures import Erasure
 from rolecall.live.history import History
-from rolecall.live.records import Request, Upload
+from rolecall.live.records import Position, Request, Upload
+from rolecall.live.uploads import Received, forget_some
 
-MOST_UPLOADS = 32
 # A channel whose logs are longer takes over a tenth of a second to restore and analyse.
 LARGE_CHARACTERS = 1_000_000
 
@@ -27,12 +27,28 @@ class ChannelState(Struct, omit_defaults=True):
     """Parts past the newest, which events have named."""
     closed_at: int | None = None
     """The timestamp of its last `close`."""
-    uploads: dict[str, tuple[int, int]] = {}
-    """For each recording that `send` has sent, the newest last: its first part, and how many of its events came."""
+    redelivery_from: Position | None = None
+    """The first of the records that might move to the next meeting's part, when there last were any."""
+    idle_revision: int = 0
+    """That of its newest part, if that was closed as idle and nothing has come since."""
+    recordings: dict[str, Received] = {}
+    """Those that `send` has sent, by digest, the newest last."""
     last_date: str | None = None
     """The latest that any `open` has stated."""
     is_past_erasure: bool = False
     """Whether what comes now belongs to an `open` with a later date than what was erased."""
+
+    def note(self, event: Event, position: Position, channel: Channel) -> bool:
+        """Learn of an event that the channel is about to take, and tell whether this must be stored again."""
+        before = self.closed_at, self.last_date, self.idle_revision
+        self.idle_revision = 0
+        if isinstance(event, Close) and channel.current:
+            self.closed_at = position.timestamp
+        if isinstance(event, Open) and event.date:
+            self.last_date = max(event.date, self.last_date or "")
+        if not channel.has_redelivery:
+            self.redelivery_from = position
+        return before != (self.closed_at, self.last_date, self.idle_revision)
 
 
 class StoredChannel(NamedTuple):
@@ -71,12 +87,16 @@ class CachedChannel:
     erased_at: dict[int, int]
     """The parts that were erased, with when."""
     history: History | None
-    """Set until it is known in which part the channel resumes."""
+    """Set while a rebuild reads the records that it tells of."""
     erasure: Erasure | None
     """Of the whole channel, before it went on."""
     sizes: dict[str, int] = field(default_factory=dict)
     """The characters in each log that is held."""
     awaits_speech: bool = True
+    awaits_placing: bool = False
+    """Whether `history` has yet to show in which part the channel resumes."""
+    is_muted: bool = False
+    """Whether only labels are sent, since other results may quote speech that then moved to an erased part."""
     has_lost_log: bool = False
 
     @classmethod
@@ -112,21 +132,26 @@ class CachedChannel:
             self.state.is_past_erasure = False
         return passes
 
-    def is_repeat(self, upload: Upload, parts: int) -> bool:
-        """Whether `send` has sent this event before. The engine alone could tell only within the last two parts."""
-        uploads = self.state.uploads
-        first_part, count = uploads.get(upload.digest, (0, 0))
-        is_held = first_part > self.expired and (parts > 1 or upload.digest == next(reversed(uploads)))
-        return (is_held or first_part in self.erased_at) and upload.index < count
+    def precedes_erased_part(self, position: Position) -> bool:
+        """Whether a rebuild is reading what came before a part was erased. All its results have been sent before."""
+        return self.history is not None and position.timestamp <= max(self.erased_at.values(), default=-1)
 
-    def note_upload(self, upload: Upload, numbering_part: int | None) -> None:
-        """`numbering_part` is the newest part, if its numbering starts afresh: the recording then begins there."""
-        uploads = self.state.uploads
-        first_part, count = uploads.pop(upload.digest, (0, 0))
-        count = count if upload.index else 0
-        uploads[upload.digest] = (numbering_part or first_part, count + (upload.index == count))
-        if len(uploads) > MOST_UPLOADS:
-            del uploads[next(iter(uploads))]
+    def is_repeat(self, upload: Upload, position: Position, parts: int) -> bool:
+        """Whether `send` has sent this event before. An earlier version of the only part may be sent again."""
+        recordings = self.state.recordings
+        received = recordings.get(upload.digest)
+        # In a rebuild nothing has expired, yet a recording that was sent again after retention must begin its part.
+        if received is None or (self.history and position in self.history.beginnings):
+            return False
+        is_held = received.is_held(self.expired) and (parts > 1 or upload.digest == next(reversed(recordings)))
+        return received.pass_over_if_erased(upload.index) or (is_held and upload.index < received.count)
+
+    def note_upload(self, upload: Upload, channel: Channel) -> None:
+        recordings = self.state.recordings
+        if upload.digest not in recordings:
+            forget_some(recordings, self.expired)
+        received = recordings[upload.digest] = recordings.pop(upload.digest, Received())
+        received.note(upload.index, channel)
 
 
 def begins_again(request: Request, channel: Channel) -> bool:

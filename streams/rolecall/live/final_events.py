@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import blake2b
-from itertools import count, filterfalse, zip_longest
+from itertools import count, filterfalse, pairwise, zip_longest
 from pathlib import Path
 
 from rolecall.corrections import Corrections, Corrector
@@ -90,8 +90,14 @@ class FinalEvents:
 def marked(events: Sequence[Event]) -> list[tuple[Event, Upload | None]]:
     """One channel's events, each with the mark by which a worker knows it when it comes again.
 
-    A statement that names its part can do no harm twice. It has no mark, so adding one changes none of the others'.
+    Each meeting is a recording of its own, so it is known whether it is sent alone or with others.
     """
+    stops = [place for place, event in enumerate(events, 1) if isinstance(event, Close) or place == len(events)]
+    return [pair for first, stop in pairwise([0, *stops]) for pair in _marked_recording(events[first:stop])]
+
+
+def _marked_recording(events: Sequence[Event]) -> list[tuple[Event, Upload | None]]:
+    """A statement that names its part can do no harm twice. It has no mark, so adding one changes no other's."""
     digest = blake2b(encode_event(list(filterfalse(_is_statement_of_part, events))), digest_size=8).hexdigest()
     index = count()
     return [(event, None if _is_statement_of_part(event) else Upload(digest, next(index))) for event in events]

@@ -1,6 +1,7 @@
 """The topic `PREFIX.journal`: the few facts that must outlive Redis, and that the input topic may no longer show.
 
-It says where each conversation began, which revisions of its labels were sent, and what was erased. It holds no speech.
+It says where each conversation began and fell idle, which revisions of its labels were sent, and what was erased.
+It holds no speech.
 """
 
 import asyncio
@@ -28,8 +29,19 @@ class _Entry(Struct, tag_field="type", frozen=True):
 
 
 class Began(_Entry, tag="began", frozen=True):
+    """At its first record, or if it was split from the part before, at the one that decided that."""
+
     offset: str
     home: int
+    cut: str = ""
+    """The JSON of a `Cut`."""
+
+
+class Woke(_Entry, tag="woke", frozen=True):
+    """The conversation had been closed as idle, at this revision, before this record came."""
+
+    offset: str
+    revision: int
 
 
 class Labelled(_Entry, tag="labelled", frozen=True):
@@ -42,7 +54,7 @@ class Erased(_Entry, tag="erased", frozen=True):
     last_date: str | None = None
 
 
-Entry = Began | Labelled | Erased
+Entry = Began | Woke | Labelled | Erased
 
 _decode = msgspec.json.Decoder(Entry).decode
 

@@ -7,6 +7,7 @@ on several partitions, or in its queue if analysing them now would hold up other
 import time
 from collections.abc import Iterable, Sequence
 
+from rolecall.engine.channel import Channel
 from rolecall.engine.part_ids import channel_of, exact_id
 from rolecall.errors import EventError
 from rolecall.events import Close, Utterance, Verdict, encode_event, latest_date_at
@@ -60,17 +61,17 @@ class MicroBatch:
         self, records: Sequence[Record], requests: Sequence[Request], spent: dict[str, float], deadline: float
     ) -> int:
         """Apply records until all are done, the deadline has passed or one has caused a fault. Returns how many."""
-        accept, count = self.partition.engine.accept, 0
-        plain = {name: part for name in self._names if (part := self._plain_part(name, spent))}
+        count = 0
+        plain = {name: channel for name in self._names if (channel := self._plain_channel(name, spent))}
         for record, request in zip(records, requests, strict=False):
             count += 1
-            name = request.conversation_id
-            if type(request) is Utterance and name in plain and not record.headers and record.key:
+            channel = plain.get(name := request.conversation_id)
+            is_bare = record.key and not record.headers
+            if is_bare and channel and type(request) is Utterance and channel.only_adds(request):
+                part = channel.current
                 try:
-                    if (part := accept(request)) == plain[name]:
-                        continue
-                    self.applier.note_part(part, Position(record.timestamp, record.offset))
-                    plain[name] = part
+                    if (taker := channel.accept(request)) is not part and taker:
+                        self.applier.note_event(taker, request, Position(record.timestamp, record.offset))
                 except EventError as error:
                     self.applier.reject(self._item(record, request), str(error))
                 except Exception as error:
@@ -84,8 +85,8 @@ class MicroBatch:
             if type(request) is not Utterance:
                 spent[name] = spent.get(name, 0) + now - began
             plain.pop(name, None)
-            if part := self._plain_part(name, spent) or "":
-                plain[name] = part
+            if channel := self._plain_channel(name, spent):
+                plain[name] = channel
             if not is_sound or now > deadline:
                 break
         if count:
@@ -125,15 +126,17 @@ class MicroBatch:
             self.partition.queued.pop(name, None)
         self.partition.is_claimed = False
 
-    def _plain_part(self, name: str, spent: dict[str, float]) -> str | None:
-        """The id of the channel's newest part, if its utterances need nothing but the engine."""
+    def _plain_channel(self, name: str, spent: dict[str, float]) -> Channel | None:
+        """The channel, if utterances that only add to it need nothing but the engine."""
         partition = self.partition
         cached, channel = partition.channels.get(name), partition.engine.channel(name)
         if not cached or not channel or not channel.current or cached.awaits_speech or cached.size > LARGE_CHARACTERS:
             return None
+        if cached.history or cached.state.idle_revision:
+            return None
         is_diverted = name in partition.queued or name in partition.scattered or spent.get(name, 0) > CHANNEL_SECONDS
         may_be_erased = cached.erasure and (cached.is_shut or channel.current.closed_by)
-        return None if is_diverted or may_be_erased else channel.current.id
+        return None if is_diverted or may_be_erased else channel
 
     def _item(self, record: Record, request: Request) -> Item:
         position, source = Position(record.timestamp, record.offset), f"{self.partition.name}@{record.offset}"

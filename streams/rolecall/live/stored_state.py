@@ -118,6 +118,11 @@ class StoredState:
             [float(seen or 0) for seen in answers[len(indexes) :]],
         )
 
+    async def last_erasure(self) -> bytes | None:
+        """A mark that changes whenever something is erased."""
+        mark: bytes | None = (await self._meta("last_erasure"))[0]
+        return mark
+
     async def latest(self, conversation_ids: Sequence[str]) -> list[Snapshot | Labels | None]:
         """The newest snapshot or labels of each, if any."""
         keys = (layout.key(self.settings, "conversation", name) for name in conversation_ids)
@@ -147,7 +152,7 @@ class StoredState:
         """What Redis knows of each one's channel."""
         key, commands = partial(layout.key, self.settings), list[tuple[str | int, ...]]()
         for each in conversation_ids:
-            fields = ("home", "parts", "erased", "erasure", f"erased:{part_number(each)}")
+            fields = ("home", "parts", "erased", "erasure", "journal_parts", f"erased:{part_number(each)}")
             commands.append(("HMGET", key("channel", channel_of(each)), *fields))
             commands.append(("HMGET", key("conversation", canonical_id(each)), "home", "gone"))
         answers = await self._ask(commands)
@@ -169,11 +174,11 @@ class StoredState:
 
 def _channel_record(conversation_id: str, of_channel: list[Any], of_part: list[Any]) -> ChannelRecord:
     """Format 1 has only the part's fields."""
-    (home, parts, erased, stored_erasure, erased_part), (own_home, gone) = of_channel, of_part
+    (home, parts, erased, stored_erasure, journal_parts, erased_part), (own_home, gone) = of_channel, of_part
     erasure = Erasure.parse(stored_erasure.decode()) if stored_erasure else None
     return ChannelRecord(
         int(home or own_home) if home or own_home else None,
-        int(parts or 0) or int(bool(own_home or gone)),
+        max(int(parts or 0), int(journal_parts or 0)) or int(bool(own_home or gone)),
         erasure,
         bool(erased) or gone == b"erased",
         bool(erased_part) or bool(erasure and part_number(conversation_id) <= erasure.parts),

@@ -204,6 +204,60 @@ def test_days_that_differ_by_a_word_in_every_line_are_both_kept():
     assert parts_of([*days[0], Close("talk"), *days[1]])[0] == days
 
 
+@pytest.mark.parametrize("restored_after", [None, 3, 6])
+def test_a_standing_script_after_a_new_greeting_overwrites_nothing(restored_after):
+    script = ["This is being recorded.", "Please silence your phones.", "Be brief.", "The clerk will call the roll."]
+    days = []
+    for greeting, first in (("Good morning, it is Monday.", 0), ("Welcome back everyone.", 100)):
+        texts = [greeting, *script, *(said.text for said in day(MEETING, 25, first))]
+        days.append([Utterance("talk", text, seq, "A") for seq, text in enumerate(texts)])
+    engine, log = Engine(keep_log=True), []
+    for event in [*days[0], Close("talk"), *days[1][:restored_after]]:
+        engine.feed(event)
+        log += engine.changes()
+    if restored_after:
+        engine = Engine()
+        engine.restore("talk", [entry for change in log for entry in change.entries], log[-1].sent)
+        for event in days[1][restored_after:]:
+            engine.feed(event)
+    assert [[said.text for said in engine.transcript(name)] for name in engine] == [
+        [said.text for said in each] for each in days
+    ]
+
+
+@pytest.mark.parametrize(("count", "between"), [(1, [Open("talk", "Board")]), (2, [Open("talk", "Board")]), (2, [])])
+def test_a_sound_check_is_kept_beside_the_meeting(count, between):
+    check, meeting = day(SHOW, count), day(MEETING, 30)
+    assert parts_of([*check, *between, *meeting])[0] == [check, meeting]
+
+
+@pytest.mark.parametrize("count", [1, 2, 25])
+@pytest.mark.parametrize("is_recognised", [False, True])
+def test_a_recording_sent_into_live_speech_overwrites_none_and_is_not_overwritten(count, is_recognised):
+    live = [f"Item {number} comes next." for number in range(50)]
+    cues = [f"00:{number:02}:00.000 --> 00:{number:02}:02.000\n{text}" for number, text in enumerate(live)]
+    events = (
+        [RecogniserMessage("talk", cue) for cue in cues]
+        if is_recognised
+        else [Utterance("talk", each) for each in live]
+    )
+    sent = day(SHOW, count)
+    parts, _ = parts_of([*events[:40], Open("talk"), *sent, Close("talk"), *events[40:]])
+    assert [[said.text for said in part] for part in parts] == [live[:40], [*(said.text for said in sent), *live[40:]]]
+
+
+def test_a_recognisers_numbers_step_over_utterances_that_come_between_its_messages():
+    texts = [f"Item {number} comes next." for number in range(12)]
+    events = [
+        RecogniserMessage("talk", f"00:{number:02}:00.000 --> 00:{number:02}:02.000\n{text}")
+        if number % 3
+        else Utterance("talk", text)
+        for number, text in enumerate(texts)
+    ]
+    [said], _ = parts_of(events)
+    assert sorted(each.text for each in said) == sorted(texts)
+
+
 def test_a_meeting_of_one_sentence_is_kept_beside_the_last():
     monday, tuesday = day(MEETING, 30), [Utterance("talk", "Cancelled, nobody came.", 0, "A")]
     assert parts_of([*monday, Close("talk"), *tuesday, Close("talk")])[0] == [monday, tuesday]

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import time
 from collections import defaultdict
 from types import SimpleNamespace
@@ -24,11 +25,14 @@ class Bench:
         self.beginnings = defaultdict(int)
         """The offsets before these have been deleted."""
         self.metrics = Metrics()
+        self.sent = []
+        """Every message that any processor has sent, repeats included."""
 
     def processor(self, partitions=(0, 1), **limits):
         new_engine = functools.partial(Engine, self._model, keep_log=True, keep_parts=True, **self.engine_settings)
         processor = PartitionProcessor(self.settings, Limits(**limits), new_engine, self.metrics)
         self.processors.append(processor)
+        processor._sender.send = functools.partial(self._send, processor._sender.send)
         self.run(processor.connect())
         processor.assign(set(partitions))
         self.run(processor.claim())
@@ -92,6 +96,13 @@ class Bench:
     def metric(self, name):
         return self.metrics.registry.get_sample_value(name)
 
+    def labels_sent(self):
+        return [json.loads(message.value) for message in self.sent if message.kind == "labels"]
+
+    async def _send(self, send, messages):
+        await send(messages)
+        self.sent += messages
+
 
 def stored_keys(outsider, conversation_id):
     return sorted(key.split(b":")[1] for key in outsider.redis.keys(f"{outsider.settings.prefix}:*:{conversation_id}"))
@@ -117,6 +128,17 @@ def age(outsider, seconds):
             client.zincrby(index, -seconds, member)
     for partition in client.keys(f"{prefix}:partition:*"):
         client.hincrbyfloat(partition, "watched_since", -seconds)
+
+
+def close_idle(bench, outsider, processor):
+    sweep(bench, processor)
+    age(outsider, 601)
+    sweep(bench, processor)
+
+
+def expire(bench, outsider, processor):
+    age(outsider, 8 * 86_400)
+    sweep(bench, processor)
 
 
 def sweep(bench, processor, unread=0):

@@ -12,7 +12,7 @@ import redis
 from confluent_kafka.admin import AdminClient, NewPartitions
 from msgspec.structs import replace
 
-from rolecall.events import Close, SpeakerUpdate, encode_event
+from rolecall.events import Close, SpeakerUpdate, Utterance, encode_event
 from rolecall.results import encode_result
 from tests.services import PATIENCE, wait_until
 from tests.support import MEETING, SHOW, results_of, utterances_of
@@ -29,6 +29,14 @@ def other_speech(conversation_id, count, skip=300):
     """Like `speech`, but from further on in the examples."""
     later = itertools.islice(speech(conversation_id), skip, skip + count)
     return [replace(utterance, seq=seq) for seq, utterance in enumerate(later)]
+
+
+def unnumbered(events):
+    return [replace(each, seq=None) if isinstance(each, Utterance) else each for each in events]
+
+
+def gaps(labels):
+    return [warning for warning in labels["warnings"] if "missing" in warning]
 
 
 def as_json(results, kind):
@@ -73,6 +81,12 @@ class Outsider:
         admin, topic = AdminClient(self.config), self.settings.input_topic
         admin.create_partitions([NewPartitions(topic, total)])[topic].result(PATIENCE)
         wait_until(lambda: len(admin.list_topics(topic, PATIENCE).topics[topic].partitions) == total)
+
+    def delete_input(self, partition, before_offset):
+        """As retention does."""
+        admin, topic = AdminClient(self.config), self.settings.input_topic
+        (deleting,) = admin.delete_records([confluent_kafka.TopicPartition(topic, partition, before_offset)]).values()
+        deleting.result(PATIENCE)
 
     def results(self, kind):
         """The distinct results of a type so far. One that comes again must be the same to the byte."""

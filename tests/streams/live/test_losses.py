@@ -8,23 +8,14 @@ import pytest
 from msgspec.structs import replace
 
 from rolecall.errors import RolecallError
-from rolecall.events import Close, Open, SpeakerUpdate, Utterance
+from rolecall.events import Close, Open, RecogniserMessage, SpeakerUpdate, Utterance
 from rolecall.live.outages import FencedError, OutageError
 from rolecall.live.records import Erase
-from tests.streams.live.bench import age, everything_stored, stored_keys, sweep
-from tests.streams.live.harness import other_speech, speech
+from tests.streams.live.bench import age, close_idle, everything_stored, stored_keys, sweep
+from tests.streams.live.harness import as_json, gaps, other_speech, speech
+from tests.support import results_of
 
 SECRETS = [Utterance("a", f"The secret number {seq} is safe.", seq, "Mallory") for seq in range(20)]
-
-
-def gaps(labels):
-    return [warning for warning in labels["warnings"] if "missing" in warning]
-
-
-def close_idle(bench, outsider, processor):
-    sweep(bench, processor)
-    age(outsider, 601)
-    sweep(bench, processor)
 
 
 def reclaim(bench, processor):
@@ -88,6 +79,17 @@ def test_the_day_that_kafka_still_has_is_rebuilt_as_the_part_that_it_was(bench, 
     bench.beginnings[0] = len(monday)
     bench.read(bench.processor(), [*other_speech("a", 10, 100), Close("a")])
     assert outsider.labels(3) == [("a", 1, 30), ("a~part2", 1, 20), ("a~part3", 1, 10)]
+
+
+@pytest.mark.parametrize("closes", [1, 0])
+def test_labels_say_so_when_the_start_of_the_next_day_was_deleted_unread(bench, outsider, closes):
+    monday = [*speech("a", 60), *[Close("a")] * closes]
+    bench.read(processor := bench.processor(), monday)
+    bench.append([*other_speech("a", 50), Close("a")])
+    bench.beginnings[0] = len(monday) + 20
+    bench.read(processor)
+    assert outsider.labels(2) == [("a", 1, 60), ("a~part2", 1, 30)]
+    assert gaps(bench.labels_sent()[-1]) == ["Speech is missing: events were lost, and about 20 utterances are absent."]
 
 
 def test_events_that_kafka_deleted_unread_show_until_they_are_sent_again(bench, outsider):
@@ -250,6 +252,36 @@ def test_one_part_can_be_erased_and_the_others_stay_whole(bench, outsider):
     assert bench.metrics.registry.get_sample_value("rolecall_results_total", {"type": "labels"}) - sent == 2
     bench.read(processor, [SpeakerUpdate("a~part1", days[0].speaker, name="Ada Lovelace")])
     assert outsider.labels(4) == [("a", 1, 30), ("a", 2, 30), ("a~part2", 1, 20), ("a~part3", 1, 12)]
+
+
+@pytest.mark.parametrize("opens", [True, False])
+@pytest.mark.parametrize("erased_after", range(1, 5))
+def test_erasing_monday_just_as_wednesday_begins_changes_no_other_day(bench, outsider, erased_after, opens):
+    events = []
+    for title, skip in (("Monday", 0), ("Tuesday", 300), ("Wednesday", 100)):
+        begins_at = len(events)
+        stated = [Open("a", title), SpeakerUpdate("a", "S9", name="Ada Lovelace")]
+        events += [*stated * opens, *other_speech("a", 20, skip), Close("a")]
+    at = begins_at + erased_after
+    bench.read(bench.processor(), [*events[:at], Erase("erase", "a~part1"), *events[at:]])
+    assert bench.labels_sent() == as_json(results_of(events), "labels")
+
+
+def test_erasing_a_part_leaves_none_of_it_in_the_parts_that_it_first_overwrote(bench, outsider):
+    bench.engine_settings = {"split_every": 600}
+    bench.read(bench.processor(), [*speech("a", 200), Close("a"), *SECRETS, Close("a"), Erase("erase", "a~part3")])
+    assert [each["utterances"] for each in bench.labels_sent()][2:] == [20]
+    assert "secret" not in everything_stored(outsider)
+
+
+def test_erasing_yesterday_keeps_the_sentence_that_a_recogniser_has_half_finished(bench):
+    def cue(second, text):
+        return RecogniserMessage("a", f"00:00:{second:02}.000 --> 00:00:{second + 2:02}.000\n{text}")
+
+    today = [Open("a", date="2026-03-02"), cue(0, "Good morning all."), cue(2, "The budget for the harbour")]
+    bench.read(processor := bench.processor(), [*day(1, SECRETS), *today, Erase("erase", "a~part1")])
+    bench.read(processor, [cue(4, "is now approved."), Close("a")])
+    assert bench.labels_sent()[-1]["words"] == 11
 
 
 def test_a_volatile_policy_has_nothing_to_evict(bench, outsider, policy):

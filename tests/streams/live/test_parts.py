@@ -11,7 +11,7 @@ from rolecall.events import Close, Open, SpeakerUpdate, Utterance
 from rolecall.live import micro_batch, store
 from rolecall.live.final_events import marked
 from rolecall.live.records import Erase
-from tests.streams.live.bench import age, everything_stored, stored_keys, sweep
+from tests.streams.live.bench import age, close_idle, everything_stored, expire, stored_keys, sweep
 from tests.streams.live.harness import as_json, other_speech, speech
 from tests.support import results_of
 
@@ -86,6 +86,48 @@ def test_a_recording_of_many_parts_can_be_sent_again_before_and_after_retention(
     sweep(bench, processor)
     bench.read(processor, marked(events))
     assert sum(utterances for _, _, utterances in outsider.labels(2 * count)) == 800
+
+
+def test_many_days_can_be_sent_again_together_or_alone(bench):
+    days = [[Open("a"), *other_speech("a", 9, 9 * number), Close("a")] for number in range(36)]
+    alone = [pair for events in days for pair in marked(events)]
+    bench.read(bench.processor(), [*alone, *marked([event for events in days for event in events]), *alone])
+    assert len(bench.labels_sent()) == len(days)
+
+
+@pytest.mark.parametrize("erased", [1, 2, 3])
+@pytest.mark.parametrize("is_split", [False, True])
+def test_sending_again_after_retention_brings_back_all_but_an_erased_part(bench, outsider, erased, is_split):
+    bench.engine_settings = {"split_every": 600 if is_split else None}
+    days = [[*other_speech("a", 30, skip), Close("a")] for skip in (0, 100, 200)]
+    recording = marked([*speech("a", 300), Close("a")] if is_split else list(itertools.chain(*days)))
+    bench.read(processor := bench.processor(), [*recording, Erase("erase", f"a~part{erased}")])
+    sizes = [each["utterances"] for each in bench.labels_sent()]
+    assert len(sizes) == 3
+    for _ in range(2):
+        expire(bench, outsider, processor)
+        bench.sent.clear()
+        bench.read(processor, recording)
+        close_idle(bench, outsider, processor)
+        assert sum(each["utterances"] for each in bench.labels_sent()) == sum(sizes) - sizes[erased - 1]
+
+
+def test_sending_again_makes_good_a_log_that_was_evicted(bench, outsider):
+    recording = marked([*speech("a", 30), Close("a")])
+    bench.read(bench.processor(), recording[:20])
+    outsider.redis.delete(f"{outsider.settings.prefix}:log:a")
+    bench.read(bench.processor(), [*recording[20:], *recording])
+    assert outsider.labels(2) == [("a~part2", 1, 10), ("a~part2", 2, 30)]
+
+
+def test_the_old_parts_of_a_channel_expire_while_it_has_strays(bench, outsider):
+    bench.engine_settings, said = {"split_every": 300}, list(speech("a", 300))
+    bench.append(said[:-1], key=None)
+    bench.settle(processor := bench.processor(ALL))
+    bench.append(said[-1:], key=None)
+    bench.read(processor)
+    expire(bench, outsider, processor)
+    assert len(outsider.redis.keys(f"{outsider.settings.prefix}:log:*")) == 2 < len(bench.labels_sent())
 
 
 def test_sending_what_was_lost_overwrites_nothing(bench, outsider):

@@ -227,12 +227,6 @@ def test_a_compacted_input_topic_is_refused(live_settings):
     assert (done.returncode, f"{topic} is compacted" in done.stderr) == (1, True)
 
 
-def delete_before(outsider, offset):
-    admin, topic = AdminClient(outsider.config), outsider.settings.input_topic
-    (deleting,) = admin.delete_records([confluent_kafka.TopicPartition(topic, 0, offset)]).values()
-    deleting.result(PATIENCE)
-
-
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGSTOP], ids=["stopped", "behind"])
 def test_events_that_kafka_deleted_unread_are_reported(start_worker, outsider, how):
     worker = start_worker("--session-timeout", 60)
@@ -243,7 +237,7 @@ def test_events_that_kafka_deleted_unread_are_reported(start_worker, outsider, h
     # A fetch that is still waiting would get the events.
     time.sleep(2)
     outsider.publish([*speech("b", 7), Close("a")], partition=0)
-    delete_before(outsider, 12)
+    outsider.delete_input(0, 12)
     if how == signal.SIGSTOP:
         worker.process.send_signal(signal.SIGCONT)
     else:
@@ -260,7 +254,7 @@ def test_a_transaction_marker_that_kafka_deleted_is_no_loss(start_worker, outsid
     producer.commit_transaction(PATIENCE)
     wait_until(lambda: outsider.redis.hget(f"{outsider.settings.prefix}:partition:0", "passed") == b"6")
     first.stop(signal.SIGTERM)
-    delete_before(outsider, 6)
+    outsider.delete_input(0, 6)
     second = start_worker("--idle-timeout", 2)
     outsider.publish(speech("a", 6), partition=0)
     wait_until(lambda: any(labels["utterances"] == 6 for labels in outsider.results("labels")))

@@ -6,7 +6,9 @@ end
 -- A full Redis still runs a script whose first write is a deletion.
 redis.call('HDEL', meta, 'journal_offset')
 
-local function remember(channel, field, value)
+local function remember(channel, number, field, value)
+  local known = tonumber(redis.call('HGET', key('channel', channel), 'journal_parts')) or 0
+  redis.call('HSET', key('channel', channel), 'journal_parts', math.max(known, number))
   redis.call('HSET', key('history', channel), field, value)
   if redis.call('HEXISTS', key('channel', channel), 'parts') == 0 then
     redis.call('ZADD', dormant, now, channel)
@@ -30,17 +32,20 @@ for _, entry in ipairs(request.entries) do
   elseif is_erased then
     -- Nothing of it is kept.
   elseif entry.type == 'erased' then
-    redis.call('HSETNX', record, 'erased:' .. number, entry.timestamp)
+    if redis.call('HSETNX', record, 'erased:' .. number, entry.timestamp) == 1 then
+      note_erasure()
+    end
   elseif entry.type == 'began' and is_stored then
     if not parts or (number == tonumber(parts) + 1) then
       redis.call('HSET', record, 'parts', number)
     end
   elseif entry.type == 'began' and not is_gone and number > (tonumber(parts) or 0) then
     redis.call('HSETNX', record, 'home', entry.home)
-    remember(channel, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset)
-  elseif entry.type == 'labelled' and not is_gone and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+    remember(channel, number, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.cut)
+  elseif entry.revision and not is_gone and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
     if not is_stored or entry.revision > (tonumber(redis.call('HGET', key('conversation', id), 'revision')) or 0) then
-      remember(channel, 'labelled ' .. number .. ' ' .. entry.revision, entry.timestamp .. ' ' .. entry.result_id)
+      local field = entry.type .. ' ' .. number .. ' ' .. entry.revision
+      remember(channel, number, field, entry.timestamp .. ' ' .. (entry.result_id or entry.offset))
     end
   end
 end

@@ -139,6 +139,7 @@ for _, write in ipairs(request.partitions) do
     local channel, number = split_id(id)
     delete_part(id)
     redis.call('HSET', key('channel', channel), 'erased:' .. number, timestamp)
+    note_erasure()
     if number == tonumber(redis.call('HGET', key('channel', channel), 'parts')) then
       redis.call('ZADD', dormant, now, channel)
     end

@@ -40,6 +40,11 @@ local function erasure_of(channel)
   return tonumber(timestamp), tonumber(parts), last_date
 end
 
+-- Tells `collect` to look again at what it has of conversations that have expired.
+local function note_erasure()
+  redis.call('HSET', meta, 'last_erasure', now)
+end
+
 -- Unless `owner` is the channel's home, the home's worker is made to claim afresh, which empties its cache.
 local function erase_channel(channel, timestamp, last_date, owner)
   local erased_at, erased_parts, erased_date = erasure_of(channel)
@@ -62,6 +67,7 @@ local function erase_channel(channel, timestamp, last_date, owner)
   redis.call('UNLINK', record, key('history', channel), key('queue', channel), key('strays', channel))
   redis.call('ZREM', dormant, channel)
   redis.call('HSET', record, 'erased', timestamp)
+  note_erasure()
   if last_date then
     local dates = {last_date, state.last_date or '', erased_date or ''}
     table.sort(dates)

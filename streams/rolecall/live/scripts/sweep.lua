@@ -3,13 +3,15 @@ local function older_than(index, time)
   return redis.call('ZRANGEBYSCORE', index, '-inf', time, 'LIMIT', 0, request.most)
 end
 
--- A channel with events still to be analysed is neither idle nor past retention.
-local function at_rest(number, ids)
+-- A channel with events still to be analysed is not idle, and the two parts that they can reach do not expire.
+local function at_rest(number, ids, is_closed)
   local resting = {}
   for _, id in ipairs(ids) do
-    local channel = split_id(id)
+    local channel, part = split_id(id)
     local is_queued = redis.call('SISMEMBER', key('queued', number), channel)
-    if is_queued + redis.call('SISMEMBER', key('scattered', number), channel) == 0 then
+    local is_waiting = is_queued + redis.call('SISMEMBER', key('scattered', number), channel) > 0
+    local parts = is_waiting and is_closed and tonumber(redis.call('HGET', key('channel', channel), 'parts'))
+    if not is_waiting or (parts and part < parts - 1) then
       resting[#resting + 1] = id
     end
   end
@@ -53,7 +55,7 @@ for i, each in ipairs(request.partitions) do
   local partition, open = key('partition', each.number), key('open', each.number)
   -- A full Redis still runs a script whose first write is a deletion.
   redis.call('HDEL', partition, 'outbox')
-  local expired = at_rest(each.number, older_than(key('closed', each.number), now - request.retention))
+  local expired = at_rest(each.number, older_than(key('closed', each.number), now - request.retention), true)
   for _, id in ipairs(expired) do
     expire(each.number, id)
   end

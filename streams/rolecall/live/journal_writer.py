@@ -1,0 +1,48 @@
+"""Notes what a rebuild could not work out from the input alone, and puts it in a write's outbox for the journal."""
+
+import msgspec
+
+from rolecall.engine.conversation import Conversation
+from rolecall.engine.retracing import beginning_of
+from rolecall.events import Event, RecogniserMessage, Utterance
+from rolecall.live.history import Cut
+from rolecall.live.journal import Began, Entry, Erased, Labelled, Woke, journal_message
+from rolecall.live.records import Position
+from rolecall.live.writes import PartitionWrite
+from rolecall.results import Labels
+
+
+class JournalWriter:
+    def __init__(self, write: PartitionWrite) -> None:
+        self._write = write
+        self._first_events: dict[str, tuple[Position, Cut]] = {}
+        self._last_timestamps: dict[str, int] = {}
+
+    def note_event(
+        self, part: Conversation, event: Event, position: Position, redelivery_from: Position | None
+    ) -> None:
+        """Learn of an event that a part has just taken. Of plain speech, only a part's first is needed."""
+        if part.id not in self._first_events:
+            beginning = beginning_of(part, event)
+            first = redelivery_from if redelivery_from and beginning.kind in ("next", "restart") else position
+            self._first_events[part.id] = first, Cut(position, beginning)
+        if not isinstance(event, Utterance | RecogniserMessage):
+            self._last_timestamps[part.id] = position.timestamp
+
+    def began(self, conversation_id: str, position: Position) -> None:
+        (timestamp, offset), cut = self._first_events.get(conversation_id, (position, None))
+        how = msgspec.json.encode(cut).decode() if cut else ""
+        self._add(Began(conversation_id, str(timestamp), str(offset), self._write.number, how))
+
+    def woke(self, conversation_id: str, position: Position, revision: int) -> None:
+        self._add(Woke(conversation_id, str(position.timestamp), str(position.offset), revision))
+
+    def labelled(self, labels: Labels, position: Position) -> None:
+        timestamp = self._last_timestamps.get(labels.conversation_id, position.timestamp)
+        self._add(Labelled(labels.conversation_id, str(timestamp), labels.revision, labels.id))
+
+    def erased(self, conversation_id: str, position: Position, channels_last_date: str | None = None) -> None:
+        self._add(Erased(conversation_id, str(position.timestamp), channels_last_date is not None, channels_last_date))
+
+    def _add(self, entry: Entry) -> None:
+        self._write.outbox.append(journal_message(entry))
