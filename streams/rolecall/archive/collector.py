@@ -32,8 +32,9 @@ class Collector:
         self.skipped = 0
         self._archive, self._settings, self._engine, self._tell = archive, settings, engine, tell
         self._writer = archive.writer(engine)
-        self._seen: dict[str, float] | None = None
+        self._seen: dict[str, float] = {}
         """For each conversation in Redis, when the change that was last dealt with was made."""
+        self._last_erasure: bytes | None = b"not yet known"
         self._pause = _LEAST_PAUSE
 
     async def run(self) -> None:
@@ -57,12 +58,13 @@ class Collector:
             await self._collect(state)
 
     async def _collect(self, state: StoredState) -> None:
-        started = time.monotonic()
+        erasure, started = await state.last_erasure(), time.monotonic()
         present = (await state.index()).conversations
         self._pause = max(_LEAST_PAUSE, (time.monotonic() - started) * _PAUSE_FOR_EACH_SECOND_OF_LISTING)
-        known = self._archive.conversations.ids() if self._seen is None else self._seen
-        await self._follow_erasures(state, [key for key in known if key not in present])
-        self._seen = seen = {key: (self._seen or {}).get(key, 0) for key in present}
+        if erasure != self._last_erasure:
+            await self._follow_erasures(state, [key for key in self._archive.conversations.ids() if key not in present])
+        self._last_erasure = erasure
+        self._seen = seen = {key: self._seen.get(key, 0) for key in present}
         due = (key for key, activity in present.items() if activity.closed and seen[key] != activity.changed_at)
         outcomes: Counter[Outcome] = Counter()
         while keys := list(islice(due, _CONVERSATIONS_A_TRANSACTION)):

@@ -1,5 +1,6 @@
 """Erasing conversations, so that none of their words is left in the archive's files."""
 
+import re
 import time
 from collections.abc import Iterable, Mapping
 
@@ -7,7 +8,8 @@ from rolecall.archive.analyses import analysis_of
 from rolecall.archive.database import ArchiveError, Database, digest
 from rolecall.archive.records import Record
 from rolecall.archive.tables import Tables
-from rolecall.engine.part_ids import canonical_id, exact_id, part_id, part_number
+from rolecall.engine.gaps import is_incomplete
+from rolecall.engine.part_ids import canonical_id, channel_of, exact_id, part_id, part_number
 from rolecall.events import latest_date_at
 from rolecall.results import Labels
 
@@ -55,8 +57,7 @@ def erase(database: Database, ids: Iterable[str], last_dates: Mapping[str, str])
     with database.writing():
         tables = Tables(database)
         for given in ids:
-            sql = "SELECT conversation_id, date FROM conversations WHERE channel = ? OR conversation_id = ?"
-            dates = dict(database.rows(sql, [given, canonical_id(given)]))
+            dates = _dates_of_named(database, given)
             for key in dates:
                 database.run(_REFUSE_FILES, {"id": key})
                 tables.delete(key)
@@ -72,6 +73,22 @@ def erase(database: Database, ids: Iterable[str], last_dates: Mapping[str, str])
     if found:
         _clean_files(database)
     return found
+
+
+def _dates_of_named(database: Database, given: str) -> dict[str, str | None]:
+    """A part goes with any revision of it that lacks some speech, and so was kept beside it as ID~HASH."""
+    key = canonical_id(given)
+    sql = "SELECT conversation_id, date FROM conversations WHERE channel = ? OR conversation_id = ?"
+    return {
+        other: date
+        for other, date in list(database.rows(sql, [channel_of(given), key]))
+        if given == channel_of(given) or other == key or _is_lesser_copy(database, other, key)
+    }
+
+
+def _is_lesser_copy(database: Database, other: str, key: str) -> bool:
+    copy = analysis_of(database, other) if re.fullmatch(rf"{re.escape(key)}~[0-9a-f]{{8}}", other) else None
+    return copy is not None and is_incomplete(copy.labels)
 
 
 def _forget_absent_names(database: Database) -> None:

@@ -4,6 +4,7 @@ import sys
 from rolecall import Close, Open, SpeakerUpdate, Utterance
 from tests.services import environment, wait_until
 from tests.streams.archive.episodes import contents
+from tests.streams.live.bench import age
 from tests.streams.live.conftest import outsider  # noqa: F401
 from tests.support import SHOW, run, utterances_of
 
@@ -31,6 +32,12 @@ def test_collect_catches_up_then_follows_revisions_and_erasures(start_worker, ou
             wait_until(lambda: (names_saying("zebra"), names_saying("llama")) == ([], ["Ada"]))
             assert run("erase", "late", env=variables).returncode == 0
             wait_until(lambda: archive.conversations.ids() == ["early"])
+            age(outsider, 8 * 86_400)
+            wait_until(lambda: outsider.redis.hget(f"{outsider.settings.prefix}:channel:early", "expired"))
+            outsider.publish([Utterance("last", "A yak.", 0, "A"), Close("last")])
+            wait_until(lambda: names_saying("yak"))
+            assert run("erase", "early", env=variables).returncode == 0
+            wait_until(lambda: set(archive.conversations.ids()) == {"open", "last"})
         finally:
             collector.terminate()
     assert collector.returncode == 0

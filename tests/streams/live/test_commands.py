@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import subprocess
 import sys
 
@@ -177,6 +178,29 @@ def test_erase_asks_which_parts_are_meant_and_a_later_day_goes_on_to_the_archive
     assert run("erase", "a", "--all-parts", "--wait", PATIENCE, env=variables).returncode == 0
     assert (send(3), outsider.labels(3)[-1], send(2)) == (0, ("a~part3", 1, 10), 1)
     assert collected() == ["a~part3"]
+
+
+def test_erase_reaches_parts_that_redis_has_lost_wholly_or_partly(start_worker, outsider, tmp_path):
+    def collected():
+        run("collect", "--once", "--archive", archive, env=variables)
+        with Archive(archive) as opened:
+            return sorted(opened.conversations.ids())
+
+    variables, archive, worker = environment(outsider.settings), tmp_path / "talks.db", start_worker()
+    days = {name: [*speech(name, 30), Close(name), *other_speech(name, 30), Close(name)] for name in "ab"}
+    outsider.publish([*days["a"], *days["b"]], partition=0)
+    outsider.wait_for("labels", 4)
+    assert collected() == ["a", "a~part2", "b", "b~part2"]
+    worker.stop(signal.SIGTERM)
+    outsider.redis.flushall()
+    outsider.delete_input(0, len(days["a"]) + 45)
+    start_worker()
+    outsider.wait_for("labels", 5)
+    assert len(collected()) == 5
+
+    assert "'a' has 2 parts" in run("erase", "a", env=variables).stderr
+    assert run("erase", "a~part2", "b~part2", "--wait", PATIENCE, env=variables).returncode == 0
+    assert collected() == ["a", "b"]
 
 
 def test_the_client_follows_results_logs_and_conversations(start_worker, live_settings, model):
