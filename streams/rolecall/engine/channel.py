@@ -174,7 +174,7 @@ class Channel:
         if type(event) is Open and not is_addressed:
             end_corrections(part, event)
         if type(event) is Close:
-            part = self._settle_doubts(part)
+            part = self._settle_doubts(part, event)
             if self.previous and not is_addressed:
                 self.previous.accept(event)
         elif type(event) is Open and not is_addressed and _is_another_day(part, event):
@@ -217,7 +217,7 @@ class Channel:
 
     def _go_on(self, part: Conversation, utterance: Utterance) -> Conversation:
         if utterance.text.strip():
-            part, previous = self._settle_doubts(part), self.previous
+            part, previous = self._settle_doubts(part, utterance), self.previous
             if previous:
                 previous.end_redelivery()
                 if utterance.seq is not None and _resumes_previous(part, previous, utterance.seq):
@@ -240,9 +240,9 @@ class Channel:
             return current
         return self.restart(current, part) if part.redelivery and part.redelivery.is_restart() else part
 
-    def _settle_doubts(self, current: Conversation) -> Conversation:
+    def _settle_doubts(self, current: Conversation, event: Close | Utterance) -> Conversation:
         for part in filter(None, (current, self.previous)):
-            if part.redelivery and part.redelivery.is_restart(is_over=True):
+            if part.redelivery and part.redelivery.is_restart(ended_by=event):
                 return self.restart(current, part)
         return current
 

@@ -10,7 +10,7 @@ from enum import IntEnum
 
 from rolecall.engine.speech import Speech
 from rolecall.engine.statements import Statements
-from rolecall.events import ClosedBy, Open, RoleVerdict, SpeakerUpdate
+from rolecall.events import Close, ClosedBy, Open, RoleVerdict, SpeakerUpdate, Utterance
 from rolecall_models.transcript import Line
 
 # How many overwrites in a row show new speech.
@@ -141,8 +141,8 @@ class Redelivery:
             run = run.before
         return run
 
-    def is_restart(self, *, is_over: bool = False) -> bool:
-        """Whether the overwrites are new speech. Once the run `is_over`, a doubt is settled by keeping both."""
+    def is_restart(self, *, ended_by: Close | Utterance | None = None) -> bool:
+        """Whether the overwrites are new speech. Once the run has ended, a doubt is settled by keeping both."""
         run = self.overwrites
         if run is None or not run.likenesses:
             return False
@@ -151,16 +151,17 @@ class Redelivery:
         if run.ends_in(UNRELATED_AT_START, Likeness.UNRELATED):
             return True
         count = len(run.likenesses)
-        if is_over and count < REWORDED_AFTER_CLOSE:
+        if ended_by and count < REWORDED_AFTER_CLOSE:
             is_other = run.ends_in(1, Likeness.UNRELATED) and run.ends_in(count, Likeness.REWORDED)
-            return is_other and not run.has_same_times and self.is_first(run.first_seq) and self._may_be_next(run)
+            is_from_start = is_other and not run.has_same_times and self.is_first(run.first_seq)
+            return is_from_start and self._may_be_next(run, ended_by)
         is_unbroken = bool(run.closed_by) and run.last_seq - run.first_seq <= count * self._step()
         return is_unbroken and run.ends_in(max(count, REWORDED_AFTER_CLOSE), Likeness.REWORDED)
 
-    def _may_be_next(self, run: Overwrites) -> bool:
+    def _may_be_next(self, run: Overwrites, ended_by: Close | Utterance) -> bool:
         """Whether more than its words suggests that a short run is another meeting."""
         speech = self._speech
-        if self.announcement and self.announcement.has_open:
+        if (self.announcement and self.announcement.has_open) or (run.closed_by and isinstance(ended_by, Utterance)):
             return True
         return speech.count > 1 and bool(run.closed_by or not speech.is_numbered or len(run.likenesses) == speech.count)
 

@@ -225,7 +225,9 @@ def test_a_standing_script_after_a_new_greeting_overwrites_nothing(restored_afte
     ]
 
 
-@pytest.mark.parametrize(("count", "between"), [(1, [Open("talk", "Board")]), (2, [Open("talk", "Board")]), (2, [])])
+@pytest.mark.parametrize(
+    ("count", "between"), [(1, [Open("talk", "Board")]), (1, [Close("talk")]), (2, [Open("talk", "Board")]), (2, [])]
+)
 def test_a_sound_check_is_kept_beside_the_meeting(count, between):
     check, meeting = day(SHOW, count), day(MEETING, 30)
     assert parts_of([*check, *between, *meeting])[0] == [check, meeting]
