@@ -15,7 +15,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from rolecall.engine.context import Context
-from rolecall.engine.log import Gap, LogEntry, PartEnd, PartStart, Sent
+from rolecall.engine.log import Gap, LogEntry, PartEnd, PartStart, Sent, StepOver
 from rolecall.engine.mentions import TermSpotter
 from rolecall.engine.part_ids import channel_of
 from rolecall.engine.recognised import RecognisedSpeech
@@ -85,7 +85,7 @@ class Conversation:
 
     def accept(self, entry: LogEntry) -> None:
         """Take an entry, and log it if it changes anything. Raises `EventError`, having changed nothing."""
-        if self.entries >= MAX_LOG_ENTRIES and not isinstance(entry, Close | PartEnd):
+        if self.entries >= MAX_LOG_ENTRIES and not isinstance(entry, Close | PartEnd | StepOver):
             raise FullError(f"a conversation may have at most {MAX_LOG_ENTRIES:,} events")
         if (self._say(entry) if type(entry) is Utterance else self._take(entry)) or not self.entries:
             self.entries += 1
@@ -134,6 +134,7 @@ class Conversation:
     def finish_sentences(self) -> None:
         """Bring out what a recogniser has left half built."""
         if self.recognised:
+            self._step_over()
             clock, self.clock = self.clock, None
             self._say_all(self.recognised.flush())
             self.clock = clock
@@ -163,6 +164,8 @@ class Conversation:
                 self._end(entry)
             case Gap():
                 self.reporter.note_gap()
+            case StepOver():
+                self._recognising().steps_over = True
             case _:
                 raise TypeError(f"not an event: {entry!r}")
         return True
@@ -222,8 +225,8 @@ class Conversation:
         return self.redelivery
 
     def _recognise(self, message: RecogniserMessage) -> bool:
-        self.recognised = self.recognised or self._new_recognised()
-        utterances = self.recognised.accept(message)
+        self._step_over()
+        utterances = self._recognising().accept(message)
         if utterances is None:
             return False
         # Even half a sentence is new speech, which a later close must bring out.
@@ -231,9 +234,16 @@ class Conversation:
         self._say_all(utterances)
         return True
 
-    def _new_recognised(self) -> RecognisedSpeech:
-        reader = self.reporter.context.method.message_reader(self.id)
-        return RecognisedSpeech(reader, self.start, self.speech)
+    def _step_over(self) -> None:
+        """A restore does so only where the log says, since later corrections rely on the numbers that were given."""
+        if not (self._recognising().steps_over or self.reporter.is_silent):
+            self.accept(StepOver())
+
+    def _recognising(self) -> RecognisedSpeech:
+        if self.recognised is None:
+            reader = self.reporter.context.method.message_reader(self.id)
+            self.recognised = RecognisedSpeech(reader, self.start, self.speech)
+        return self.recognised
 
     def _say_all(self, utterances: list[Utterance]) -> None:
         for utterance in utterances:
@@ -304,7 +314,7 @@ class Conversation:
         self.reporter.take_over()
         self.reporter.lost_after_seq = start.lost_after_seq
         if start.last_messages:
-            self.recognised = self._new_recognised()
+            self._recognising()
 
     def _end(self, end: PartEnd) -> None:
         self.finish_sentences()

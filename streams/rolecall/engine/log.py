@@ -39,7 +39,11 @@ class Gap(_Marker, tag="gap", frozen=True):
     """Events may have been lost at this point."""
 
 
-LogEntry = Event | PartStart | PartEnd | Gap
+class StepOver(_Marker, tag="step_over", frozen=True):
+    """From here on, a recogniser's numbers step over other utterances'. In the first release's logs they never did."""
+
+
+LogEntry = Event | PartStart | PartEnd | Gap | StepOver
 
 
 class Sent(Struct, frozen=True, gc=False):

@@ -35,7 +35,8 @@ class RecognisedSpeech:
         known += reader.flush() if start.last_messages else ()
         last = max(known, key=_seq, default=None)
         self._first_new = self._next_new = _seq(last) + 1 if last else 0
-        self._more_seqs = [(self._first_new, speech.last_seq + 1 - self._first_new)]
+        self.steps_over = bool(start.last_messages)
+        self._more_seqs = [(self._first_new, speech.last_seq + 1 - self._first_new if start.last_messages else 0)]
         """From each of these of the reader's numbers on, how much to add."""
         self._more_seconds, self._more_connections = 0.0, 0
         if last and (before := start.last_recognised):
@@ -55,7 +56,7 @@ class RecognisedSpeech:
 
     def _continued(self, utterances: list[Utterance]) -> list[Utterance]:
         if (highest := max(map(_seq, utterances), default=-1)) >= self._next_new:
-            if (more := self._speech.last_seq + 1 - self._next_new) > self._more_seqs[-1][1]:
+            if self.steps_over and (more := self._speech.last_seq + 1 - self._next_new) > self._more_seqs[-1][1]:
                 self._more_seqs.append((self._next_new, more))
             self._next_new = highest + 1
         if self._more_seqs[-1] != (0, 0):

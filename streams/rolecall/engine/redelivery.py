@@ -50,6 +50,7 @@ class Overwrites:
     last_seq: int
     before: "Overwrites | None"
     """The run before, if it lies earlier in the conversation. Repeats may be all that parts the two."""
+    follows_open: bool
     replaced: dict[int, Line | None] = field(default_factory=dict)
     likenesses: list[Likeness] = field(default_factory=list)
     has_same_times: bool = False
@@ -118,8 +119,9 @@ class Redelivery:
         released: list[tuple[Line, list[str]]] = []
         run = self.overwrites
         if run is None or not self.are_neighbours(run.last_seq, seq):
+            follows_open = self.announcement is not None and self.announcement.has_open
             before = run if run and run.last_seq < seq else None
-            run = self.overwrites = Overwrites(closed_by, verdict, seq, seq, before)
+            run = self.overwrites = Overwrites(closed_by, verdict, seq, seq, before, follows_open)
             released, self.held_mentions = self.held_mentions, []
         run.note(seq, old, new)
         return released
@@ -161,7 +163,7 @@ class Redelivery:
     def _may_be_next(self, run: Overwrites, ended_by: Close | Utterance) -> bool:
         """Whether more than its words suggests that a short run is another meeting."""
         speech = self._speech
-        if (self.announcement and self.announcement.has_open) or (run.closed_by and isinstance(ended_by, Utterance)):
+        if run.follows_open or (run.closed_by and isinstance(ended_by, Utterance)):
             return True
         return speech.count > 1 and bool(run.closed_by or not speech.is_numbered or len(run.likenesses) == speech.count)
 

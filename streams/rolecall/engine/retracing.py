@@ -19,6 +19,7 @@ class Beginning(Struct, frozen=True, array_like=True):
     from_seq: int
     last_seq: int
     has_gap: bool
+    date: str | None = None
 
 
 def beginning_of(part: Conversation, event: Event) -> Beginning:
@@ -28,7 +29,8 @@ def beginning_of(part: Conversation, event: Event) -> Beginning:
         kind = "split"
     elif part.start.inherited:
         kind = "restart" if part.speech.count > isinstance(event, Utterance) else "next"
-    return Beginning(kind, part.start.from_seq, part.speech.last_seq, part.reporter.lost_after_seq is not None)
+    has_gap = part.reporter.lost_after_seq is not None
+    return Beginning(kind, part.start.from_seq, part.speech.last_seq, has_gap, part.statements.date)
 
 
 def retrace(channel: Channel, event: Event, number: int, beginning: Beginning | None) -> Conversation | None:
@@ -60,7 +62,8 @@ def _begin_again(channel: Channel, event: Event, number: int, beginning: Beginni
 def _split_again(channel: Channel, part: Conversation, beginning: Beginning) -> Conversation:
     """If the start has been lost, utterances without a `seq` have had lower numbers than they once had."""
     part.finish_sentences()
-    lacking, point = beginning.last_seq - part.speech.last_seq, part.reporter.split_point
+    has_own_numbers, point = part.speech.is_numbered and not part.recognised, part.reporter.split_point
+    lacking = 0 if has_own_numbers else beginning.last_seq - part.speech.last_seq
     if not point or point.seq != beginning.from_seq or lacking:
         point = SplitPoint(beginning.from_seq - lacking)
     return channel.split(part, point, lacking)

@@ -10,16 +10,18 @@ from rolecall.engine.channel import Channel
 from rolecall.engine.conversation import Conversation
 from rolecall.engine.gaps import is_incomplete
 from rolecall.engine.inheritance import compact_log
-from rolecall.engine.part_ids import canonical_id, channel_of, part_id, part_number
+from rolecall.engine.part_ids import canonical_id, channel_of, exact_id, part_id, part_number
 from rolecall.errors import EventError
 from rolecall.events import Close, Event, Open
 from rolecall.live.channels import CachedChannel, StoredChannel, begins_again
 from rolecall.live.erasures import ERASED
+from rolecall.live.history import History
 from rolecall.live.journal_writer import JournalWriter
 from rolecall.live.layout import encode_frame
-from rolecall.live.rebuilding import accept_as_before, follow_history, note_lost_start
+from rolecall.live.rebuilding import accept_as_before, follow_history, idle_closes_before, note_lost_start
 from rolecall.live.records import Erase, Item, Position, Unreadable
 from rolecall.live.restoring import restore_channel, restore_parts
+from rolecall.live.uploads import ranges_in
 from rolecall.live.writes import LogWrite, PartitionWrite, to_message
 from rolecall.results import Labels, Result, rejection
 
@@ -42,7 +44,7 @@ class Applier:
         self.incomplete_labels = 0
         self.last_loss = range(0)
         """A stray with one of these timestamps may have had neighbours among the events that were lost."""
-        self.position = Position(int(write.timestamp or 0), write.offset)
+        self.position = Position(int(write.timestamp or 0), write.offset, write.number)
         self._gap_until = gap_until
         self._journal = JournalWriter(write)
         self._erased_at: dict[str, int] = {}
@@ -84,6 +86,15 @@ class Applier:
     def note_erased(self, name: str, timestamp: int) -> None:
         self.refusals[name], self._erased_at[name] = ERASED, timestamp
 
+    def resume_if_new(self, name: str, stored: StoredChannel, item: Item) -> bool:
+        """Let an erased channel go on if the request is surely new, and tell whether it is."""
+        erasure = stored.erasure
+        if not (erasure and erasure.is_followed_by(item.request) and item.position.timestamp >= erasure.timestamp):
+            return False
+        del self.refusals[name]
+        self.write.resumed[name] = str(erasure.timestamp)
+        return True
+
     def erase_channel(self, name: str, position: Position, last_date: str) -> None:
         self.collect()
         self._drop(name)
@@ -92,7 +103,7 @@ class Applier:
         self._withdraw(
             [message.conversation_id for message in self.write.outbox if channel_of(message.conversation_id) == name]
         )
-        self._journal.erased(name, position, last_date)
+        self._journal.erased_channel(name, position, last_date)
 
     def rewrite(self, conversation_id: str) -> None:
         """Replace a part's log by one that has only what the part now holds."""
@@ -163,13 +174,11 @@ class Applier:
         if name in self.refusals:
             raise EventError(self.refusals[name])
         channel, cached = self._channel(name), self.channels[name]
-        if item.source == IDLE and isinstance(request, Close):
-            self._close_idle(channel, cached, request)
+        if item.source == IDLE:
+            self._close_idle(channel, cached, request.conversation_id, item.position)
             return
-        if cached.history and not isinstance(request, Erase):
-            if cached.is_muted and not cached.precedes_erased_part(item.position):
-                self.collect()
-            follow_history(cached, cached.history, item.position)
+        if cached.history:
+            self._follow_history(channel, cached, cached.history, item)
         if cached.erasure and (isinstance(request, Open | Close) or begins_again(request, channel)):
             self._restated.add(name)
         if cached.erasure and (
@@ -186,25 +195,45 @@ class Applier:
         erased_at = cached.erasure.timestamp if cached and cached.erasure else self._erased_at.get(name)
         return erased_at is not None and position.timestamp < erased_at
 
+    def _follow_history(self, channel: Channel, cached: CachedChannel, history: History, item: Item) -> None:
+        for position, number in idle_closes_before(cached, history, item.position):
+            cached.state.idled_at = position
+            if (name := part_id(channel.id, number)) in channel.parts:
+                self._take(channel, cached, Close(exact_id(name), "idle"), position)
+                self._restated.add(channel.id)
+        if not isinstance(item.request, Erase):
+            if cached.is_muted and not cached.precedes_erased_part(item.position):
+                self.collect()
+            follow_history(cached, history, item.position)
+
     def _accept(self, channel: Channel, cached: CachedChannel, event: Event, item: Item) -> None:
-        state, position = cached.state, item.position
+        position = item.position
         if event.conversation_id == channel.id:
             self._note_losses(channel, cached, event, item)
-        if state.idle_revision:
-            self._journal.woke(part_id(channel.id, channel.number), position, state.idle_revision)
-        if state.note(event, position, channel) or item.upload:
+        if item.is_stray:
+            cached.state.strays_until = max(Position(position.timestamp + 1, 0), cached.state.strays_until or position)
+        if cached.state.note(event, position, channel) or item.upload or item.is_stray:
             self._restated.add(channel.id)
-        if part := accept_as_before(channel, cached, event, position):
-            self.note_event(part, event, position)
+        part = self._take(channel, cached, event, position)
         if channel.has_redelivery:
             self._restated.add(channel.id)
-        if item.upload:
-            cached.note_upload(item.upload, channel)
+        if item.upload and part:
+            received = cached.note_upload(item.upload, channel)
+            if isinstance(event, Close):
+                self._journal.uploaded(part.id, position, item.upload.digest, received)
 
-    def _close_idle(self, channel: Channel, cached: CachedChannel, close: Close) -> None:
-        if (part := channel.accept(close)) and part is channel.current:
-            cached.state.idle_revision = part.reporter.revision
-            self._restated.add(channel.id)
+    def _take(self, channel: Channel, cached: CachedChannel, event: Event, position: Position) -> Conversation | None:
+        if part := accept_as_before(channel, cached, event, position):
+            self.note_event(part, event, position)
+        return part
+
+    def _close_idle(self, channel: Channel, cached: CachedChannel, conversation_id: str, position: Position) -> None:
+        position = cached.state.idled_at = max(position, cached.state.strays_until or position)
+        self._restated.add(channel.id)
+        closed = channel.parts.get(canonical_id(conversation_id))
+        self._take(channel, cached, Close(conversation_id, "idle"), position)
+        if closed:
+            self._journal.idled(closed, position)
 
     def _note_losses(self, channel: Channel, cached: CachedChannel, event: Event, item: Item) -> None:
         is_near_loss = item.is_stray and item.position.timestamp in self.last_loss
@@ -220,17 +249,16 @@ class Applier:
         number, cached = part_number(conversation_id), self.channels[channel.id]
         if number > channel.number and conversation_id not in channel.parts:
             raise EventError(f"there is no part {conversation_id} to erase")
-        for received in cached.state.recordings.values():
-            received.note_erased(number)
-            self._restated.add(channel.id)
+        recordings = (cached.history.recordings if cached.history else {}) | cached.state.recordings
+        ranges = msgspec.json.encode(ranges_in(number, recordings)).decode()
         self.collect()
         cached.erased_at[number] = position.timestamp
         self._withdraw([conversation_id])
         for neighbour in (number - 2, number - 1, number + 1):
             if neighbour > 0:
                 self.rewrite(part_id(channel.id, neighbour))
-        self.write.erased_parts[conversation_id] = str(position.timestamp)
-        self._journal.erased(conversation_id, position)
+        self.write.erased_parts[conversation_id] = str(position.timestamp), ranges
+        self._journal.erased_part(conversation_id, position, ranges)
         self.rewritten.add(channel.id)
 
     def _withdraw(self, conversation_ids: Iterable[str]) -> None:

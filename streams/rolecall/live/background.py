@@ -13,6 +13,7 @@ from rolecall.engine.part_ids import channel_of, part_id, part_number
 from rolecall.events import Close, Utterance, Verdict, encode_event
 from rolecall.live.applier import Applier
 from rolecall.live.channels import LARGE_CHARACTERS, CachedChannel, StoredChannel
+from rolecall.live.erasures import ERASED
 from rolecall.live.micro_batch import CHANNEL_SECONDS
 from rolecall.live.partition import Partition
 from rolecall.live.records import Erase, Item, decode_item
@@ -108,6 +109,8 @@ class Job:
         done: list[Item] = []
         for item in map(decode_item, queue):
             done.append(item)
+            if applier.refusals.get(name) == ERASED and applier.resume_if_new(name, self._stored[name], item):
+                applier.admit(name, self._stored[name])
             if not applier.apply(item) or (type(item.request) is not Utterance and time.monotonic() > deadline):
                 break
         applier.write.dequeued.append((name, len(done)))

@@ -14,7 +14,7 @@ from rolecall.events import Close, Event, Open, Utterance
 from rolecall.live.erasures import Erasure
 from rolecall.live.history import History
 from rolecall.live.records import Position, Request, Upload
-from rolecall.live.uploads import Received, forget_some
+from rolecall.live.uploads import MOST_RECORDINGS, Ranges, Received
 
 # A channel whose logs are longer takes over a tenth of a second to restore and analyse.
 LARGE_CHARACTERS = 1_000_000
@@ -29,8 +29,10 @@ class ChannelState(Struct, omit_defaults=True):
     """The timestamp of its last `close`."""
     redelivery_from: Position | None = None
     """The first of the records that might move to the next meeting's part, when there last were any."""
-    idle_revision: int = 0
-    """That of its newest part, if that was closed as idle and nothing has come since."""
+    strays_until: Position | None = None
+    """A position just after the last stray that it has taken."""
+    idled_at: Position | None = None
+    """Of its last idle close."""
     recordings: dict[str, Received] = {}
     """Those that `send` has sent, by digest, the newest last."""
     last_date: str | None = None
@@ -40,15 +42,14 @@ class ChannelState(Struct, omit_defaults=True):
 
     def note(self, event: Event, position: Position, channel: Channel) -> bool:
         """Learn of an event that the channel is about to take, and tell whether this must be stored again."""
-        before = self.closed_at, self.last_date, self.idle_revision
-        self.idle_revision = 0
+        before = self.closed_at, self.last_date
         if isinstance(event, Close) and channel.current:
             self.closed_at = position.timestamp
         if isinstance(event, Open) and event.date:
             self.last_date = max(event.date, self.last_date or "")
         if not channel.has_redelivery:
             self.redelivery_from = position
-        return before != (self.closed_at, self.last_date, self.idle_revision)
+        return before != (self.closed_at, self.last_date)
 
 
 class StoredChannel(NamedTuple):
@@ -86,6 +87,8 @@ class CachedChannel:
     """The highest part that has passed its retention."""
     erased_at: dict[int, int]
     """The parts that were erased, with when."""
+    erased_ranges: dict[int, Ranges]
+    """For each of those, what it held of recordings from `send`."""
     history: History | None
     """Set while a rebuild reads the records that it tells of."""
     erasure: Erasure | None
@@ -102,9 +105,10 @@ class CachedChannel:
     @classmethod
     def of(cls, stored: StoredChannel, history: History | None) -> "CachedChannel":
         record = stored.record
-        erased = {int(name[7:]): int(value) for name, value in record.items() if name.startswith("erased:")}
+        erased = {part: int(value) for part, value in _by_part(record, "erased:")}
+        ranges = {part: msgspec.json.decode(value, type=Ranges) for part, value in _by_part(record, "erased_ranges:")}
         expired = int(record.get("expired", 0))
-        return cls(stored.state, stored.home is not None, expired, erased, history, stored.erasure)
+        return cls(stored.state, stored.home is not None, expired, erased, ranges, history, stored.erasure)
 
     @property
     def is_shut(self) -> bool:
@@ -138,20 +142,39 @@ class CachedChannel:
 
     def is_repeat(self, upload: Upload, position: Position, parts: int) -> bool:
         """Whether `send` has sent this event before. An earlier version of the only part may be sent again."""
-        recordings = self.state.recordings
-        received = recordings.get(upload.digest)
+        recordings, history = self.state.recordings, self.history
+        if any(self._was_erased(upload, part) for part, at in self.erased_at.items() if at < position.timestamp):
+            recordings.setdefault(upload.digest, Received()).pass_over(upload.index)
+            return True
         # In a rebuild nothing has expired, yet a recording that was sent again after retention must begin its part.
-        if received is None or (self.history and position in self.history.beginnings):
+        if history and position in history.beginnings:
             return False
-        is_held = received.is_held(self.expired) and (parts > 1 or upload.digest == next(reversed(recordings)))
-        return received.pass_over_if_erased(upload.index) or (is_held and upload.index < received.count)
+        received = recordings.get(upload.digest)
+        if received and self._is_held(received):
+            return upload.index < received.count and (parts > 1 or upload.digest == next(reversed(recordings)))
+        # Its first copy has gone from Kafka, but as a part of its own it would displace those that came later.
+        is_retracing = history is not None and (position.timestamp <= history.last_timestamp or self.is_muted)
+        return is_retracing and history is not None and history.had_received(upload.digest, position)
 
-    def note_upload(self, upload: Upload, channel: Channel) -> None:
+    def note_upload(self, upload: Upload, channel: Channel) -> Received:
         recordings = self.state.recordings
         if upload.digest not in recordings:
-            forget_some(recordings, self.expired)
+            held = [(digest, each) for digest, each in recordings.items() if self._is_held(each)]
+            recordings = self.state.recordings = dict(held[1 - MOST_RECORDINGS :])
         received = recordings[upload.digest] = recordings.pop(upload.digest, Received())
         received.note(upload.index, channel)
+        return received
+
+    def _is_held(self, received: Received) -> bool:
+        return any(part > self.expired and part not in self.erased_at for _, part in received.parts)
+
+    def _was_erased(self, upload: Upload, part: int) -> bool:
+        first, stop = self.erased_ranges.get(part, {}).get(upload.digest, (0, 0))
+        return first <= upload.index < stop
+
+
+def _by_part(record: Mapping[str, str], prefix: str) -> list[tuple[int, str]]:
+    return [(int(name.removeprefix(prefix)), value) for name, value in record.items() if name.startswith(prefix)]
 
 
 def begins_again(request: Request, channel: Channel) -> bool:

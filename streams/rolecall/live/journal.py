@@ -1,7 +1,7 @@
 """The topic `PREFIX.journal`: the few facts that must outlive Redis, and that the input topic may no longer show.
 
-It says where each conversation began and fell idle, which revisions of its labels were sent, and what was erased.
-It holds no speech.
+It says where each conversation began and fell idle, which recordings `send` sent to it, which revisions of its labels
+were sent, and what was erased. It holds no speech.
 """
 
 import asyncio
@@ -32,16 +32,26 @@ class Began(_Entry, tag="began", frozen=True):
     """At its first record, or if it was split from the part before, at the one that decided that."""
 
     offset: str
+    """In every entry that has one, with the record's partition after a colon."""
     home: int
     cut: str = ""
     """The JSON of a `Cut`."""
 
 
-class Woke(_Entry, tag="woke", frozen=True):
-    """The conversation had been closed as idle, at this revision, before this record came."""
+class Idled(_Entry, tag="idled", frozen=True):
+    """Was closed as idle, before any record at this position. The input does not show that."""
 
     offset: str
     revision: int
+
+
+class Uploaded(_Entry, tag="uploaded", frozen=True):
+    """A recording from `send` ended in this conversation."""
+
+    offset: str
+    digest: str
+    received: str
+    """The JSON of a `Received`."""
 
 
 class Labelled(_Entry, tag="labelled", frozen=True):
@@ -52,9 +62,11 @@ class Labelled(_Entry, tag="labelled", frozen=True):
 class Erased(_Entry, tag="erased", frozen=True):
     is_whole_channel: bool
     last_date: str | None = None
+    ranges: str = "{}"
+    """The JSON of the `Ranges` of recordings that an erased part held."""
 
 
-Entry = Began | Woke | Labelled | Erased
+Entry = Began | Idled | Uploaded | Labelled | Erased
 
 _decode = msgspec.json.Decoder(Entry).decode
 

@@ -6,8 +6,9 @@ from rolecall.engine.conversation import Conversation
 from rolecall.engine.retracing import beginning_of
 from rolecall.events import Event, RecogniserMessage, Utterance
 from rolecall.live.history import Cut
-from rolecall.live.journal import Began, Entry, Erased, Labelled, Woke, journal_message
+from rolecall.live.journal import Began, Entry, Erased, Idled, Labelled, Uploaded, journal_message
 from rolecall.live.records import Position
+from rolecall.live.uploads import Received
 from rolecall.live.writes import PartitionWrite
 from rolecall.results import Labels
 
@@ -30,19 +31,32 @@ class JournalWriter:
             self._last_timestamps[part.id] = position.timestamp
 
     def began(self, conversation_id: str, position: Position) -> None:
-        (timestamp, offset), cut = self._first_events.get(conversation_id, (position, None))
-        how = msgspec.json.encode(cut).decode() if cut else ""
-        self._add(Began(conversation_id, str(timestamp), str(offset), self._write.number, how))
+        first, cut = self._first_events.get(conversation_id, (position, None))
+        self._add(Began(conversation_id, *_as_text(first), self._write.number, _json(cut) if cut else ""))
 
-    def woke(self, conversation_id: str, position: Position, revision: int) -> None:
-        self._add(Woke(conversation_id, str(position.timestamp), str(position.offset), revision))
+    def idled(self, part: Conversation, position: Position) -> None:
+        self._add(Idled(part.id, *_as_text(position), part.reporter.revision))
+
+    def uploaded(self, conversation_id: str, position: Position, digest: str, received: Received) -> None:
+        self._add(Uploaded(conversation_id, *_as_text(position), digest, _json(received)))
 
     def labelled(self, labels: Labels, position: Position) -> None:
         timestamp = self._last_timestamps.get(labels.conversation_id, position.timestamp)
         self._add(Labelled(labels.conversation_id, str(timestamp), labels.revision, labels.id))
 
-    def erased(self, conversation_id: str, position: Position, channels_last_date: str | None = None) -> None:
-        self._add(Erased(conversation_id, str(position.timestamp), channels_last_date is not None, channels_last_date))
+    def erased_channel(self, name: str, position: Position, last_date: str) -> None:
+        self._add(Erased(name, str(position.timestamp), True, last_date))
+
+    def erased_part(self, conversation_id: str, position: Position, ranges: str) -> None:
+        self._add(Erased(conversation_id, str(position.timestamp), False, ranges=ranges))
 
     def _add(self, entry: Entry) -> None:
         self._write.outbox.append(journal_message(entry))
+
+
+def _as_text(position: Position) -> tuple[str, str]:
+    return str(position.timestamp), f"{position.offset}:{position.partition}"
+
+
+def _json(value: Cut | Received) -> str:
+    return msgspec.json.encode(value).decode()

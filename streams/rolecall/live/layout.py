@@ -4,8 +4,9 @@
                                         last_erasure
     PREFIX:partition:N            hash  token, offset, timestamp, passed, outbox, gap_until, and times of sweeps
     PREFIX:open:N, closed:N       zset  the partition's conversations, by the time of their last change
-    PREFIX:channel:CHANNEL        hash  home, parts, journal_parts, state, expired, gap, erased:PART, erasure;
-                                        erased until it goes on; has_strayed, held_at, held_until, last_stray
+    PREFIX:channel:CHANNEL        hash  home, parts, journal_parts, state, expired, gap, erased:PART,
+                                        erased_ranges:PART, erasure; erased until it goes on; has_strayed,
+                                        held_at, held_until, last_stray
     PREFIX:conversation:ID        hash  home, latest, revision
     PREFIX:log:ID                 list  a frame for each batch that changed the conversation
     PREFIX:strays:CHANNEL         zset  events that wait to be merged into the queue, by the partition they came on

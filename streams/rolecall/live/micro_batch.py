@@ -13,7 +13,6 @@ from rolecall.errors import EventError
 from rolecall.events import Close, Utterance, Verdict, encode_event, latest_date_at
 from rolecall.live.applier import IDLE, Applier
 from rolecall.live.channels import LARGE_CHARACTERS, StoredChannel
-from rolecall.live.erasures import ERASED
 from rolecall.live.partition import Partition
 from rolecall.live.records import Erase, Item, Position, Record, Request, Unreadable, encode_item, read_upload
 
@@ -43,6 +42,7 @@ class MicroBatch:
         if "erased" in stored.record:
             self.applier.note_erased(name, int(stored.record["erased"]))
             self._erased[name] = stored, home
+            self._elsewhere |= set() if home in (None, self.partition.number) else {name}
         else:
             self._take_in(name, stored, home)
 
@@ -50,7 +50,7 @@ class MicroBatch:
         if home not in (None, self.partition.number):
             self._elsewhere.add(name)
         elif stored.is_queued or stored.is_scattered:
-            self.partition.queued |= {name: False} if stored.is_queued else {}
+            self.partition.queued |= {name: self.partition.queued.get(name, False)} if stored.is_queued else {}
             self.partition.scattered |= {name} if stored.is_scattered else set()
         elif stored.logs is None or stored.state.other_parts:
             self._too_large.add(name)
@@ -71,7 +71,7 @@ class MicroBatch:
                 part = channel.current
                 try:
                     if (taker := channel.accept(request)) is not part and taker:
-                        self.applier.note_event(taker, request, Position(record.timestamp, record.offset))
+                        self.applier.note_event(taker, request, self._position(record))
                 except EventError as error:
                     self.applier.reject(self._item(record, request), str(error))
                 except Exception as error:
@@ -92,7 +92,7 @@ class MicroBatch:
         if count:
             last = records[count - 1]
             self.write.offset, self.write.timestamp = last.offset + 1, str(last.timestamp)
-            self.applier.position = Position(last.timestamp, last.offset)
+            self.applier.position = self._position(last)
         return count
 
     def close_idle(self, conversation_ids: Iterable[str], deadline: float) -> None:
@@ -132,14 +132,17 @@ class MicroBatch:
         cached, channel = partition.channels.get(name), partition.engine.channel(name)
         if not cached or not channel or not channel.current or cached.awaits_speech or cached.size > LARGE_CHARACTERS:
             return None
-        if cached.history or cached.state.idle_revision:
+        if cached.history:
             return None
         is_diverted = name in partition.queued or name in partition.scattered or spent.get(name, 0) > CHANNEL_SECONDS
         may_be_erased = cached.erasure and (cached.is_shut or channel.current.closed_by)
         return None if is_diverted or may_be_erased else channel
 
+    def _position(self, record: Record) -> Position:
+        return Position(record.timestamp, record.offset, self.partition.number)
+
     def _item(self, record: Record, request: Request) -> Item:
-        position, source = Position(record.timestamp, record.offset), f"{self.partition.name}@{record.offset}"
+        position, source = self._position(record), f"{self.partition.name}@{record.offset}"
         return Item(request, position, source, record.value or b"", read_upload(record))
 
     def _route(self, item: Item, has_key: bool, spent: dict[str, float]) -> bool:
@@ -147,11 +150,14 @@ class MicroBatch:
         name = channel_of(request.conversation_id)
         if isinstance(request, Erase) and request.conversation_id == name:
             return self._erase(name, item.position)
-        if request.conversation_id in self._erased:
-            self._resume_if_new(name, item)
-        if isinstance(request, Unreadable) or name in self.applier.refusals:
+        lacks_key = self._keys_matter and not has_key
+        is_erased = request.conversation_id in self._erased
+        if is_erased and not lacks_key and self.applier.resume_if_new(name, self._erased[name][0], item):
+            self._take_in(name, *self._erased.pop(name))
+        is_refused = name in self.applier.refusals and not (lacks_key and self._may_be_new(name, item.position))
+        if isinstance(request, Unreadable) or is_refused:
             return self.applier.apply(item)
-        if name in self._elsewhere or name in partition.scattered or (self._keys_matter and not has_key):
+        if name in self._elsewhere or name in partition.scattered or lacks_key:
             self._carry_home(name, item)
         elif name in partition.queued or name in self._too_large or self._is_slow(name, request, spent):
             partition.queued.setdefault(name, False)
@@ -175,12 +181,10 @@ class MicroBatch:
             self.partition.scattered.add(name)
         self.write.strays.setdefault(name, []).append(encode_item(item._replace(is_stray=True)))
 
-    def _resume_if_new(self, name: str, item: Item) -> None:
-        erasure = self._erased[name][0].erasure
-        if erasure and erasure.is_followed_by(item.request) and item.position.timestamp >= erasure.timestamp:
-            del self.applier.refusals[name]
-            self.write.resumed[name] = str(erasure.timestamp)
-            self._take_in(name, *self._erased.pop(name))
+    def _may_be_new(self, name: str, position: Position) -> bool:
+        """Whether a stray of an erased channel may follow an `open` with a later date, which only their order shows."""
+        erasure = self._erased[name][0].erasure if name in self._erased else None
+        return erasure is not None and position.timestamp >= erasure.timestamp
 
     def _erase(self, name: str, position: Position) -> bool:
         """This does not wait in a queue, so it also frees a worker from a channel that keeps it busy.
@@ -188,11 +192,15 @@ class MicroBatch:
         False ends the batch, since only Redis knows in which part the channel would go on.
         """
         partition, cached = self.partition, self.partition.channels.get(name)
-        is_read_again = cached and cached.erasure and position.timestamp <= cached.erasure.timestamp
-        if is_read_again or self.applier.refusals.get(name) == ERASED:
+        erasure = cached.erasure if cached else self._erased[name][0].erasure if name in self._erased else None
+        is_done = position.timestamp <= erasure.timestamp if erasure else name in self._erased
+        if is_done:
             return True
         has_all = cached and name not in partition.queued and name not in partition.scattered
         stated = cached.state.last_date if cached and has_all else None
+        if erasure and name in self._erased:
+            # A rebuild may read this second request after the channel has gone on, so the journal must have it too.
+            stated = erasure.last_date
         asked_at = position.timestamp / 1000 if 0 < position.timestamp / 1000 < time.time() else time.time()
         self.applier.erase_channel(name, position, stated or latest_date_at(asked_at))
         partition.scattered.discard(name)

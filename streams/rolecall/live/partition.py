@@ -107,7 +107,7 @@ class Partition:
 
     def is_known(self, name: str) -> bool:
         """Whether it is known what to do with this channel's events."""
-        return name in self.channels or name in self.queued or name in self.scattered
+        return name in self.channels or name in self.jobs
 
     def note_use(self, names: set[str]) -> None:
         self._recent |= names

@@ -1,8 +1,10 @@
 """Finds whether a channel's start is lost, and while Redis is rebuilt, keeps each record in the part that it was in."""
 
+from bisect import bisect_right
+from operator import itemgetter
+
 from rolecall.engine.channel import Channel
 from rolecall.engine.conversation import Conversation
-from rolecall.engine.part_ids import exact_id
 from rolecall.engine.retracing import retrace
 from rolecall.errors import EventError
 from rolecall.events import Close, Event, Open, RecogniserMessage, Utterance
@@ -25,13 +27,23 @@ def note_lost_start(
         return
     is_after_gap = gap_until is not None and position.timestamp <= gap_until
     has_gap = (cached.has_lost_log or is_after_gap) and not is_opening
+    date = None
     if history:
-        part, has_lost_start = history.place(position, seq, is_opening, cached.erased_at)
+        part, has_lost_start, date = history.place(position, seq, is_opening, cached.erased_at)
         has_gap = is_after_gap if has_lost_start is None else has_lost_start
         channel.number = max(part - 1, cached.erased_parts)
     cached.awaits_placing = cached.awaits_speech = cached.has_lost_log = False
     if has_gap:
         channel.note_gap()
+    if date:
+        channel.accept(Open(channel.id, date=date))
+
+
+def idle_closes_before(cached: CachedChannel, history: History, position: Position) -> list[tuple[Position, int]]:
+    """Those that the rebuild has yet to repeat before this record, each with the part that it closed."""
+    closes, done = history.idle_closes, cached.state.idled_at
+    first = bisect_right(closes, done, key=itemgetter(0)) if done else 0
+    return closes[first : bisect_right(closes, position, key=itemgetter(0))]
 
 
 def follow_history(cached: CachedChannel, history: History, position: Position) -> None:
@@ -40,16 +52,15 @@ def follow_history(cached: CachedChannel, history: History, position: Position) 
     if cached.awaits_placing:
         cached.state.is_past_erasure = cached.erasure is not None and history.is_open_at(position)
     elif position.timestamp > history.last_timestamp and not cached.is_muted:
-        cached.history = None
+        is_idle_later = history.idle_closes and position < history.idle_closes[-1][0]
+        cached.history = history if is_idle_later else None
 
 
 def accept_as_before(channel: Channel, cached: CachedChannel, event: Event, position: Position) -> Conversation | None:
-    """In a rebuild, this repeats any idle close that came before the event, and any part that it began."""
+    """In a rebuild, this begins the part that the event began before, if any, and no other by `split_every`."""
     history = cached.history
     if history is None:
         return channel.accept(event)
-    if position in history.wakings and channel.current:
-        channel.accept(Close(exact_id(channel.current.id), "idle"))
     if channel.number >= history.last_part and not cached.is_muted:
         return channel.accept(event)
     number, beginning = history.beginnings.get(position, (0, None))

@@ -41,6 +41,7 @@ class FetchedRange(NamedTuple):
 class Position(NamedTuple):
     timestamp: int
     offset: int
+    partition: int = 0
 
 
 class Upload(NamedTuple):

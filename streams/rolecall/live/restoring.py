@@ -7,6 +7,7 @@ from rolecall.engine.part_ids import part_id
 from rolecall.live.channels import CachedChannel, StoredChannel
 from rolecall.live.history import History
 from rolecall.live.layout import decode_frames
+from rolecall.live.uploads import ranges_in
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +27,8 @@ def restore_channel(channel: Channel, stored: StoredChannel) -> CachedChannel:
     cached.awaits_speech = channel.current is None or channel.current.closed_by is not None
     if cached.has_lost_log:
         logger.error("Redis has lost conversation %r, which goes on without what was said before", channel.id)
-        for received in cached.state.recordings.values():
-            received.note_lost(channel.number)
+        for digest in ranges_in(channel.number, cached.state.recordings):
+            del cached.state.recordings[digest]
     elif "gap" in stored.record:
         channel.note_gap()
     return cached

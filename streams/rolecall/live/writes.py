@@ -46,8 +46,8 @@ class PartitionWrite(Struct, omit_defaults=True):
     queued: dict[str, list[str]] = {}
     dequeued: list[tuple[str, int]] = []
     """A channel, and how many events to take off the front of its queue."""
-    erased_parts: dict[str, str] = {}
-    """Each with the timestamp of the request to erase it."""
+    erased_parts: dict[str, tuple[str, str]] = {}
+    """Each with the timestamp of the request to erase it, and the JSON of the `Ranges` of recordings that it held."""
     erased_channels: dict[str, tuple[str, str]] = {}
     """Each with that timestamp, and the last date that its talk can have."""
     resumed: dict[str, str] = {}

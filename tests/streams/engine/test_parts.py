@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from rolecall import Close, Engine, Labels, Mention, Open, Rejected, SpeakerUpdate, TopicShift, Utterance
-from rolecall.engine import conversation, speech
+from rolecall.engine import Sent, conversation, speech
 from rolecall.engine.part_ids import channel_of, exact_id, part_id, part_number
 from rolecall.events import RecogniserMessage
 from tests.support import MEETING, SHOW, labels_of, only, results_of, utterances_of
@@ -258,6 +258,25 @@ def test_a_recognisers_numbers_step_over_utterances_that_come_between_its_messag
     ]
     [said], _ = parts_of(events)
     assert sorted(each.text for each in said) == sorted(texts)
+
+
+def test_a_log_of_the_first_release_keeps_the_numbers_that_its_recogniser_gave():
+    def cue(minute, text):
+        return RecogniserMessage("talk", f"00:{minute:02}:00.000 --> 00:{minute:02}:02.000\n{text}")
+
+    engine = Engine()
+    log = [cue(0, "First."), Utterance("talk", "Typed.", 9), cue(1, "Secund."), Utterance("talk", "Second.", 1)]
+    engine.restore("talk", log, Sent())
+    for event in (cue(2, "Third."), Close("talk")):
+        engine.feed(event)
+    found = {said.seq: said.text for said in engine.transcript("talk")}
+    assert found == {0: "First.", 1: "Second.", 9: "Typed.", 10: "Third."}
+
+
+def test_a_correction_that_a_late_title_follows_stays_a_correction():
+    said = day(MEETING, 30)
+    fixed = replace(said[0], text="Welcome aboard, sailors.")
+    assert parts_of([*said[:20], fixed, Open("talk", "Board"), *said[20:]])[0] == [[fixed, *said[1:]]]
 
 
 def test_a_meeting_of_one_sentence_is_kept_beside_the_last():

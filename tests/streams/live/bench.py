@@ -47,6 +47,13 @@ class Bench:
             fields = {"timestamp": next(self.clock), "key": key, "value": value, "headers": headers}
             records.append(SimpleNamespace(offset=len(records), **fields))
 
+    def append_in_batches(self, batches):
+        """As a producer without keys does: each partition's batch has one timestamp, and they come a moment apart."""
+        for partition, events in batches:
+            self.clock = itertools.repeat(next(self.clock) + 2)
+            self.append(events, partition, key=None)
+        self.clock = itertools.count(next(self.clock) + 1)
+
     def read(self, processor, events=(), partition=0, *, is_caught_up=True, drains=True):
         self.append(events, partition)
         fetch = {}

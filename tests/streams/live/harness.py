@@ -17,6 +17,8 @@ from rolecall.results import encode_result
 from tests.services import PATIENCE, wait_until
 from tests.support import MEETING, SHOW, results_of, utterances_of
 
+SECRETS = [Utterance("a", f"The secret number {seq} is safe.", seq, "Mallory") for seq in range(20)]
+
 
 def speech(conversation_id, count=None):
     """The examples' utterances, over and over, numbered from 0 and without times."""
@@ -41,6 +43,14 @@ def gaps(labels):
 
 def as_json(results, kind):
     return [fields for result in results if (fields := json.loads(encode_result(result)))["type"] == kind]
+
+
+def assert_as_replayed(outsider, events, **settings):
+    replayed = results_of(events, **settings)
+    for kind in ("labels", "topic_shift", "mention"):
+        if expected := sorted(as_json(replayed, kind), key=str):
+            assert sorted(outsider.wait_for(kind, len(expected)), key=str) == expected
+    assert outsider.results("rejected") == []
 
 
 class Outsider:

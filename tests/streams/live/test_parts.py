@@ -1,4 +1,4 @@
-"""Parts, reused ids, scattered events and long conversations, as a worker handles them."""
+"""Parts, reused ids and long conversations, as a worker handles them."""
 
 import itertools
 import random
@@ -8,22 +8,11 @@ from msgspec.structs import replace
 
 from rolecall.engine.part_ids import exact_id
 from rolecall.events import Close, Open, SpeakerUpdate, Utterance
-from rolecall.live import micro_batch, store
+from rolecall.live import micro_batch
 from rolecall.live.final_events import marked
 from rolecall.live.records import Erase
 from tests.streams.live.bench import age, close_idle, everything_stored, expire, stored_keys, sweep
-from tests.streams.live.harness import as_json, other_speech, speech
-from tests.support import results_of
-
-ALL = range(4)
-
-
-def assert_as_replayed(outsider, events, **settings):
-    replayed = results_of(events, **settings)
-    for kind in ("labels", "topic_shift", "mention"):
-        if expected := sorted(as_json(replayed, kind), key=str):
-            assert sorted(outsider.wait_for(kind, len(expected)), key=str) == expected
-    assert outsider.results("rejected") == []
+from tests.streams.live.harness import assert_as_replayed, other_speech, speech
 
 
 @pytest.fixture
@@ -120,102 +109,10 @@ def test_sending_again_makes_good_a_log_that_was_evicted(bench, outsider):
     assert outsider.labels(2) == [("a~part2", 1, 10), ("a~part2", 2, 30)]
 
 
-def test_the_old_parts_of_a_channel_expire_while_it_has_strays(bench, outsider):
-    bench.engine_settings, said = {"split_every": 300}, list(speech("a", 300))
-    bench.append(said[:-1], key=None)
-    bench.settle(processor := bench.processor(ALL))
-    bench.append(said[-1:], key=None)
-    bench.read(processor)
-    expire(bench, outsider, processor)
-    assert len(outsider.redis.keys(f"{outsider.settings.prefix}:log:*")) == 2 < len(bench.labels_sent())
-
-
 def test_sending_what_was_lost_overwrites_nothing(bench, outsider):
     live = [replace(said, seq=None) for said in speech("a", 50)]
     bench.read(bench.processor(), [*live, Close("a"), *marked([Open("a"), *other_speech("a", 10), Close("a")])])
     assert outsider.labels(2) == [("a", 1, 50), ("a~part2", 1, 10)]
-
-
-@pytest.mark.parametrize("numbered", [True, False])
-def test_events_without_a_key_are_carried_home_in_order(bench, outsider, numbered):
-    events = [*(said if numbered else replace(said, seq=None) for said in speech("a", 200)), Close("a")]
-    chance, processors = random.Random(2), [bench.processor([0, 1]), bench.processor([2, 3])]
-    for event in events:
-        bench.append([event], chance.choice(ALL), key=None)
-    bench.read(processors[0])
-    for _ in range(3):
-        bench.end_holds()
-        sweep(bench, processors[0])
-        bench.drain(processors[0])
-    assert not outsider.redis.keys(f"{outsider.settings.prefix}:log:*"), "two partitions have not been read"
-    bench.settle(bench.processor([0, 1]), processors[1])
-    assert_as_replayed(outsider, events)
-    assert stored_keys(outsider, "a") == [b"channel", b"conversation", b"log"]
-
-
-def append_in_batches(bench, batches):
-    """As a producer does: each partition's batch has one timestamp, and they arrive a moment apart."""
-    for partition, events in batches:
-        bench.clock = itertools.repeat(next(bench.clock) + 2)
-        bench.append(events, partition, key=None)
-
-
-@pytest.mark.parametrize("arrival", [(0, 1, 2, 3), (2, 0, 1, 3), (3, 2, 1, 0)])
-@pytest.mark.parametrize("read_first", [{1, 2}, {2, 3}])
-def test_strays_keep_their_order_when_batches_overtake_each_other(bench, outsider, arrival, read_first):
-    bench.engine_settings = {"split_every": 600, "watch": ["thank you"]}
-    events = [*speech("a", 300), Close("a")]
-    append_in_batches(bench, [(partition, events[partition::4]) for partition in arrival])
-    early, late = bench.processor(read_first), bench.processor(set(ALL) - read_first)
-    bench.read(early)
-    sweep(bench, early)
-    bench.settle(early, late)
-    assert_as_replayed(outsider, events, **bench.engine_settings)
-
-
-def test_strays_keep_their_order_however_many_wait_and_whatever_stands_between_them(bench, outsider, monkeypatch):
-    monkeypatch.setattr(store, "MOST_STRAYS_SWEPT", 500)
-    bench.engine_settings = {"split_every": 3600}
-    said = [replace(each, seq=10 * each.seq) for each in speech("a", 3000)]
-    named = SpeakerUpdate("a", said[0].speaker, name="Ada Lovelace")
-    events = [Open("a", "News"), *said[:50], named, *said[50:], Close("a")]
-    append_in_batches(bench, [(partition, events[partition::4]) for partition in (2, 1, 3, 0)])
-    bench.settle(bench.processor(ALL))
-    assert_as_replayed(outsider, events, **bench.engine_settings)
-
-
-@pytest.mark.parametrize("opens", [True, False])
-def test_a_stray_close_stays_before_the_meeting_that_follows_at_once(bench, outsider, opens):
-    events, chance = [], random.Random(3)
-    for title, skip in (("Monday", 0), ("Tuesday", 100), ("Wednesday", 200)):
-        events += [*[Open("a", title)] * opens, *other_speech("a", 40, skip), Close("a")]
-    for event in events:
-        bench.append([event], chance.choice(ALL), key=None)
-    bench.settle(bench.processor(ALL))
-    assert_as_replayed(outsider, events)
-
-
-def test_strays_whose_timestamps_fall_are_not_held_for_ever(bench, outsider):
-    bench.clock = itertools.count(10**9, -60_000)
-    bench.append(events := [*speech("a", 9), Close("a")], key=None)
-    bench.settle(bench.processor(ALL))
-    assert_as_replayed(outsider, events)
-
-
-def test_a_conversation_goes_on_when_its_key_moves_to_a_new_partition(bench, outsider):
-    events = [*(replace(said, seq=None) for said in speech("a", 100)), Close("a")]
-    bench.read(home := bench.processor([0, 1]), events[:40])
-    bench.read(other := bench.processor([2, 3]), events[40:], partition=3)
-    bench.settle(home, other)
-    assert_as_replayed(outsider, events)
-
-
-def test_speech_that_a_close_overtook_is_labelled_at_once(bench, outsider):
-    said = list(speech("a", 30))
-    bench.append(said[:20], partition=2)
-    bench.read(home := bench.processor([0, 1]), [*said[20:], Close("a")])
-    bench.settle(home, bench.processor([2, 3]))
-    assert outsider.labels(2) == [("a", 1, 10), ("a", 2, 30)]
 
 
 @pytest.mark.usefixtures("large")

@@ -150,3 +150,42 @@ def test_a_whole_meeting_long_after_a_rebuild_has_no_warning(bench, outsider):
     bench.read(processor, unnumbered([*other_speech("a", 20), Close("a")]))
     [labels] = bench.labels_sent()
     assert (labels["conversation_id"], gaps(labels)) == ("a~part2", [])
+
+
+@pytest.mark.parametrize("deleted", [5, 22, 26])
+def test_speech_that_followed_a_close_stays_in_its_erased_part(bench, outsider, deleted):
+    said = tagged(speech("a", 40))
+    bench.read(bench.processor(), [*said[:20], Close("a"), *said[20:], Erase("erase", "a~part1")])
+    close_idle(bench, outsider, rebuild(bench, outsider, deleted))
+    assert not tags_in(everything_stored(outsider) + repr(bench.sent))
+
+
+def test_a_day_whose_open_is_gone_still_ends_at_the_next_date(bench, outsider):
+    monday, tuesday = (unnumbered(tagged(other_speech("a", 20, first), first)) for first in (0, 100))
+    bench.read(bench.processor(), [Open("a", date="2026-03-02"), *monday, Close("a")])
+    processor = rebuild(bench, outsider, 5)
+    bench.read(processor, [Open("a", date="2026-03-03"), *tuesday, Close("a")])
+    assert tags_by_part(outsider) == {"a": set(range(4, 20)), "a~part2": set(range(100, 120))}
+
+
+def test_a_recording_whose_first_copy_is_gone_displaces_no_later_day(bench, outsider):
+    days = [marked([*tagged(other_speech("a", 20, first), first), Close("a")]) for first in (0, 100, 200)]
+    bench.read(bench.processor(), [*days[0], *days[1], *days[0], *days[2], Erase("erase", "a~part3")])
+    rebuild(bench, outsider, len(days[0]))
+    assert tags_by_part(outsider) == {"a~part2": set(range(100, 120))}
+
+
+def test_strays_with_one_timestamp_and_offset_are_told_apart(bench, outsider):
+    bench.engine_settings, said = {"split_every": 600}, tagged(speech("a", 400))
+    events = [*said, Close("a")]
+    for first in range(0, len(events), 4):
+        bench.clock = itertools.repeat(first)
+        for partition, event in enumerate(events[first : first + 4]):
+            bench.append([event], partition, key=None)
+    bench.settle(bench.processor(range(4)))
+    expected = bench.labels_sent()
+    outsider.redis.flushall()
+    bench.sent.clear()
+    bench.settle(bench.processor(range(4)))
+    assert len(expected) > 2
+    assert bench.labels_sent() == expected

@@ -32,8 +32,8 @@ for _, entry in ipairs(request.entries) do
   elseif is_erased then
     -- Nothing of it is kept.
   elseif entry.type == 'erased' then
-    if redis.call('HSETNX', record, 'erased:' .. number, entry.timestamp) == 1 then
-      note_erasure()
+    if redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+      note_erased_part(channel, number, entry.timestamp, entry.ranges)
     end
   elseif entry.type == 'began' and is_stored then
     if not parts or (number == tonumber(parts) + 1) then
@@ -42,6 +42,11 @@ for _, entry in ipairs(request.entries) do
   elseif entry.type == 'began' and not is_gone and number > (tonumber(parts) or 0) then
     redis.call('HSETNX', record, 'home', entry.home)
     remember(channel, number, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.cut)
+  elseif entry.type == 'uploaded' and not is_stored and not is_gone then
+    if redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+      local value = entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.received
+      remember(channel, number, 'uploaded ' .. number .. ' ' .. entry.digest, value)
+    end
   elseif entry.revision and not is_gone and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
     if not is_stored or entry.revision > (tonumber(redis.call('HGET', key('conversation', id), 'revision')) or 0) then
       local field = entry.type .. ' ' .. number .. ' ' .. entry.revision

@@ -63,10 +63,34 @@ if count and request.count > tonumber(count) then
   end
 end
 
+-- An outbox from before an erasure is still there after a failover, or if another partition's worker did the erasing.
+local function is_withdrawn(message)
+  local kind, id, value = message[1], message[2], message[3]
+  local channel, number = split_id(id)
+  local record = key('channel', channel)
+  local is_erased = redis.call('HEXISTS', record, 'erased') + redis.call('HEXISTS', record, 'erased:' .. number) > 0
+  local has_text = kind ~= 'journal' and not string.find(value, '"original":""', 1, true)
+  return has_text and (is_erased or number <= (select(2, erasure_of(channel)) or 0))
+end
+
+local function without_erased(packed)
+  local kept = {}
+  for _, message in ipairs(cmsgpack.unpack(packed)) do
+    if not is_withdrawn(message) then
+      kept[#kept + 1] = message
+    end
+  end
+  return cmsgpack.pack(kept)
+end
+
 local states = {}
 for i, number in ipairs(request.partitions) do
   local partition = key('partition', number)
   states[i] = redis.call('HMGET', partition, 'token', 'offset', 'timestamp', 'passed', 'gap_until', 'outbox')
   redis.call('HSET', partition, 'token', request.token)
+  if states[i][6] then
+    states[i][6] = without_erased(states[i][6])
+    redis.call('HSET', partition, 'outbox', states[i][6])
+  end
 end
 return {format, topic, states}

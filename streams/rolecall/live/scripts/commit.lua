@@ -110,13 +110,11 @@ end
 local function store_strays(write)
   for channel, items in pairs(write.strays or {}) do
     local record = key('channel', channel)
-    if redis.call('HEXISTS', record, 'erased') == 0 then
-      redis.call('HSETNX', record, 'home', write.number)
-      redis.call('HSET', record, 'has_strayed', 1)
-      redis.call('SADD', key('scattered', redis.call('HGET', record, 'home')), channel)
-      for _, item in ipairs(items) do
-        redis.call('ZADD', key('strays', channel), write.number, item)
-      end
+    redis.call('HSETNX', record, 'home', write.number)
+    redis.call('HSET', record, 'has_strayed', 1)
+    redis.call('SADD', key('scattered', redis.call('HGET', record, 'home')), channel)
+    for _, item in ipairs(items) do
+      redis.call('ZADD', key('strays', channel), write.number, item)
     end
   end
 end
@@ -135,11 +133,10 @@ for _, write in ipairs(request.partitions) do
   store_strays(write)
 end
 for _, write in ipairs(request.partitions) do
-  for id, timestamp in pairs(write.erased_parts or {}) do
+  for id, each in pairs(write.erased_parts or {}) do
     local channel, number = split_id(id)
     delete_part(id)
-    redis.call('HSET', key('channel', channel), 'erased:' .. number, timestamp)
-    note_erasure()
+    note_erased_part(channel, number, each[1], each[2])
     if number == tonumber(redis.call('HGET', key('channel', channel), 'parts')) then
       redis.call('ZADD', dormant, now, channel)
     end

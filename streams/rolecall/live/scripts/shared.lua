@@ -45,6 +45,13 @@ local function note_erasure()
   redis.call('HSET', meta, 'last_erasure', now)
 end
 
+-- A rebuild may know less of the recordings that the part held, so the first word on them stands.
+local function note_erased_part(channel, number, timestamp, ranges)
+  redis.call('HSET', key('channel', channel), 'erased:' .. number, timestamp)
+  redis.call('HSETNX', key('channel', channel), 'erased_ranges:' .. number, ranges)
+  note_erasure()
+end
+
 -- Unless `owner` is the channel's home, the home's worker is made to claim afresh, which empties its cache.
 local function erase_channel(channel, timestamp, last_date, owner)
   local erased_at, erased_parts, erased_date = erasure_of(channel)

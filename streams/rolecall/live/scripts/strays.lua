@@ -1,8 +1,9 @@
 -- Merges a channel's strays into its queue. Those of each partition, a *strand*, are in order already.
 -- Between strands, timestamps are right only to within `request.disorder` milliseconds, since a producer sends each
--- partition's batch on its own. Within that, `seq` decides, and a `close` goes last.
+-- partition's batch on its own. Within that, `seq` decides, an `open` goes first and a `close` goes last.
 local STRAYS_A_READ = 256
-local MOST_PASSED_OVER = 16
+local LOOK_AHEAD = 8
+local RECENT = 8
 
 -- live/records.py encodes the item. One that cannot be read is released at once, to be rejected.
 local function describe(item)
@@ -35,73 +36,113 @@ local function peek(strand, place)
   return strand.read[strand.taken + place]
 end
 
-local function oldest_strand(strands, other_than)
+-- The strand whose next stray is the oldest, of those up to a timestamp that pass a test.
+local function oldest_strand(strands, latest, passes)
   local oldest, first
   for _, strand in ipairs(strands) do
-    local stray = strand ~= other_than and peek(strand, 1)
-    if stray and (not first or stray.timestamp < first.timestamp) then
+    local stray = peek(strand, 1)
+    local is_older = stray and stray.timestamp <= latest and (not first or stray.timestamp < first.timestamp)
+    if is_older and (not passes or passes(stray)) then
       oldest, first = strand, stray
     end
   end
   return oldest, first
 end
 
--- The first number in a strand that goes on from `last_seq`. Corrections and statements may stand before it.
-local function next_seq(strand, last_seq, latest)
-  for place = 1, MOST_PASSED_OVER do
+local function of_type(name)
+  return function(stray) return stray.type == name end
+end
+
+local function is_far_back(stray, highest)
+  return stray.seq and stray.seq <= highest - RECENT
+end
+
+local function has_first_number(stray)
+  return stray.seq and stray.seq <= 1
+end
+
+-- The first stray in a strand that goes on from `highest`. Statements and recent corrections may stand before it.
+local function next_speech(strand, highest, latest)
+  for place = 1, LOOK_AHEAD do
     local stray = peek(strand, place)
-    if not stray or stray.timestamp > latest or stray.type == 'close' then
+    if not stray or stray.timestamp > latest or stray.type == 'close' or is_far_back(stray, highest) then
       return nil
-    elseif stray.seq and stray.seq > last_seq then
-      return stray.seq
+    elseif stray.seq and stray.seq > highest then
+      return stray
     end
   end
 end
 
-local function begins_next_meeting(stray, last_seq)
-  return last_seq and (stray.type == 'open' or (stray.seq and stray.seq <= math.min(1, last_seq)))
-end
-
--- `last_seq` is that of the last utterance since a close: -1 if it had no number, and nil if there was none.
-local function next_strand(strands, oldest, last_seq)
-  local chosen, first = oldest, peek(oldest, 1)
-  local latest = first.timestamp + request.disorder
-  if first.type == 'close' then
-    local other, second = oldest_strand(strands, oldest)
-    local is_near = other and second.timestamp <= latest
-    if is_near and second.type ~= 'close' and not begins_next_meeting(second, last_seq) then
-      chosen, first = other, second
-    end
-  end
-  local lowest = first.seq
-  for _, strand in ipairs(lowest and lowest > (last_seq or -1) + 1 and strands or {}) do
-    local seq = next_seq(strand, last_seq or -1, latest)
-    if seq and seq < lowest then
-      chosen, lowest = strand, seq
+local function lowest_strand(strands, highest, latest)
+  local chosen, lowest
+  for _, strand in ipairs(strands) do
+    local stray = next_speech(strand, highest, latest)
+    local is_tied = stray and lowest and stray.seq == lowest.seq
+    if stray and (not lowest or stray.seq < lowest.seq or (is_tied and stray.timestamp < lowest.timestamp)) then
+      chosen, lowest = strand, stray
     end
   end
   return chosen
 end
 
+local function is_next_meeting_near(strands, highest, latest)
+  for _, strand in ipairs(strands) do
+    for place = 1, LOOK_AHEAD do
+      local stray = peek(strand, place)
+      if not stray or stray.timestamp > latest then
+        break
+      elseif stray.type == 'open' or (has_first_number(stray) and stray.seq < highest) then
+        return true
+      end
+    end
+  end
+end
+
+local function strand_between_meetings(strands, highest, latest)
+  return highest >= 0 and oldest_strand(strands, latest, function(stray) return stray.seq == highest + 1 end)
+    or oldest_strand(strands, latest, of_type('close'))
+    or oldest_strand(strands, latest, of_type('open'))
+    or oldest_strand(strands, latest, has_first_number)
+end
+
+-- `highest` is the meeting's highest `seq`: -1 if it has none, and nil before a meeting's first stray.
+local function next_strand(strands, oldest, highest)
+  local first = peek(oldest, 1)
+  local latest, is_close = first.timestamp + request.disorder, first.type == 'close'
+  local opening = not highest and oldest_strand(strands, latest, of_type('open'))
+  if opening then
+    return opening
+  end
+  highest = highest or -1
+  local is_earlier = is_far_back(first, highest) or (first.type == 'open' and highest >= 0)
+  if (is_close or is_earlier) and is_next_meeting_near(strands, highest, latest) then
+    return strand_between_meetings(strands, highest, latest) or oldest
+  end
+  local is_ahead = is_close or (first.seq and first.seq > highest + 1)
+  return is_ahead and lowest_strand(strands, highest, latest)
+    or is_close and oldest_strand(strands, latest, function(stray) return stray.type ~= 'close' end)
+    or oldest
+end
+
 -- Moves at most `most` strays, of those up to a timestamp and any that must come before them. Returns how many.
 local function merge(channel, held_until, most)
   local record, strays = key('channel', channel), key('strays', channel)
-  local strands, last_seq, count = strands_of(strays), tonumber(redis.call('HGET', record, 'last_stray')), 0
-  local oldest, first = oldest_strand(strands)
-  while oldest and first.timestamp <= held_until and count < most do
-    local strand = next_strand(strands, oldest, last_seq)
+  local strands, highest, count = strands_of(strays), tonumber(redis.call('HGET', record, 'last_stray')), 0
+  local oldest = oldest_strand(strands, held_until)
+  while oldest and count < most do
+    local strand = next_strand(strands, oldest, highest)
     local stray = peek(strand, 1)
     redis.call('RPUSH', key('queue', channel), stray.item)
     redis.call('ZREM', strays, stray.item)
     strand.taken, count = strand.taken + 1, count + 1
     if stray.type == 'close' then
-      last_seq = nil
-    elseif stray.type == 'utterance' or stray.type == 'recogniser' then
-      last_seq = stray.seq or -1
+      highest = nil
+    elseif stray.type == 'utterance' or stray.type == 'recogniser' or stray.type == 'open' then
+      highest = stray.seq and stray.seq > 1 and math.max(stray.seq, highest or 0) or stray.seq or -1
     end
-    oldest, first = oldest_strand(strands)
+    oldest = oldest_strand(strands, held_until)
   end
-  redis.call('HSET', record, 'last_stray', last_seq or '')
+  redis.call('HSET', record, 'last_stray', highest or '')
   return count
 end
 
