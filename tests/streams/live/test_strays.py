@@ -118,10 +118,10 @@ def test_each_day_begins_at_its_open_when_batches_overtake_each_other(bench, out
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_last_of_an_utterances_scattered_corrections_stands(bench, outsider, seed):
-    events, chance = [], random.Random(seed)
-    for said in speech("a", 120):
-        drafts = [replace(said, text=said.text[:length]) for length in range(3, 3 + chance.randrange(4))]
-        events += [*drafts, said]
+    events, chance, said = [], random.Random(seed), list(speech("a", 150))
+    for count, newest in enumerate(said, 1):
+        corrected = chance.choices(said[:count][-4:], k=chance.randrange(4))
+        events += [newest, *(replace(each, text=each.text + " yes" * chance.randint(1, 3)) for each in corrected)]
     events.append(Close("a"))
     for event in events:
         bench.append([event], chance.choice(ALL), key=None)
