@@ -21,7 +21,8 @@ def gap_warnings(speech: Speech, lost_after_seq: int | None) -> list[str]:
     missing = seqs[-1] - first + 1 - later
     if not missing:
         return []
-    return [f"{_IS_MISSING} events were lost, and about {missing:,} utterances are absent."]
+    absent = "1 utterance is" if missing == 1 else f"about {missing:,} utterances are"
+    return [f"{_IS_MISSING} events were lost, and {absent} absent."]
 
 
 def gap_warnings_of(labels: Labels) -> list[str]:

@@ -269,6 +269,7 @@ def test_a_statement_that_a_release_logged_still_counts_as_a_revision():
 @pytest.mark.parametrize(
     ("before", "after", "warning"),
     [
+        ([0, 1], [3, 4], "and 1 utterance is absent"),
         ([0, 1], [5, 6], "about 3 utterances are absent"),
         ([], [850, 851], "about 850 utterances are absent"),
         ([0, 1], [], "may be missing"),
