@@ -21,7 +21,6 @@ from rolecall.live.layout import encode_frame
 from rolecall.live.rebuilding import accept_as_before, follow_history, idle_closes_before, note_lost_start
 from rolecall.live.records import Erase, Item, Position, Unreadable
 from rolecall.live.restoring import restore_channel, restore_parts
-from rolecall.live.uploads import ranges_in
 from rolecall.live.writes import LogWrite, PartitionWrite, to_message
 from rolecall.results import Labels, Result, rejection
 
@@ -210,13 +209,13 @@ class Applier:
         position = item.position
         if event.conversation_id == channel.id:
             self._note_losses(channel, cached, event, item)
-        if item.is_stray:
-            cached.state.strays_until = max(Position(position.timestamp + 1, 0), cached.state.strays_until or position)
         if cached.state.note(event, position, channel) or item.upload or item.is_stray:
             self._restated.add(channel.id)
         part = self._take(channel, cached, event, position)
         if channel.has_redelivery:
             self._restated.add(channel.id)
+        if item.is_stray and part and cached.state.note_stray(position):
+            self._journal.strayed(part.id, position)
         if item.upload and part:
             received = cached.note_upload(item.upload, channel)
             if isinstance(event, Close):
@@ -249,8 +248,7 @@ class Applier:
         number, cached = part_number(conversation_id), self.channels[channel.id]
         if number > channel.number and conversation_id not in channel.parts:
             raise EventError(f"there is no part {conversation_id} to erase")
-        recordings = (cached.history.recordings if cached.history else {}) | cached.state.recordings
-        ranges = msgspec.json.encode(ranges_in(number, recordings)).decode()
+        ranges = msgspec.json.encode(cached.ranges_in(number)).decode()
         self.collect()
         cached.erased_at[number] = position.timestamp
         self._withdraw([conversation_id])

@@ -116,8 +116,9 @@ class Job:
         applier.write.dequeued.append((name, len(done)))
         if name in applier.rewritten:
             return
-        if was_closed and done:
-            self._close_again(name, done)
+        after_close = list(itertools.takewhile(lambda item: not isinstance(item.request, Close), reversed(done)))[::-1]
+        if after_close and (was_closed or len(after_close) < len(done)):
+            self._close_again(name, after_close)
         is_drained = len(done) == len(queue) < MOST_ITEMS
         if (
             is_drained
@@ -131,8 +132,11 @@ class Job:
     def _close_again(self, name: str, items: list[Item]) -> None:
         """Strays that were published before the `close` that overtook them do not leave their conversation open."""
         closed_at = self._channels[name].state.closed_at if name in self._channels else None
-        latest = (closed_at or 0) + DISORDER_MILLISECONDS
-        if closed_at is not None and all(item.is_stray and item.position.timestamp <= latest for item in items):
+        channel = self.applier.engine.channel(name)
+        is_same_part = channel and channel.current and channel.current.reporter.revision
+        if closed_at is None or not is_same_part:
+            return
+        if all(item.is_stray and item.position.timestamp <= closed_at + DISORDER_MILLISECONDS for item in items):
             close = Close(name)
             position = items[-1].position._replace(timestamp=closed_at)
             self.applier.apply(Item(close, position, items[-1].source, encode_event(close)))

@@ -14,10 +14,11 @@ from rolecall.events import Close, Event, Open, Utterance
 from rolecall.live.erasures import Erasure
 from rolecall.live.history import History
 from rolecall.live.records import Position, Request, Upload
-from rolecall.live.uploads import MOST_RECORDINGS, Ranges, Received
+from rolecall.live.uploads import MOST_RECORDINGS, Ranges, Received, ranges_in
 
 # A channel whose logs are longer takes over a tenth of a second to restore and analyse.
 LARGE_CHARACTERS = 1_000_000
+_HOUR_MILLISECONDS = 3_600_000
 
 
 class ChannelState(Struct, omit_defaults=True):
@@ -34,7 +35,7 @@ class ChannelState(Struct, omit_defaults=True):
     idled_at: Position | None = None
     """Of its last idle close."""
     recordings: dict[str, Received] = {}
-    """Those that `send` has sent, by digest, the newest last."""
+    """Those that `send` has sent, by digest, the newest last. Expired ones stay, since they may yet be erased."""
     last_date: str | None = None
     """The latest that any `open` has stated."""
     is_past_erasure: bool = False
@@ -50,6 +51,12 @@ class ChannelState(Struct, omit_defaults=True):
         if not channel.has_redelivery:
             self.redelivery_from = position
         return before != (self.closed_at, self.last_date)
+
+    def note_stray(self, position: Position) -> bool:
+        """Tell whether it is the first in its hour."""
+        before, after = self.strays_until, Position(position.timestamp + 1, 0)
+        self.strays_until = max(after, before or after)
+        return before is None or before.timestamp // _HOUR_MILLISECONDS < after.timestamp // _HOUR_MILLISECONDS
 
 
 class StoredChannel(NamedTuple):
@@ -78,6 +85,11 @@ class StoredChannel(NamedTuple):
     def state(self) -> ChannelState:
         return msgspec.json.decode(self.record.get("state", "{}"), type=ChannelState)
 
+    def awaits_strays(self, name: str) -> bool:
+        """Whether the journal tells of strays that Redis has lost, which may still be unread on other partitions."""
+        strayed_at = max(History(name, self.history).strayed_at, default=None) if self.history else None
+        return strayed_at is not None and strayed_at >= (self.state.strays_until or strayed_at)
+
 
 @dataclass(slots=True)
 class CachedChannel:
@@ -89,6 +101,8 @@ class CachedChannel:
     """The parts that were erased, with when."""
     erased_ranges: dict[int, Ranges]
     """For each of those, what it held of recordings from `send`."""
+    journalled: dict[str, Received]
+    """The recordings that Redis had lost. A rebuild may not have read them again."""
     history: History | None
     """Set while a rebuild reads the records that it tells of."""
     erasure: Erasure | None
@@ -107,8 +121,8 @@ class CachedChannel:
         record = stored.record
         erased = {part: int(value) for part, value in _by_part(record, "erased:")}
         ranges = {part: msgspec.json.decode(value, type=Ranges) for part, value in _by_part(record, "erased_ranges:")}
-        expired = int(record.get("expired", 0))
-        return cls(stored.state, stored.home is not None, expired, erased, ranges, history, stored.erasure)
+        expired, journalled = int(record.get("expired", 0)), history.recordings if history else {}
+        return cls(stored.state, stored.home is not None, expired, erased, ranges, journalled, history, stored.erasure)
 
     @property
     def is_shut(self) -> bool:
@@ -147,23 +161,26 @@ class CachedChannel:
             recordings.setdefault(upload.digest, Received()).pass_over(upload.index)
             return True
         # In a rebuild nothing has expired, yet a recording that was sent again after retention must begin its part.
-        if history and position in history.beginnings:
+        if history and (position in history.beginnings or history.begins_at(position)):
             return False
         received = recordings.get(upload.digest)
         if received and self._is_held(received):
             return upload.index < received.count and (parts > 1 or upload.digest == next(reversed(recordings)))
         # Its first copy has gone from Kafka, but as a part of its own it would displace those that came later.
         is_retracing = history is not None and (position.timestamp <= history.last_timestamp or self.is_muted)
-        return is_retracing and history is not None and history.had_received(upload.digest, position)
+        return is_retracing and history is not None and history.was_repeat(upload.digest, position)
 
     def note_upload(self, upload: Upload, channel: Channel) -> Received:
+        """Tell what is known of the recording. If Kafka has deleted its start, only the journal knows."""
         recordings = self.state.recordings
-        if upload.digest not in recordings:
-            held = [(digest, each) for digest, each in recordings.items() if self._is_held(each)]
-            recordings = self.state.recordings = dict(held[1 - MOST_RECORDINGS :])
+        if upload.digest not in recordings and len(recordings) >= MOST_RECORDINGS:
+            del recordings[next(iter(recordings))]
         received = recordings[upload.digest] = recordings.pop(upload.digest, Received())
         received.note(upload.index, channel)
-        return received
+        return received if received.parts else self.journalled.get(upload.digest, received)
+
+    def ranges_in(self, part: int) -> Ranges:
+        return ranges_in(part, self.state.recordings) | ranges_in(part, self.journalled)
 
     def _is_held(self, received: Received) -> bool:
         return any(part > self.expired and part not in self.erased_at for _, part in received.parts)

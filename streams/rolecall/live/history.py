@@ -35,7 +35,9 @@ class History:
         self.idle_closes: list[tuple[Position, int]] = []
         """In order, each with the part that it closed. It came before any record at its position."""
         self.recordings: dict[str, Received] = {}
-        self._received_at: dict[str, Position] = {}
+        self.strayed_at: list[Position] = []
+        self._deliveries: dict[str, list[tuple[Position, int]]] = defaultdict(list)
+        """For each recording, where it ended and in which part, each time that it was taken."""
         self._began: dict[int, Position] = {}
         self._cuts: dict[int, Cut] = {}
         self._labelled_at: dict[int, list[int]] = defaultdict(list)
@@ -54,9 +56,11 @@ class History:
     def begins_at(self, position: Position) -> bool:
         return position in self._began.values()
 
-    def had_received(self, digest: str, position: Position) -> bool:
-        """Whether all of a recording had come before this record."""
-        return self._received_at.get(digest, position) < position
+    def was_repeat(self, digest: str, position: Position) -> bool:
+        """Whether all of a recording had come before this record, which no part then took again."""
+        deliveries = self._deliveries.get(digest, ())
+        was_taken = any(self._began.get(part, end) <= position <= end for end, part in deliveries)
+        return not was_taken and any(end < position for end, _ in deliveries)
 
     def is_open_at(self, position: Position) -> bool:
         """Whether a part had begun before this record, and nothing but idleness had closed it."""
@@ -86,9 +90,11 @@ class History:
                 self._cuts[part] = msgspec.json.decode(details[0], type=Cut)
         elif kind == "idled":
             self.idle_closes.append((position, part))
+        elif kind == "strayed":
+            self.strayed_at.append(position)
         else:
             digest, received = details
-            self._received_at[digest] = min(position, self._received_at.get(digest, position))
+            self._deliveries[digest].append((position, part))
             self.recordings[digest] = msgspec.json.decode(received, type=Received)
 
     def _part_at(self, position: Position) -> int:

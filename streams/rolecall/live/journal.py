@@ -1,7 +1,7 @@
 """The topic `PREFIX.journal`: the few facts that must outlive Redis, and that the input topic may no longer show.
 
-It says where each conversation began and fell idle, which recordings `send` sent to it, which revisions of its labels
-were sent, and what was erased. It holds no speech.
+It says where each conversation began, had strays and fell idle, which recordings `send` sent to it, which revisions of
+its labels were sent, and what was erased. It holds no speech.
 """
 
 import asyncio
@@ -45,6 +45,12 @@ class Idled(_Entry, tag="idled", frozen=True):
     revision: int
 
 
+class Strayed(_Entry, tag="strayed", frozen=True):
+    """Took a stray, so a rebuild must wait for the other partitions. Only the first in each hour is noted."""
+
+    offset: str
+
+
 class Uploaded(_Entry, tag="uploaded", frozen=True):
     """A recording from `send` ended in this conversation."""
 
@@ -66,7 +72,7 @@ class Erased(_Entry, tag="erased", frozen=True):
     """The JSON of the `Ranges` of recordings that an erased part held."""
 
 
-Entry = Began | Idled | Uploaded | Labelled | Erased
+Entry = Began | Idled | Strayed | Uploaded | Labelled | Erased
 
 _decode = msgspec.json.Decoder(Entry).decode
 

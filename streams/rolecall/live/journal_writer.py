@@ -6,7 +6,7 @@ from rolecall.engine.conversation import Conversation
 from rolecall.engine.retracing import beginning_of
 from rolecall.events import Event, RecogniserMessage, Utterance
 from rolecall.live.history import Cut
-from rolecall.live.journal import Began, Entry, Erased, Idled, Labelled, Uploaded, journal_message
+from rolecall.live.journal import Began, Entry, Erased, Idled, Labelled, Strayed, Uploaded, journal_message
 from rolecall.live.records import Position
 from rolecall.live.uploads import Received
 from rolecall.live.writes import PartitionWrite
@@ -36,6 +36,9 @@ class JournalWriter:
 
     def idled(self, part: Conversation, position: Position) -> None:
         self._add(Idled(part.id, *_as_text(position), part.reporter.revision))
+
+    def strayed(self, conversation_id: str, position: Position) -> None:
+        self._add(Strayed(conversation_id, *_as_text(position)))
 
     def uploaded(self, conversation_id: str, position: Position, digest: str, received: Received) -> None:
         self._add(Uploaded(conversation_id, *_as_text(position), digest, _json(received)))

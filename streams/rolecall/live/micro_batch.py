@@ -52,6 +52,8 @@ class MicroBatch:
         elif stored.is_queued or stored.is_scattered:
             self.partition.queued |= {name: self.partition.queued.get(name, False)} if stored.is_queued else {}
             self.partition.scattered |= {name} if stored.is_scattered else set()
+        elif stored.awaits_strays(name):
+            self.partition.scattered.add(name)
         elif stored.logs is None or stored.state.other_parts:
             self._too_large.add(name)
         else:

@@ -35,6 +35,15 @@ def rebuild(bench, outsider, deleted=0):
     return processor
 
 
+def meeting(day, is_dated=True):
+    said = tagged(other_speech("a", 20, 100 * day + 7), 100 * day)
+    return [Open("a", date=f"2026-03-0{day}" if is_dated else None), *said, Close("a")]
+
+
+def wait_a_day(bench):
+    bench.clock = itertools.count(next(bench.clock) + 86_400_000)
+
+
 def week(style):
     events = []
     for day in range(4):
@@ -189,3 +198,75 @@ def test_strays_with_one_timestamp_and_offset_are_told_apart(bench, outsider):
     bench.settle(bench.processor(range(4)))
     assert len(expected) > 2
     assert bench.labels_sent() == expected
+
+
+@pytest.mark.parametrize("erases", [True, False])
+@pytest.mark.parametrize("first_at_home", [0, 5])
+@pytest.mark.parametrize("has_backup", [False, True])
+def test_a_later_day_at_home_does_not_overtake_a_day_of_strays(bench, outsider, erases, first_at_home, has_backup):
+    bench.read(processor := bench.processor(range(4)), meeting(1))
+    backup = {key: outsider.redis.dump(key) for key in outsider.redis.scan_iter()} if has_backup else {}
+    wait_a_day(bench)
+    bench.read(processor, meeting(2)[:first_at_home])
+    bench.append(meeting(2)[first_at_home:], partition=1)
+    bench.settle(processor)
+    wait_a_day(bench)
+    bench.read(processor, [*[Erase("erase", "a~part2")] * erases, *meeting(3)])
+    before, labels = tags_by_part(outsider), bench.labels_sent()
+    assert len(before) == 3 - erases
+    outsider.redis.flushall()
+    for key, value in backup.items():
+        outsider.redis.restore(key, 0, value)
+    bench.settle(bench.processor(range(4)))
+    assert tags_by_part(outsider) == before
+    assert all(each in labels for each in bench.labels_sent())
+
+
+def test_an_erased_day_without_keys_stays_erased_when_the_home_has_only_the_request_left(bench, outsider):
+    processor = bench.processor(range(4))
+    for partition, day in enumerate((1, 2)):
+        bench.append(meeting(day), partition, key=None)
+        bench.settle(processor)
+        wait_a_day(bench)
+    bench.read(processor, [Erase("erase", "a~part2")])
+    outsider.redis.flushall()
+    bench.beginnings[0] = len(meeting(1))
+    bench.sent.clear()
+    bench.settle(bench.processor(range(4)))
+    assert not tags_in(everything_stored(outsider) + repr(bench.sent))
+
+
+@pytest.mark.parametrize("deleted", [None, 8, 22])
+def test_send_does_not_bring_back_a_part_that_was_erased_after_it_expired_or_was_lost(bench, outsider, deleted):
+    bench.read(processor := bench.processor(), [*marked(meeting(1)), *marked(meeting(2))])
+    if deleted is None:
+        expire(bench, outsider, processor)
+    else:
+        processor = rebuild(bench, outsider, deleted)
+    bench.read(processor, [*marked(meeting(3)), Erase("erase", "a~part1")])
+    bench.sent.clear()
+    bench.read(processor, marked(meeting(1)))
+    assert not tags_in(everything_stored(outsider) + repr(bench.sent)) & set(range(100, 200))
+
+
+@pytest.mark.parametrize("deleted_recordings", [0, 1])
+def test_a_recording_that_was_sent_again_after_retention_is_rebuilt_whole(bench, outsider, deleted_recordings):
+    first, second = (marked(meeting(day, is_dated=False)) for day in (1, 2))
+    bench.read(processor := bench.processor(), first)
+    expire(bench, outsider, processor)
+    for recording in (second, first):
+        wait_a_day(bench)
+        bench.read(processor, recording)
+    labels = bench.labels_sent()
+    rebuild(bench, outsider, deleted_recordings * len(first))
+    assert bench.labels_sent() == labels[deleted_recordings:]
+
+
+def test_what_is_left_of_a_repeated_recording_is_the_same_in_every_rebuild(bench, outsider):
+    recording = marked(meeting(1, is_dated=False))
+    bench.read(bench.processor(), recording * 2)
+    rebuild(bench, outsider, len(recording) + 1)
+    labels = bench.labels_sent()
+    assert labels[-1]["utterances"] == 20
+    rebuild(bench, outsider, len(recording) + 1)
+    assert bench.labels_sent() == labels

@@ -127,3 +127,17 @@ def test_the_last_of_an_utterances_scattered_corrections_stands(bench, outsider,
         bench.append([event], chance.choice(ALL), key=None)
     bench.settle(bench.processor(ALL))
     assert_as_replayed(outsider, events)
+
+
+def test_speech_that_a_close_overtook_behind_a_correction_of_the_start_is_labelled_at_once(bench):
+    said = list(speech("a", 30))
+    correction = replace(said[0], text=f"{said[0].text} indeed")
+    bench.append_in_batches([(0, [*said[:20], Close("a")]), (1, [correction, *said[20:]])])
+    bench.settle(bench.processor(ALL))
+    assert bench.labels_sent()[-1]["utterances"] == 30
+
+
+def test_the_meeting_that_follows_a_stray_close_at_once_stays_open(bench):
+    bench.append([*speech("a", 30), Close("a"), Open("a", "Next"), *other_speech("a", 10, 100)], key=None)
+    bench.settle(bench.processor(ALL))
+    assert {labels["conversation_id"] for labels in bench.labels_sent()} == {"a"}

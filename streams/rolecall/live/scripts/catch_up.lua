@@ -19,7 +19,7 @@ for _, entry in ipairs(request.entries) do
   local id = entry.conversation_id
   local channel, number = split_id(id)
   local record = key('channel', channel)
-  if entry.type == 'began' and number > (select(2, erasure_of(channel)) or math.huge) then
+  if entry.offset and number > (select(2, erasure_of(channel)) or math.huge) then
     resume_channel(channel)
   end
   local is_erased, parts, expired = unpack(redis.call('HMGET', record, 'erased', 'parts', 'expired'))
@@ -42,6 +42,10 @@ for _, entry in ipairs(request.entries) do
   elseif entry.type == 'began' and not is_gone and number > (tonumber(parts) or 0) then
     redis.call('HSETNX', record, 'home', entry.home)
     remember(channel, number, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.cut)
+  elseif entry.type == 'strayed' then
+    if not (is_stored or is_gone) and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+      remember(channel, number, 'strayed ' .. number, entry.timestamp .. ' ' .. entry.offset)
+    end
   elseif entry.type == 'uploaded' and not is_stored and not is_gone then
     if redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
       local value = entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.received
