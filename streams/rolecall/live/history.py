@@ -35,6 +35,7 @@ class History:
         self.idle_closes: list[tuple[Position, int]] = []
         """In order, each with the part that it closed. It came before any record at its position."""
         self.recordings: dict[str, Received] = {}
+        """The last delivery of each."""
         self.strayed_at: list[Position] = []
         self._deliveries: dict[str, list[tuple[Position, int]]] = defaultdict(list)
         """For each recording, where it ended and in which part, each time that it was taken."""
@@ -50,11 +51,12 @@ class History:
                 self._read(kind, int(part), Position(int(timestamp), *map(int, where.split(":"))), key + detail)
         self.idle_closes.sort()
         self.beginnings = {cut.position: (part, cut.beginning) for part, cut in self._cuts.items()}
+        self._first_records = set(self._began.values())
         self.last_part = max([0, *self._began, *self._labelled_at])
         self.last_timestamp = max((each.timestamp for each in self.beginnings), default=0)
 
     def begins_at(self, position: Position) -> bool:
-        return position in self._began.values()
+        return position in self._first_records
 
     def was_repeat(self, digest: str, position: Position) -> bool:
         """Whether all of a recording had come before this record, which no part then took again."""
@@ -95,7 +97,8 @@ class History:
         else:
             digest, received = details
             self._deliveries[digest].append((position, part))
-            self.recordings[digest] = msgspec.json.decode(received, type=Received)
+            if (position, part) == max(self._deliveries[digest]):
+                self.recordings[digest] = msgspec.json.decode(received, type=Received)
 
     def _part_at(self, position: Position) -> int:
         return max((part for part, began in self._began.items() if began <= position), default=0)

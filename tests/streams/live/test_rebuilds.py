@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rolecall.events import Close, Open, RoleVerdict, SpeakerUpdate, Verdict
 from rolecall.live.final_events import marked
+from rolecall.live.history import History
 from rolecall.live.records import Erase
 from tests.streams.live.bench import close_idle, everything_stored, expire, sweep
 from tests.streams.live.harness import gaps, other_speech, speech, unnumbered
@@ -270,3 +271,9 @@ def test_what_is_left_of_a_repeated_recording_is_the_same_in_every_rebuild(bench
     assert labels[-1]["utterances"] == 20
     rebuild(bench, outsider, len(recording) + 1)
     assert bench.labels_sent() == labels
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_recordings_last_delivery_counts_in_whatever_order_redis_lists_them(order):
+    fields = [("uploaded 1 digest", "1000 21:0 [22,[[0,1]]]"), ("uploaded 3 digest", "9000 65:0 [22,[[0,3]]]")]
+    assert History("a", dict(fields[::order])).recordings["digest"].parts == [(0, 3)]

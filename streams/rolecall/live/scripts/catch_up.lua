@@ -22,7 +22,8 @@ for _, entry in ipairs(request.entries) do
   if entry.offset and number > (select(2, erasure_of(channel)) or math.huge) then
     resume_channel(channel)
   end
-  local is_erased, parts, expired = unpack(redis.call('HMGET', record, 'erased', 'parts', 'expired'))
+  local is_erased, is_part_erased, parts, expired =
+    unpack(redis.call('HMGET', record, 'erased', 'erased:' .. number, 'parts', 'expired'))
   local is_stored = redis.call('EXISTS', key('log', id)) == 1
   local is_gone = not is_stored and number <= (tonumber(expired) or 0)
   if entry.type == 'erased' and entry.is_whole_channel then
@@ -32,7 +33,7 @@ for _, entry in ipairs(request.entries) do
   elseif is_erased then
     -- Nothing of it is kept.
   elseif entry.type == 'erased' then
-    if redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+    if not is_part_erased then
       note_erased_part(channel, number, entry.timestamp, entry.ranges)
     end
   elseif entry.type == 'began' and is_stored then
@@ -42,16 +43,14 @@ for _, entry in ipairs(request.entries) do
   elseif entry.type == 'began' and not is_gone and number > (tonumber(parts) or 0) then
     redis.call('HSETNX', record, 'home', entry.home)
     remember(channel, number, 'began ' .. number, entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.cut)
-  elseif entry.type == 'strayed' then
-    if not (is_stored or is_gone) and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
-      remember(channel, number, 'strayed ' .. number, entry.timestamp .. ' ' .. entry.offset)
-    end
-  elseif entry.type == 'uploaded' and not is_stored and not is_gone then
-    if redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
-      local value = entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.received
-      remember(channel, number, 'uploaded ' .. number .. ' ' .. entry.digest, value)
-    end
-  elseif entry.revision and not is_gone and redis.call('HEXISTS', record, 'erased:' .. number) == 0 then
+  elseif is_gone or is_part_erased then
+    -- No more than its beginning is kept.
+  elseif entry.type == 'strayed' and not is_stored then
+    remember(channel, number, 'strayed ' .. number, entry.timestamp .. ' ' .. entry.offset)
+  elseif entry.type == 'uploaded' and not is_stored then
+    local value = entry.timestamp .. ' ' .. entry.offset .. ' ' .. entry.received
+    remember(channel, number, 'uploaded ' .. number .. ' ' .. entry.digest, value)
+  elseif entry.revision then
     if not is_stored or entry.revision > (tonumber(redis.call('HGET', key('conversation', id), 'revision')) or 0) then
       local field = entry.type .. ' ' .. number .. ' ' .. entry.revision
       remember(channel, number, field, entry.timestamp .. ' ' .. (entry.result_id or entry.offset))
